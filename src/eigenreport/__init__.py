@@ -1,0 +1,22 @@
+"""PCA and LDA reports from a labelled table."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+__version__ = "0.1.0"
+__all__ = ["SNAKEFILE", "estimators", "fit", "load"]
+
+# A wheel carries the workflow inside the package; a checkout keeps it at the top level.
+_package = Path(__file__).resolve().parent
+_home = _package / "bundle" if (_package / "bundle").is_dir() else _package.parents[1]
+SNAKEFILE = str(_home / "workflow" / "Snakefile")
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use: every job and every `--help` would otherwise pay for them.
+    if name == "estimators":
+        return import_module("eigenreport.estimators")
+    if name in ("fit", "load"):
+        return getattr(import_module("eigenreport.api"), name)
+    raise AttributeError(f"module 'eigenreport' has no attribute {name!r}")

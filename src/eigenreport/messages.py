@@ -1,0 +1,53 @@
+"""The one error that users meet, and the wording that messages share."""
+
+import logging
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+REFUSAL_MARK = "Error: "
+
+
+class Refusal(ValueError):
+    """Input that cannot be analysed as it stands. The message names the cause and the cure."""
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def quoted(text: object) -> str:
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listing(items: Iterable[object], limit: int = 8) -> str:
+    shown = [quoted(item) for item in items]
+    if len(shown) > limit:
+        return f"{', '.join(shown[:limit])} and {len(shown) - limit:,} more"
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def suggestion(wrong: str, options: Iterable[str]) -> str:
+    by_folded = {option.casefold(): option for option in options}
+    close = get_close_matches(wrong.casefold(), by_folded, n=1)
+    return f" Did you mean {quoted(by_folded[close[0]])}?" if close else ""
+
+
+def percent(share: float, digits: int = 1) -> str:
+    return f"{100 * share:.{digits}f}%"
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        logging.getLogger("eigenreport").warning("Warning: %s", warning)
+
+
+def note(text: str) -> None:
+    if text:
+        logging.getLogger("eigenreport").info("Note: %s", text)
+
+
+def axes_note(method: str, components: float, available: int) -> str:
+    if not 0 < available < components:
+        return ""
+    return f"`components` asks for {components} axes, but the {method} of this table has only {available}."
