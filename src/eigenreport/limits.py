@@ -1,0 +1,15 @@
+"""The sizes beyond which input is refused. docs/your-data.md lists them."""
+
+FEATURES = 200_000
+ROWS_AND_FEATURES = 10_000  # the smaller of the two, which sets the size of every decomposition
+CLASSES = 500
+WORKBOOK_CELLS = 10_000_000
+WORKBOOK_BYTES = 1_000_000_000  # unpacked
+TRANSPOSED_CELLS = 50_000_000
+DOWNLOAD_BYTES = 20_000_000_000
+MAGNITUDE = 1e100  # squares of values, and of their inverses, must not overflow
+
+# Past these, output is cut short and says so.
+MATRIX_FEATURES = 1_000
+METADATA_COLUMNS = 100
+SAMPLE_ROWS = 5_000

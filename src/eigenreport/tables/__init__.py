@@ -1,0 +1,1 @@
+"""A user's file becomes clean blocks of rows."""
