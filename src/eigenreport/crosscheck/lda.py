@@ -1,0 +1,144 @@
+"""Our LDA beside scikit-learn's `svd` solver."""
+
+import warnings
+
+import numpy as np
+import sklearn
+from scipy.special import softmax
+from sklearn.covariance import ledoit_wolf_shrinkage
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from eigenreport.analysis.blocks import UNLABELLED, Array
+from eigenreport.analysis.lda import Lda
+from eigenreport.crosscheck.checks import (
+    LOOSEST_TOLERANCE,
+    Check,
+    alignment,
+    centred,
+    judged,
+    relative_gap,
+    skipped,
+    tolerance_for,
+)
+from eigenreport.crosscheck.lda_problem import Problem, Umpire, residuals
+
+HOW = {
+    "eigenvalues": "Theirs are the Fisher ratios of their scores.",
+    "ratios": "All of them.",
+    "axes": "Standardized coefficients, with signs, ties and the covariance's divisor aligned.",
+    "scores": "On all axes.",
+    "posteriors": "With the covariance's divisor aligned.",
+}
+SHRUNK = " Both sides use our shrunk within-class scatter."
+LEDOIT_WOLF_FEATURES = 5000
+
+
+def check_lda(values: Array, codes: Array, ours: Lda) -> tuple[list[Check], Array]:
+    """The checks, and scikit-learn's scores aligned with ours."""
+    nothing = np.zeros((len(values), 0))
+    if ours.obstacle:
+        return [skipped("LDA", quantity, f"There is no LDA: {ours.obstacle}.") for quantity in HOW], nothing
+    problem = Problem.of(values, codes, ours)
+    spread = residuals(problem.rows, problem.codes).std(axis=0)
+    tolerance = max(tolerance_for(problem.rows, spread), tolerance_for(values, centred(values).std(axis=0)))
+    gaps, their_scores = dict.fromkeys(HOW, float("inf")), nothing
+    theirs, fault = None, ""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            theirs = _Theirs(problem, ours)
+    except (ValueError, IndexError, np.linalg.LinAlgError) as error:
+        fault = f"scikit-learn raises {type(error).__name__} ({error})."
+    if theirs:
+        gaps, their_scores = theirs.compare(ours, values)
+
+    evidence, axes_differ = "", any(not gaps[name] <= tolerance for name in HOW if name != "posteriors")
+    if axes_differ:
+        umpire = Umpire(problem)
+        if umpire.tolerance > LOOSEST_TOLERANCE:
+            reason = "The features are collinear to within their last digits, so neither solution can be tested."
+            return [skipped("LDA", quantity, reason) for quantity in HOW], their_scores
+        evidence = _evidence(umpire, ours, theirs, fault)
+    checks = [
+        judged("LDA", name, gaps[name], tolerance, how + SHRUNK * bool(ours.shrinkage), evidence)
+        for name, how in HOW.items()
+    ]
+    if evidence:
+        checks[-1] = skipped("LDA", "posteriors", "They follow from the axes, where scikit-learn's differ.")
+    return checks, their_scores
+
+
+class _Theirs:
+    def __init__(self, problem: Problem, ours: Lda) -> None:
+        self.problem = problem
+        self.fit = LinearDiscriminantAnalysis(solver="svd", priors=problem.priors).fit(problem.rows, problem.codes)
+        # From 1.9 the pooled covariance is divided by n, before that by n - K as ours is.
+        divides_by_n = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9)
+        divisor = len(problem.rows) - (0 if divides_by_n else len(problem.priors))
+        self.precision = ours.degrees_of_freedom / divisor
+        self.scores = self.fit.transform(problem.every_row) * np.sqrt(self.precision)
+        if not self.scores.size:
+            raise ValueError("it returns no axis")
+        self.coefficients = self.fit.scalings_[:, : self.scores.shape[1]] * np.sqrt(self.precision)
+        within, between = problem.scatters(centred(problem.rows) @ self.coefficients)
+        self.eigenvalues = np.diag(between) / np.diag(within)
+
+    def compare(self, ours: Lda, values: Array) -> tuple[dict[str, float], Array]:
+        our_scores = ours.scores(values, len(ours.eigenvalues))
+        shared = min(our_scores.shape[1], self.scores.shape[1])
+        turn = alignment(self.scores, our_scores[:, :shared], np.sqrt(self.eigenvalues))
+        deviation = centred(self.problem.rows).std(axis=0)[:, None]
+        return {
+            "eigenvalues": relative_gap(ours.eigenvalues, self.eigenvalues),
+            "ratios": relative_gap(ours.ratios, self.fit.explained_variance_ratio_[: len(self.eigenvalues)]),
+            "axes": relative_gap(self.problem.our_coefficients * deviation, self.coefficients @ turn * deviation),
+            "scores": relative_gap(our_scores, self.scores @ turn),
+            "posteriors": relative_gap(ours.posteriors(values), self._posteriors()),
+        }, self.scores @ turn
+
+    def _posteriors(self) -> Array:
+        decision, log_priors = self.fit.decision_function(self.problem.every_row), np.log(self.problem.priors)
+        if decision.ndim == 1:
+            decision = np.column_stack([np.zeros_like(decision), decision]) + log_priors[0]
+        return softmax((decision - log_priors) * self.precision + log_priors, axis=1)
+
+
+def _evidence(umpire: Umpire, ours: Lda, theirs: _Theirs | None, fault: str) -> str:
+    """Empty unless our solution passes the umpire's tests and scikit-learn's does worse."""
+    coefficients = umpire.problem.our_coefficients
+    our_residual, our_shortfall = (
+        umpire.residual(coefficients, ours.eigenvalues),
+        umpire.shortfall(ours.eigenvalues),
+    )
+    scale_error = umpire.scale_error(coefficients[:, ~ours.infinite], ours.degrees_of_freedom)
+    largest = ours.eigenvalues[~ours.infinite].max(initial=0)
+    if not max(our_residual, our_shortfall, scale_error / np.sqrt(1 + largest)) <= umpire.tolerance:
+        return ""
+    found = f"Residual in the eigenvalue equation: ours {our_residual:.1e}"
+    if theirs is None:
+        return f"{fault} {found}, with no separation left over."
+    residual, shortfall = (
+        umpire.residual(theirs.coefficients, theirs.eigenvalues),
+        umpire.shortfall(theirs.eigenvalues),
+    )
+    fewer = len(theirs.eigenvalues) < len(ours.eigenvalues)
+    if not fewer and max(residual, shortfall) <= max(10 * our_residual, 10 * our_shortfall, 1e-12):
+        return ""
+    return (
+        f"{found}, scikit-learn's {residual:.1e}. Separation left unaccounted for: ours {our_shortfall:.1e} with "
+        f"{len(ours.eigenvalues)} axes, scikit-learn's {shortfall:.1e} with {len(theirs.eigenvalues)}. "
+        "Its solver drops directions whose spread is below 1e-4 of the rest."
+    )
+
+
+def check_shrinkage(values: Array, codes: Array, ours: Lda) -> Check:
+    quantity = "Ledoit-Wolf shrinkage"
+    if values.shape[1] > LEDOIT_WOLF_FEATURES:
+        reason = f"scikit-learn's estimate takes features-by-features work; tried up to {LEDOIT_WOLF_FEATURES:,}."
+        return skipped("LDA", quantity, reason)
+    known = codes != UNLABELLED
+    inside = residuals(values[known], codes[known])[:, ~ours.whitening.flat]
+    if not inside.size:
+        return skipped("LDA", quantity, "No feature varies within a class.")
+    theirs = ledoit_wolf_shrinkage(inside / inside.std(axis=0), assume_centered=True)
+    tolerance = tolerance_for(values, centred(values).std(axis=0))
+    return judged("LDA", quantity, abs(ours.shrinkage - theirs), tolerance, "On the pooled standardized residuals.")

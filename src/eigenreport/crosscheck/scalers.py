@@ -1,0 +1,51 @@
+"""Our scalers beside scikit-learn's."""
+
+import numpy as np
+from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
+
+from eigenreport.analysis.blocks import Array
+from eigenreport.analysis.scaling import Scaler, fit_scaler
+from eigenreport.analysis.summary import Summary
+from eigenreport.analysis.transforms import transformed
+from eigenreport.crosscheck.checks import TOLERANCE, Check, centred, judged, tolerance_for
+
+HOW = "Largest difference in a scaled value, as a share of its column's range."
+
+
+def check_scalers(values: Array, summary: Summary, used: Scaler) -> list[Check]:
+    methods = dict.fromkeys(["standard", "minmax", *[used.method] * (used.method == "pareto")])
+    checks = [_check(values, used if name == used.method else fit_scaler(summary, name), summary) for name in methods]
+    rows = values[np.abs(values).max(axis=1) > 1e-14][:100]  # scikit-learn leaves shorter rows alone
+    if len(rows):
+        gap = np.abs(transformed(rows, ["l2"]) - Normalizer().fit_transform(rows)).max()
+        checks.append(judged("scaling", "l2", gap, TOLERANCE, "Largest difference in the first 100 unit rows."))
+    return checks
+
+
+def _check(values: Array, scaler: Scaler, summary: Summary) -> Check:
+    deviation = centred(values).std(axis=0)
+    tolerance = tolerance_for(values, deviation * summary.varying)
+    if scaler.method == "minmax":
+        theirs = MinMaxScaler().fit_transform(values)
+    else:
+        fitted = StandardScaler().fit(values)
+        theirs = fitted.transform(values)
+        theirs *= np.sqrt(fitted.scale_) if scaler.method == "pareto" else 1
+    ours = scaler.apply(values)
+    gaps = np.abs(ours - theirs).max(axis=0) / np.where(summary.varying, np.ptp(ours, axis=0), np.inf)
+
+    evidence = ""
+    if (differing := gaps > tolerance).any():
+        # Hold both to the definition: the spread that a scaled column must have, and its origin.
+        spread, origin = (np.ptp, np.min) if scaler.method == "minmax" else (np.std, np.mean)
+        wanted = np.sqrt(deviation[differing]) if scaler.method == "pareto" else 1.0
+        our_miss, their_miss = (
+            np.abs(spread(side, axis=0) / wanted - 1) + np.abs(origin(side, axis=0) / wanted)
+            for side in (ours[:, differing], theirs[:, differing])
+        )
+        if np.all(our_miss <= tolerance) and np.all(their_miss > tolerance):
+            evidence = (
+                f"scikit-learn takes {differing.sum()} column(s) with a tiny spread for constant. Its scaled "
+                f"values miss the required origin and spread by {their_miss.max():.1e}, ours by {our_miss.max():.1e}."
+            )
+    return judged("scaling", scaler.method, gaps.max(), tolerance, HOW, evidence)
