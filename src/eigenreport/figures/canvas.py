@@ -1,0 +1,114 @@
+"""The house style, and what every figure is made from."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from eigenreport.figures.palette import Look, looks_of
+from eigenreport.findings import Findings
+
+INK, FAINT, ALERT = "#222222", "#D4D4D4", "#B3261E"
+LEGEND_CLASSES = 40
+
+
+def house_style(families: Sequence[str], settings: Mapping[str, Any]) -> dict[Any, Any]:
+    return {
+        "font.family": list(families),
+        "font.size": settings["font_size"],
+        "text.parse_math": False,  # users' text stays text
+        "axes.titlesize": "medium",
+        "axes.titlelocation": "left",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.7,
+        "axes.formatter.limits": (-4, 6),
+        "xtick.labelsize": "small",
+        "ytick.labelsize": "small",
+        "legend.frameon": False,
+        "legend.handletextpad": 0.3,
+        "figure.dpi": settings["dpi"],
+        "svg.fonttype": "none",  # editable text
+        "pdf.fonttype": 42,
+        "svg.hashsalt": "eigenreport",  # the same bytes on every run
+    }
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    figure: Figure
+    caption: str
+
+
+class Canvas:
+    def __init__(self, found: Findings, settings: Mapping[str, Any]) -> None:
+        self.found, self.settings = found, settings
+        self.looks = looks_of(found.plan.classes, settings["colours"], bool((found.sample.codes < 0).any()))
+
+    def figure(self, wider: float = 1.0, taller: float = 1.0) -> Figure:
+        width, height = self.settings["size"]
+        return Figure(figsize=(width * wider, height * taller), layout="constrained")
+
+    def panels(self, count: int, columns: int, taller: float) -> tuple[Figure, list[Axes]]:
+        """A grid in which each row of panels takes `taller` of the usual height."""
+        columns = min(columns, count)
+        rows = -(-count // columns)
+        figure = self.figure(taller=max(rows * taller, 0.6))
+        grid = figure.add_gridspec(rows, columns)
+        return figure, [figure.add_subplot(grid[divmod(at, columns)]) for at in range(count)]
+
+    def legend(self, figure: Figure, extra: Sequence[Artist] = (), below: bool = False) -> None:
+        looks = self.looks if self.found.plan.classes and len(self.looks) <= LEGEND_CLASSES else []
+        handles = [*(marker_of(look) for look in looks), *extra]
+        if not handles:
+            return
+        names = [
+            *distinctly_short([look.name for look in looks], 26),
+            *(str(item.get_label()) for item in extra),
+        ]
+        small = len(handles) > 12
+        line = self.settings["font_size"] / 72 * (0.833 if small else 1)
+        columns = -(-len(handles) // max(1, int(0.85 * figure.get_figheight() / (1.55 * line))))
+        if below:
+            columns = max(1, int(figure.get_figwidth() / (line * (4 + 0.62 * max(map(len, names))))))
+        figure.legend(
+            handles,
+            names,
+            loc="outside lower center" if below else "outside right center",
+            ncols=min(columns, len(handles)),
+            fontsize="small" if small else "medium",
+            columnspacing=1.0,
+            title=None if below or not looks else short(self.found.profile["label"], 22),
+            alignment="left",
+        )
+
+    def chart(self, name: str, figure: Figure, *sentences: str, sampled: bool = True) -> Chart:
+        if sampled and len(self.looks) > LEGEND_CLASSES:
+            sentences += ("There are too many classes for a legend.",)
+        return Chart(name, figure, " ".join(filter(None, [*sentences, self.found.sample.note * sampled])))
+
+    def wrapped(self, text: str, figure: Figure) -> str:
+        return textwrap.fill(text, int(figure.get_figwidth() * 72 / (0.56 * self.settings["font_size"])))
+
+
+def marker_of(look: Look) -> Line2D:
+    return Line2D([], [], linestyle="", marker=look.marker, color=look.colour, markersize=5.5, markeredgewidth=0)
+
+
+def short(text: str, length: int) -> str:
+    """On one line, cut in the middle: long names tend to differ at their ends."""
+    text = "".join(character for character in " ".join(text.split()) if character >= " ")
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[-((length - 1) // 2) :]}"
+
+
+def distinctly_short(texts: Sequence[str], length: int) -> list[str]:
+    cut = [short(text, length) for text in texts]
+    counts = dict(zip(*np.unique(cut, return_counts=True), strict=True)) if cut else {}
+    return [name if counts[name] == 1 else f"{name} [{at + 1}]" for at, name in enumerate(cut)]

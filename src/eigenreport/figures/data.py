@@ -1,0 +1,89 @@
+"""The table before either method: distributions, the first two features, and the effect of scaling."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from eigenreport.figures.canvas import Canvas, Chart, short
+from eigenreport.figures.points import draw_points
+from eigenreport.figures.projection import share
+
+PER_PAGE, PAGES = 16, 4
+
+
+def _as_analysed(canvas: Canvas) -> str:
+    transform = canvas.found.plan.preparation.transform
+    return f"Values are after the transform {', '.join(transform)}." if transform else ""
+
+
+def histograms(canvas: Canvas) -> Iterator[Chart]:
+    found = canvas.found
+    features, values, codes = found.plan.features, found.sample.values, found.sample.codes
+    shown, choice = np.arange(len(features)), ""
+    if len(features) > PER_PAGE * PAGES:
+        total = found.summary.total_squares
+        by_class = len(found.plan.classes) > 1
+        merit = 1 - found.summary.within_squares / np.where(total > 0, total, np.nan) if by_class else total
+        shown = np.argsort(-merit, kind="stable")[:PER_PAGE]
+        choice = f"Of {len(features):,} features, these {'differ most between classes' if by_class else 'vary most'}."
+    for page, start in enumerate(range(0, len(shown), PER_PAGE), 1):
+        columns = shown[start : start + PER_PAGE]
+        across = 2 if len(shown) <= 4 else 3 if len(shown) <= 9 else 4
+        figure, panels = canvas.panels(len(columns), across, taller=0.5 if across == 2 else 0.36)
+        for axes, column in zip(panels, columns, strict=True):
+            edges = _bin_edges(values[:, column])
+            for look in canvas.looks:
+                counts, _ = np.histogram(values[codes == look.code, column], edges)
+                fill = (look.colour, 0.3 if len(canvas.looks) <= 6 else 0.0)
+                axes.stairs(counts, edges, fill=True, facecolor=fill, edgecolor=look.colour, linewidth=0.9)
+            axes.set_title(short(features[column], 72 // across), fontsize="medium" if across == 2 else "small")
+            axes.xaxis.set_major_locator(MaxNLocator(10 // across + 1, steps=[1, 2, 5, 10]))
+            axes.yaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2, 5, 10]))
+        figure.supylabel("Rows", fontsize="medium")
+        canvas.legend(figure, below=True)
+        title = f"Distribution of each feature{' by class' * bool(found.plan.classes)}."
+        yield canvas.chart(f"histograms{f'_{page}' * (page > 1)}", figure, title, choice, _as_analysed(canvas))
+
+
+def _bin_edges(column: np.ndarray) -> np.ndarray:
+    """Bins that each span the same number of a rounded feature's possible values."""
+    levels, bins = np.unique(column), int(np.clip(1.6 * np.sqrt(len(column)), 6, 30))
+    step = np.diff(levels).min() if len(levels) > 1 else max(abs(levels[0]), 1.0)
+    width = step * np.ceil((levels[-1] - levels[0] + step) / (bins * step))
+    return levels[0] - step / 2 + width * np.arange(np.ceil((levels[-1] - levels[0] + 0.75 * step) / width) + 1)
+
+
+def first_features(canvas: Canvas) -> Iterator[Chart]:
+    sample, figure = canvas.found.sample, canvas.figure()
+    names = [short(name, 50) for name in canvas.found.plan.features[:2]]
+    draw_points(figure.add_subplot(), sample.values[:, :2], sample.codes, canvas.looks, names)
+    canvas.legend(figure)
+    title = f"The rows in their first {'two features' if len(names) > 1 else 'feature'}, before any scaling."
+    yield canvas.chart("first_features", figure, title, _as_analysed(canvas))
+
+
+def scalings(canvas: Canvas) -> Iterator[Chart]:
+    comparison = canvas.found.comparison
+    figure, panels = canvas.panels(len(comparison.scalings), 3, taller=0.53)
+    for axes, name, ratios, silhouette, scores in zip(
+        panels, comparison.scalings, comparison.ratios, comparison.silhouettes, comparison.scores, strict=True
+    ):
+        labels = [f"PC{at + 1} ({share(ratio)})" for at, ratio in enumerate(ratios)]
+        draw_points(
+            axes,
+            scores[:, : 1 + (ratios[1] > 0)],
+            canvas.found.sample.codes,
+            canvas.looks,
+            labels,
+            small=True,
+        )
+        axes.set_title(name if np.isnan(silhouette) else f"{name}: silhouette {silhouette:.2f}", fontsize="small")
+    canvas.legend(figure, below=True)
+    yield canvas.chart(
+        "scalings",
+        figure,
+        "The first two principal components under four column scalings, and with rows scaled to unit length (l2).",
+        "The silhouette, from −1 to 1, measures how well the classes cluster in each plane."
+        * bool(np.isfinite(comparison.silhouettes).any()),
+    )

@@ -1,0 +1,53 @@
+"""Finding installed fonts for the characters in users' text."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
+
+from eigenreport.messages import quoted, suggestion
+
+FALLBACK = "DejaVu Sans"
+
+
+def font_families(wanted: str, texts: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Families to try in order, and any warnings."""
+    manager, warnings = font_manager.fontManager, []
+    if wanted not in manager.get_font_names():
+        # Matplotlib's list is cached, so it misses fonts that were installed after its first use.
+        for path in font_manager.findSystemFonts():
+            with suppress(RuntimeError, OSError):
+                manager.addfont(path)
+    if wanted not in (known := manager.get_font_names()):
+        warnings.append(
+            f"The font {quoted(wanted)} is not installed, so figures use {FALLBACK}.{suggestion(wanted, known)}"
+        )
+        wanted = FALLBACK
+    families = list(dict.fromkeys([wanted, FALLBACK]))
+    lacking = {character for text in texts for character in text if character.isprintable() and not character.isspace()}
+    for family in families:
+        lacking -= _covered(font_manager.get_font(manager.findfont(family)), lacking)
+
+    def plainest_first(path: str) -> tuple[bool, bool, str]:
+        return "sans" not in path.lower(), "regular" not in path.lower(), path
+
+    for path in sorted(font_manager.findSystemFonts(), key=plainest_first) if lacking else []:
+        with suppress(RuntimeError, OSError):
+            font = FT2Font(path)
+            if font.scalable and (covered := _covered(font, lacking)):
+                manager.addfont(path)
+                families.append(font.family_name)
+                if not (lacking := lacking - covered):
+                    break
+    if lacking:
+        warnings.append(
+            f"No installed font has the characters {quoted(''.join(sorted(lacking)))}, so figures show boxes for "
+            "them. Install a Noto font for that script (on Debian and Ubuntu, fonts-noto-cjk or fonts-noto-core), "
+            "then run again with `--forcerun figures`."
+        )
+    return families, warnings
+
+
+def _covered(font: FT2Font, characters: set[str]) -> set[str]:
+    return {character for character in characters if font.get_char_index(ord(character))}

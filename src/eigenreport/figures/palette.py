@@ -1,0 +1,43 @@
+"""Each class's colour and marker, the same in every figure and in the report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from eigenreport.analysis.blocks import UNLABELLED
+
+# Okabe and Ito's colour-blind-safe set without its yellow, then three of Paul Tol's.
+COLOURS = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#222222",
+    "#882255",
+    "#999933",
+    "#332288",
+)
+# Eleven markers beside ten colours: 110 classes before a pair repeats.
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
+GREY = "#8C8C8C"
+
+
+@dataclass(frozen=True)
+class Look:
+    code: int
+    name: str
+    colour: str
+    marker: str
+
+
+def looks_of(classes: Sequence[str], colours: Mapping[str, str], unlabelled: bool) -> list[Look]:
+    looks = [
+        Look(code, name, colours.get(name, COLOURS[code % len(COLOURS)]), MARKERS[code % len(MARKERS)])
+        for code, name in enumerate(classes)
+    ]
+    if unlabelled:
+        looks.append(
+            Look(UNLABELLED, "(no label)", GREY, "h") if classes else Look(UNLABELLED, "rows", COLOURS[0], "o")
+        )
+    return looks

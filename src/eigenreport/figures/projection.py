@@ -1,0 +1,61 @@
+"""What the figures need to know of a method, so that one drawing serves both PCA and LDA."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenreport.analysis.blocks import Array
+from eigenreport.findings import Findings
+from eigenreport.messages import percent
+
+SCALED = {
+    "standard": "standardized",
+    "none": "centred, unscaled",
+    "minmax": "range-scaled",
+    "pareto": "Pareto-scaled",
+}
+AXES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Projection:
+    key: str
+    title: str  # opens a caption
+    names: list[str]  # of the kept axes
+    labels: list[str]  # the same with their percentages
+    scores: Array  # of the sampled rows
+    share_of: str
+
+
+def pca_projection(found: Findings) -> Projection:
+    pca = found.pca
+    names = [f"PC{at + 1}" for at in range(min(pca.kept, AXES_SHOWN))]
+    labels = [f"{name} ({share(ratio)})" for name, ratio in zip(names, pca.ratios, strict=False)]
+    features = f"{len(found.plan.features):,} {SCALED[found.scaler['method']]} features"
+    scores = pca.scores(found.sample.values, len(names))
+    return Projection("pca", f"Principal component analysis of {features}.", names, labels, scores, "total variance")
+
+
+def lda_projection(found: Findings) -> Projection | None:
+    lda = found.lda
+    if lda.obstacle:
+        return None
+    names = [f"LD{at + 1}" for at in range(min(lda.kept, AXES_SHOWN))]
+    sizes = [
+        f"canonical r = {correlation:.3g}" if np.isnan(ratio) else share(ratio)
+        for ratio, correlation in zip(lda.ratios, lda.canonical_correlations, strict=True)
+    ]
+    labels = [f"{name} ({size})" for name, size in zip(names, sizes, strict=False)]
+    shrunk = f", with shrinkage {lda.shrinkage:.2g}" if lda.shrinkage else ""
+    title = f"Linear discriminant analysis of {len(found.plan.features):,} features{shrunk}."
+    return Projection(
+        "lda", title, names, labels, lda.scores(found.sample.values, len(names)), "between-class variance"
+    )
+
+
+def projections(found: Findings) -> list[Projection]:
+    return [own for own in (pca_projection(found), lda_projection(found)) if own]
+
+
+def share(ratio: float) -> str:
+    return "<0.01%" if 0 < ratio < 5e-5 else percent(ratio, 2)

@@ -1,0 +1,60 @@
+"""The cached results of one dataset, loaded for the figures and the report."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from eigenreport.analysis.comparison import Comparison
+from eigenreport.analysis.lda import Lda
+from eigenreport.analysis.pca import Pca
+from eigenreport.analysis.summary import Summary
+from eigenreport.crosscheck.checks import PairedScores
+from eigenreport.storage import read_json, read_tsv, restore
+from eigenreport.tables.plan import Plan, Sample
+
+
+class Findings:
+    """Each result is read when it is first used. `files` are a rule's named inputs."""
+
+    def __init__(self, files: Mapping[str, Any]) -> None:
+        self.files = files
+
+    @cached_property
+    def plan(self) -> Plan:
+        return restore(self.files["plan"], Plan)
+
+    @cached_property
+    def profile(self) -> dict[str, Any]:
+        return read_json(self.files["profile"])
+
+    @cached_property
+    def summary(self) -> Summary:
+        return restore(self.files["summary"], Summary)
+
+    @cached_property
+    def sample(self) -> Sample:
+        return restore(self.files["sample"], Sample)
+
+    @cached_property
+    def scaler(self) -> dict[str, Any]:
+        return read_json(self.files["scaler"])
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return restore(self.files["comparison"], Comparison)
+
+    @cached_property
+    def pca(self) -> Pca:
+        return restore(self.files["pca"], Pca)
+
+    @cached_property
+    def lda(self) -> Lda:
+        return restore(self.files["lda"], Lda)
+
+    @cached_property
+    def paired(self) -> PairedScores:
+        return restore(self.files["paired"], PairedScores)
+
+    @cached_property
+    def checks(self) -> list[dict[str, str]]:
+        return read_tsv(self.files["diff"])
