@@ -1,0 +1,119 @@
+"""Checking a config against the schema and filling in its defaults."""
+
+import copy
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+
+from eigenreport import SNAKEFILE
+from eigenreport.messages import Refusal, listing, quoted, suggestion
+
+Settings = dict[str, Any]
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", " ": "whitespace"}
+
+
+@cache
+def schema() -> Settings:
+    text = (Path(SNAKEFILE).parent / "schemas" / "config.schema.yaml").read_text(encoding="utf-8")
+    return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+def dataset_schema() -> Settings:
+    return schema()["properties"]["datasets"]["additionalProperties"]
+
+
+def checked_datasets(config: Mapping[str, Any]) -> dict[str, Settings]:
+    datasets = _checked(config, schema())["datasets"]
+    for name, settings in datasets.items():
+        _complete(settings, f"datasets.{name}.")
+    return datasets
+
+
+def checked_settings(settings: Mapping[str, Any]) -> Settings:
+    """One dataset's settings, as a command or a Python caller gives them."""
+    return _complete(_checked({"source": "-", **settings}, dataset_schema()), "")
+
+
+def _checked(value: Mapping[str, Any], rules: Settings) -> Settings:
+    value = _as_meant(value, rules)
+    if faults := [_explain(error) for error in Draft202012Validator(rules).iter_errors(value)]:
+        raise Refusal("\n".join(dict.fromkeys(faults)))
+    return dict(value)
+
+
+def _as_meant(value: Any, rules: Settings) -> Any:
+    """Undo what YAML does to natural spellings: a lone list item, a number as a name, 1e-8 as text."""
+    if isinstance(value, Mapping):
+        others = rules.get("additionalProperties") or {}
+        known = rules.get("properties", {})
+        return {
+            str(key): _as_meant(item, known.get(key, others))
+            for key, item in value.items()
+            if item is not None or key not in known  # a key with nothing after it
+        }
+    if isinstance(value, list | tuple):
+        return [_as_meant(item, rules.get("items", {})) for item in value]
+    if rules.get("type") == "array" and isinstance(value, str | int | float):
+        return [_as_meant(value, rules["items"])]
+    if rules.get("type") == "string" and type(value) in (int, float):
+        return str(value)
+    if "anyOf" in rules and isinstance(value, str) and re.fullmatch(r"\d+\.?\d*[eE][-+]?\d+", value):
+        return float(value)
+    if isinstance(value, float) and value.is_integer() and value != 1 and "integer" in str(rules):
+        return int(value)
+    return value
+
+
+def _explain(error: ValidationError) -> str:
+    place = ".".join(str(step) for step in error.absolute_path if isinstance(step, str))
+    rules: Any = error.schema
+    instance: Any = error.instance
+    if error.validator == "additionalProperties":
+        valid = list(rules["properties"])
+        unknown = next(key for key in instance if key not in valid)
+        homes = [f"`{home}`" for home, own in rules["properties"].items() if unknown in own.get("properties", {})]
+        hint = f" It belongs under {homes[0]}." if homes else suggestion(unknown, valid)
+        return f"Unknown key {quoted(unknown)} in `{place or 'the config'}`.{hint or f' Use {listing(valid, 20)}.'}"
+    if error.validator == "required":
+        return f"`{place or 'the config'}` needs the key `{rules['required'][0]}`."
+    hint = suggestion(instance, map(str, rules["enum"])) if "enum" in rules and isinstance(instance, str) else ""
+    if isinstance(instance, bool) or instance is None:
+        hint = " YAML reads no, yes, on, off and null as special words; put quotes round a name."
+    return f"`{place}` must be {rules.get('description', 'a mapping of settings')}, not {quoted(instance)}.{hint}"
+
+
+def _complete(settings: Settings, place: str) -> Settings:
+    _fill_defaults(settings, dataset_schema())
+    if isinstance(settings["components"], float) and settings["components"] == 1:
+        raise Refusal(f"`{place}components` is 1.0. Write 1 for one axis, or a large number for all of them.")
+    settings["read"] = _checked_read(settings["read"], place)
+    for name, table in settings["predict"].items():
+        table = {"source": table} if isinstance(table, str) else table
+        settings["predict"][name] = {**table, "read": _checked_read(table.get("read", {}), place)}
+    return settings
+
+
+def _fill_defaults(settings: Settings, rules: Settings) -> None:
+    for key, own in rules["properties"].items():
+        if "default" in own:
+            settings.setdefault(key, copy.deepcopy(own["default"]))
+            if "properties" in own:
+                _fill_defaults(settings[key], own)
+
+
+def _checked_read(read: Settings, place: str) -> Settings:
+    try:
+        "a".encode(read.get("encoding", "utf-8"))
+    except LookupError:
+        raise Refusal(
+            f"`{place}read.encoding` is {quoted(read['encoding'])}, which is no known encoding. "
+            "Common ones are utf-8, cp1252 (which Windows calls ANSI), utf-16 and gbk."
+        ) from None
+    if read.get("separator") in SEPARATOR_NAMES:
+        read["separator"] = SEPARATOR_NAMES[read["separator"]]
+    return dict(sorted(read.items()))

@@ -1,0 +1,31 @@
+"""The tables that PCA and LDA write alike."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from eigenreport import limits
+from eigenreport.analysis.blocks import Array
+from eigenreport.messages import note
+from eigenreport.storage import write_matrix
+
+VARIANCE_COLUMNS = ("eigenvalue", "ratio", "cumulative")
+
+
+def axis_names(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
+def write_variance(path: str, prefix: str, eigenvalues: Array, ratios: Array) -> None:
+    table = np.column_stack([eigenvalues, ratios, np.cumsum(ratios)])
+    write_matrix(path, "component", axis_names(prefix, len(table)), VARIANCE_COLUMNS, table)
+
+
+def write_square(path: str, features: Sequence[str], factor: Callable[[], Array]) -> None:
+    """Write F'F, or only a header where a features-by-features matrix is too large to be of use."""
+    if len(features) > limits.MATRIX_FEATURES:
+        note(f"{path} is left empty above {limits.MATRIX_FEATURES:,} features.")
+        write_matrix(path, "feature", [], [], [])
+    else:
+        root = factor()
+        write_matrix(path, "feature", features, features, root.T @ root)

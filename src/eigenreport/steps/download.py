@@ -1,0 +1,7 @@
+from pathlib import Path
+
+from eigenreport.tables.fetch import fetch
+
+
+def run(source: str, sha256: str | None, table: str) -> None:
+    fetch(source, sha256, Path(table))

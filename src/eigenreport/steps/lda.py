@@ -1,0 +1,48 @@
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from eigenreport.analysis.lda import between_factor, fit_lda
+from eigenreport.analysis.shrinkage import choose_shrinkage
+from eigenreport.analysis.summary import Summary
+from eigenreport.analysis.training import lda_warnings, resolve_priors
+from eigenreport.messages import axes_note, note, warn
+from eigenreport.steps.axes_tables import axis_names, write_square, write_variance
+from eigenreport.storage import restore, save, write_json, write_matrix
+from eigenreport.tables.dataset import Dataset
+
+
+def run(
+    plan: str,
+    rows: list[str],
+    facts: list[str],
+    summary: str,
+    settings: Mapping[str, Any],
+    components: float,
+    variance: str,
+    directions: str,
+    means: str,
+    within: str,
+    between: str,
+    warnings: str,
+    fit: str,
+) -> None:
+    dataset, merged = Dataset.open(plan, rows, facts), restore(summary, Summary)
+    features, classes = dataset.plan.features, dataset.plan.classes
+    priors = resolve_priors(settings["priors"], classes, merged.class_counts)
+    lda = fit_lda(merged, priors, choose_shrinkage(settings["shrinkage"], merged, dataset.prepared), components)
+
+    warn(found := lda_warnings(lda, features, settings["shrinkage"]))
+    note(axes_note("LDA", components, len(lda.eigenvalues)))
+    write_json(warnings, found)
+    write_variance(variance, "LD", lda.eigenvalues, lda.ratios)
+    write_matrix(directions, "feature", features, axis_names("LD", lda.kept), lda.directions[:, : lda.kept])
+    write_matrix(means, "class", classes, features, merged.class_means)
+    write_square(within, features, lambda: merged.within)
+    write_square(
+        between,
+        features,
+        lambda: between_factor(merged, priors) if classes else np.zeros_like(merged.anchors),
+    )
+    save(fit, lda)

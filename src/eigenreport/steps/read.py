@@ -1,0 +1,12 @@
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from eigenreport.storage import save, write_json
+from eigenreport.tables.reader import read_part
+
+
+def run(source: str, settings: Mapping[str, Any], downloaded: Sequence[str], rows: str, facts: str, shape: str) -> None:
+    part = read_part(Path(downloaded[0] if downloaded else source), source, settings, Path(rows))
+    save(facts, part)
+    write_json(shape, {"rows": part.rows, "numeric_columns": len(part.numeric)})

@@ -1,0 +1,19 @@
+# For --software-deployment-method conda: the libraries that jobs use. Jobs import the
+# eigenreport package itself from the environment that runs Snakemake.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11
+  - jinja2 >=3.1
+  - jsonschema >=4.18
+  - matplotlib-base >=3.10
+  - numpy >=2.0
+  - plotly >=6.0
+  - pyarrow >=17
+  - python-calamine >=0.4
+  - pyyaml >=6.0
+  - requests >=2.32
+  - scikit-learn >=1.6
+  - scipy >=1.13
+  - xlsxwriter >=3.2

@@ -1,0 +1,160 @@
+# The one source of the config's keys and defaults. A `description` completes "... must be".
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+required: [datasets]
+properties:
+  pathvars:
+    description: a mapping such as `results`, `logs` to folders
+    type: object
+  datasets:
+    description: a mapping from each dataset's name to its settings
+    type: object
+    minProperties: 1
+    propertyNames: &name
+      description: named with letters, digits, `_` and `-` only
+      pattern: '^\w[\w.-]*$'
+    additionalProperties:
+      description: a mapping of settings, with at least `source`
+      type: object
+      additionalProperties: false
+      required: [source]
+      properties:
+        source:
+          description: a path, glob, http(s) URL or builtin:name, or a list of them
+          type: array
+          minItems: 1
+          uniqueItems: true
+          items: &path {description: a path or URL, type: string, minLength: 1}
+        sha256:
+          description: 64 hexadecimal digits
+          type: string
+          pattern: '^[0-9a-fA-F]{64}$'
+        label: &column
+          description: a column's name, or its position from 1
+          type: [string, integer]
+          minimum: 1
+          minLength: 1
+        columns: &texts
+          description: a list of texts
+          type: array
+          items: {description: text, type: string}
+        id: *column
+        features: {description: a list of at least one column, type: array, minItems: 1, items: *column}
+        ignore: {description: a list of columns, type: array, items: *column}
+        samples: *path
+        read:
+          type: object
+          additionalProperties: false
+          default: {}
+          properties: &read
+            separator:
+              description: auto, whitespace, tab or one ASCII character
+              type: string
+              pattern: '^(auto|whitespace|tab|\\t|[\t !#-~])$'
+              default: auto
+            header: {description: 'auto, true or false', enum: [auto, true, false], default: auto}
+            skip_rows: {description: a whole number from 0, type: integer, minimum: 0, default: 0}
+            decimal: {description: '"." or ","', enum: [".", ","], default: "."}
+            encoding: {description: the name of a text encoding, type: string, default: utf-8}
+            sheet: {description: "a sheet's name, or its position from 1", type: [string, integer], minimum: 1}
+            missing_values: {<<: *texts, default: []}
+            transpose: {description: true or false, type: boolean, default: false}
+        missing:
+          description: drop, mean, median or error
+          enum: [drop, mean, median, error]
+          default: drop
+        transform:
+          description: a list of transforms
+          type: array
+          items: {description: 'l2, sum, snv, log or log1p', enum: [l2, sum, snv, log, log1p]}
+          default: []
+        scaling:
+          description: standard, none, minmax or pareto (l2 is a `transform`)
+          enum: [standard, none, minmax, pareto]
+          default: standard
+        components:
+          description: a whole number of axes, or a share of variance between 0 and 1
+          anyOf:
+            - {type: integer, minimum: 1}
+            - {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+          default: 2
+        lda:
+          type: object
+          additionalProperties: false
+          default: {}
+          properties:
+            priors:
+              description: proportional, equal, or a mapping from each class to a number above 0
+              anyOf:
+                - enum: [proportional, equal]
+                - {type: object, additionalProperties: {type: number, exclusiveMinimum: 0}}
+              default: proportional
+            shrinkage:
+              description: auto, ledoit-wolf, or a number from 0 to 1
+              anyOf:
+                - enum: [auto, ledoit-wolf]
+                - {type: number, minimum: 0, maximum: 1}
+              default: auto
+        validation:
+          type: object
+          additionalProperties: false
+          default: {}
+          properties:
+            folds:
+              description: auto, loo, or a whole number from 2 to 1000
+              anyOf:
+                - enum: [auto, loo]
+                - {type: integer, minimum: 2, maximum: 1000}
+              default: auto
+            group: *column
+            permutations:
+              description: a whole number from 0 to 1000000
+              type: integer
+              minimum: 0
+              maximum: 1000000
+              default: 999
+            seed: {description: a whole number from 0, type: integer, minimum: 0, default: 0}
+        predict:
+          description: a mapping from a name to a table of new rows
+          type: object
+          default: {}
+          propertyNames: *name
+          additionalProperties:
+            description: a path, or a mapping with `source` and `read`
+            type: [string, object]
+            additionalProperties: false
+            required: [source]
+            properties:
+              source: *path
+              read: {type: object, additionalProperties: false, properties: *read}
+        figures:
+          type: object
+          additionalProperties: false
+          default: {}
+          properties:
+            formats:
+              description: a list of formats
+              type: array
+              items: {description: 'png, svg or pdf', enum: [png, svg, pdf]}
+              default: [png, svg, pdf]
+            size:
+              description: '[width, height] in inches, each from 2.5 to 20'
+              type: array
+              minItems: 2
+              maxItems: 2
+              items: {description: a number of inches from 2.5 to 20, type: number, minimum: 2.5, maximum: 20}
+              default: [6.5, 4.5]
+            dpi: {description: a whole number from 50 to 600, type: integer, minimum: 50, maximum: 600, default: 200}
+            font: {description: the name of an installed font, type: string, default: DejaVu Sans}
+            font_size: {description: a number of points from 5 to 24, type: number, minimum: 5, maximum: 24, default: 9}
+            colours:
+              description: a mapping from class to colour
+              type: object
+              additionalProperties: {description: 'a colour such as navy or "#0072B2" (in quotes)', type: string}
+              default: {}
+            point_labels:
+              description: true, false, or a list of ids
+              type: [boolean, array]
+              items: {description: an id, type: string}
+              default: false
