@@ -1,0 +1,112 @@
+"""Ways to run the package and the workflow, and textbook oracles that share no code with them."""
+
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+import eigenreport
+from eigenreport.config import checked_settings
+from eigenreport.tables.part_summary import summarise_part
+from eigenreport.tables.reader import read_part
+from eigenreport.tables.validation import validate
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(__file__).with_name("data")
+IRIS = Path(eigenreport.__file__).parent / "tables" / "bundled" / "iris.data"
+
+
+def iris():
+    return np.loadtxt(IRIS, delimiter=",", usecols=range(4)), np.repeat([0, 1, 2], 50)
+
+
+def gaussian_classes(seed, rows=60, features=4, classes=3, gap=1.5):
+    random = np.random.default_rng(seed)
+    codes = random.permutation(np.arange(rows) % classes)
+    mixing = np.eye(features) + 0.4 * random.normal(size=(features, features)) / np.sqrt(features)
+    return (random.normal(size=(rows, features)) + gap * random.normal(size=(classes, features))[codes]) @ mixing, codes
+
+
+def as_csv(values, labels, names=None):
+    names = names or [f"x{at + 1}" for at in range(values.shape[1])]
+    rows = [",".join([*map(repr, row), str(label)]) for row, label in zip(values.tolist(), labels, strict=True)]
+    return "\n".join([",".join([*names, "class"]), *rows]) + "\n"
+
+
+def validated(folder, *contents, **settings):
+    """Read, summarise and validate files given as paths, text or bytes."""
+    settings = checked_settings(settings)
+    settings["group"] = settings["validation"].get("group")
+    parts, paths = [], []
+    for at, content in enumerate(contents):
+        path = content if isinstance(content, Path) else folder / f"table{at}.csv"
+        if path is not content:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        paths.append(folder / f"part{at}.arrow")
+        parts.append(read_part(path, path.name, settings, paths[-1]))
+    how = settings["missing"], settings["transform"]
+    summaries = [summarise_part(part, path, *how) for part, path in zip(parts, paths, strict=True)]
+    return validate(parts, paths, lambda: iter(summaries), *how)
+
+
+def cases(folder):
+    return json.loads((DATA / folder / "cases.json").read_text("utf-8"))
+
+
+def textbook_scatters(values, codes, priors=None):
+    groups = [values[codes == code] for code in np.unique(codes)]
+    priors = np.array([len(group) for group in groups]) / len(values) if priors is None else priors
+    centre = sum(prior * group.mean(axis=0) for prior, group in zip(priors, groups, strict=True))
+    within = sum((group - group.mean(axis=0)).T @ (group - group.mean(axis=0)) for group in groups)
+    gaps = [group.mean(axis=0) - centre for group in groups]
+    return within, sum(len(values) * prior * np.outer(gap, gap) for prior, gap in zip(priors, gaps, strict=True))
+
+
+def textbook_eigenvalues(values, codes, priors=None, shrinkage=0.0):
+    within, between = textbook_scatters(values, codes, priors)
+    within = (1 - shrinkage) * within + shrinkage * np.diag(np.diag(within))
+    found = np.sort(np.linalg.eigvals(np.linalg.inv(within) @ between).real)[::-1]
+    return found[: min(len(np.unique(codes)) - 1, values.shape[1])]
+
+
+def write_config(folder, datasets):
+    (folder / "config").mkdir(exist_ok=True)
+    (folder / "config" / "config.yaml").write_text(yaml.safe_dump({"datasets": datasets}), encoding="utf-8")
+
+
+def snakemake_command(*options, snakefile=ROOT / "Snakefile"):
+    return [sys.executable, "-m", "snakemake", "--cores", "2", "--snakefile", str(snakefile), *options]
+
+
+def snakemake(folder, *options, succeeds=True, snakefile=ROOT / "Snakefile", **keywords):
+    """Returns the console's text."""
+    command = snakemake_command(*options, snakefile=snakefile)
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **keywords)
+    assert (done.returncode == 0) == succeeds, done.stdout
+    return done.stdout
+
+
+def planned(folder, *options, **keywords):
+    """The rules that a run would execute, one entry for each job."""
+    lines = snakemake(folder, "--dry-run", *options, **keywords).splitlines()
+    names = [line.split()[1].rstrip(":") for line in lines if line.startswith(("rule ", "localrule "))]
+    return sorted(name for name in names if name not in ("all", "default"))
+
+
+def read_tsv(path):
+    with open(path, encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def numbers(path, *columns):
+    return np.array([[float(row[column]) for column in columns] for row in read_tsv(path)]).squeeze()
+
+
+def contents(folder):
+    """Every file's bytes, without Snakemake's own markers."""
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file() and not path.name.startswith("."))
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}

@@ -1,0 +1,79 @@
+"""The diff passes right answers, explains only with evidence, and catches planted errors."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import DATA, cases, gaussian_classes, iris, validated
+
+from eigenreport.analysis.lda import fit_lda
+from eigenreport.analysis.pca import fit_pca
+from eigenreport.analysis.scaling import SCALINGS, fit_scaler
+from eigenreport.analysis.summary import summarise
+from eigenreport.crosscheck.lda import check_lda
+from eigenreport.crosscheck.pca import check_pca
+from eigenreport.crosscheck.scalers import check_scalers
+
+
+def diff(values, codes, scaling="standard", shrinkage=0.0, priors=None, **spoil):
+    summary = summarise(values, codes, codes.max() + 1)
+    scaler = fit_scaler(summary, scaling)
+    ours = {"scaler": scaler, "pca": fit_pca(summary, scaler, 2), "lda": fit_lda(summary, priors, shrinkage)}
+    for name, (field, factor) in spoil.items():
+        ours[name] = replace(ours[name], **{field: getattr(ours[name], field) * factor})
+    checks = check_scalers(values, summary, ours["scaler"]) + check_pca(values, scaler, ours["pca"])[0]
+    return {f"{check.method} {check.quantity}": check for check in checks + check_lda(values, codes, ours["lda"])[0]}
+
+
+def having(verdict, checks):
+    return {name for name, check in checks.items() if check.verdict == verdict}
+
+
+def table(name, folder):
+    sample = validated(folder, DATA / "numerics" / name, label="class").sample
+    return sample.values, sample.codes
+
+
+@pytest.mark.parametrize("scaling", SCALINGS)
+@pytest.mark.parametrize("name", sorted({case["config"]["source"] for case in cases("numerics").values()}))
+def test_no_false_alarm_on_hard_tables(name, scaling, tmp_path):
+    assert not having("mismatch", diff(*table(name, tmp_path), scaling, shrinkage=0.3 * (scaling == "pareto")))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_everything_matches_on_ordinary_tables(seed):
+    random, classes = np.random.default_rng(seed), 2 + seed % 4
+    values, codes = gaussian_classes(seed, 50, [1, 6, 80][seed % 3], classes)
+    codes[:3] = -1
+    checks = diff(values, codes, shrinkage=0.4 * (seed % 3 == 2 or seed > 8), priors=random.dirichlet(np.ones(classes)))
+    assert having("match", checks) == set(checks)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "caught"),
+    [
+        ({"scaler": ("scale", 1 + 1e-6)}, "scaling standard"),
+        ({"pca": ("eigenvalues", np.array([1, 1, 1, 1 + 1e-5]))}, "PCA eigenvalues"),
+        ({"pca": ("axes", np.array([[1], [1], [1 + 1e-6], [1]]))}, "PCA axes"),
+        ({"pca": ("mean", 1 + 1e-6)}, "PCA scores"),
+        ({"lda": ("eigenvalues", 1 + 1e-6)}, "LDA eigenvalues"),
+        ({"lda": ("coefficients", 1 + 1e-6)}, "LDA axes"),
+        ({"lda": ("centre", 1 + 1e-6)}, "LDA scores"),
+        ({"lda": ("offsets", 1 + 1e-4)}, "LDA posteriors"),
+    ],
+)
+def test_a_planted_error_is_caught(spoil, caught):
+    assert caught in having("mismatch", diff(*iris(), **spoil))
+
+
+@pytest.mark.parametrize("name", ["steep_spectrum.csv", "class_constant_integer.csv"])
+def test_explained_needs_our_solution_to_pass(name, tmp_path):
+    values, codes = table(name, tmp_path)
+    check = diff(values, codes)["LDA eigenvalues"]
+    assert check.verdict == "explained" and "Residual in the eigenvalue equation" in check.explanation
+    for field in ("eigenvalues", "coefficients"):
+        assert "LDA eigenvalues" in having("mismatch", diff(values, codes, lda=(field, 1.01)))
+
+
+def test_a_wrong_default_solver_is_reported_apart(tmp_path):
+    assert having("explained", diff(*table("large_offset.csv", tmp_path), "none")) == {"PCA default solver"}

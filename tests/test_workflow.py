@@ -1,0 +1,127 @@
+"""The workflow itself: the main job, exact reruns, and how it fails."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from helpers import DATA, ROOT, contents, numbers, planned, read_tsv, snakemake, write_config
+from numpy.testing import assert_allclose
+
+
+@pytest.fixture
+def rerun(iris_run, tmp_path):
+    return shutil.copytree(iris_run, tmp_path / "run")
+
+
+@pytest.fixture
+def edited_package(tmp_path):
+    """edited_package(module, old, new) gives the environment of a run with that edit in a copy of the source."""
+
+    def edit(module, old, new):
+        home = tmp_path / "checkout"
+        for name in ("src", "workflow"):
+            shutil.copytree(ROOT / name, home / name)
+        path = home / "src" / "eigenreport" / module
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+        return os.environ | {"PYTHONPATH": str(home / "src")}
+
+    return edit
+
+
+def with_iris_settings(folder, **changes):
+    default = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())["datasets"]["iris"]
+    write_config(folder, {"iris": default | changes})
+
+
+def test_the_default_run_writes_the_published_numbers(iris_run):
+    out = iris_run / "results" / "iris"
+    assert_allclose(numbers(out / "pca/variance.tsv", "ratio")[:2], [0.7277, 0.2303], atol=5e-5)
+    assert_allclose(numbers(out / "lda/variance.tsv", "eigenvalue"), [32.2719577997, 0.2775668638], atol=5e-11)
+    assert_allclose(numbers(out / "lda/scatter_within.tsv", "sepal_length"), [38.9562, 13.683, 24.614, 5.6556])
+    assert_allclose(numbers(out / "pca/scores.tsv", "PC1", "PC2").var(axis=0, ddof=1), [2.9303537756, 0.9274036215])
+    assert_allclose(numbers(out / "lda/scores.tsv", "LD1").var() * 150 / 147, 1 + 32.2719577997)
+    assert {row["verdict"] for row in read_tsv(out / "sklearn/diff.tsv")} == {"match"}
+    assert json.loads((out / "data/profile.json").read_text())["warnings"] == []
+    assert (iris_run / "console.txt").read_text().count(f"Report: {out / 'report.html'}") == 1
+
+
+def test_the_report_is_self_contained_and_its_links_hold(iris_run):
+    for page in (iris_run / "results").rglob("*.html"):
+        text = page.read_text("utf-8")
+        assert all(source.startswith("data:") for source in re.findall(r'src="([^"]*)"', text))
+        for link in re.findall(r'<a [^>]*href="([^"]*)"', text):
+            assert f'id="{link[1:]}"' in text if link.startswith("#") else (page.parent / link).exists(), link
+    report = (iris_run / "results/iris/report.html").read_text("utf-8")
+    assert all(words in report for words in ("72.77%", "99.15%", "38.9562", "6f608b71a731"))
+    assert report.count("<img") == len(list((iris_run / "results/iris/figures").glob("*.png")))
+
+
+def test_a_second_run_does_nothing(rerun):
+    assert "Nothing to be done" in snakemake(rerun)
+
+
+def test_the_command_in_an_empty_folder_gives_the_same_bytes(iris_run, tmp_path):
+    subprocess.run(
+        [os.path.join(os.path.dirname(sys.executable), "eigenreport"), "run", "--cores", "4"], cwd=tmp_path, check=True
+    )
+    ours, theirs = contents(tmp_path / "results"), contents(iris_run / "results")
+    assert [name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name)] == []
+
+
+def test_a_changed_setting_reruns_only_what_depends_on_it(rerun):
+    with_iris_settings(rerun, scaling="minmax")
+    jobs = set(planned(rerun))
+    assert {"scale", "pca", "pca_scores", "diff", "figures", "report"} <= jobs
+    assert not jobs & {"download", "read", "summarise", "validate", "lda", "lda_scores", "compare_scalings"}
+
+
+def test_an_edited_module_reruns_only_what_uses_it(rerun, edited_package):
+    jobs = set(planned(rerun, env=edited_package("analysis/lda.py", "Bayes' rule", "The rule of Bayes")))
+    assert {"lda", "lda_scores", "diff", "report"} <= jobs
+    assert not jobs & {"download", "read", "validate", "scale", "pca", "compare_scalings"}
+
+
+def test_an_error_in_our_fit_fails_the_run_after_the_report(rerun, edited_package):
+    environment = edited_package("analysis/pca.py", "singular_values**2", "singular_values**2 * 1.001")
+    assert "PCA eigenvalues" in snakemake(rerun, succeeds=False, env=environment)[-1500:]
+    assert "without an explanation" in (rerun / "results/iris/report.html").read_text("utf-8")
+
+
+def test_another_config_runs_alone(rerun):
+    (rerun / "config").mkdir()
+    shutil.copy(ROOT / "config" / "config.yaml", rerun / "config")
+    console = snakemake(rerun, "--dry-run", "--configfile", str(ROOT / "config/examples/wine.yaml"))
+    assert "results/wine/report.html" in console and "results/iris" not in console
+
+
+def test_the_scaled_table_and_snakemakes_own_report(rerun):
+    snakemake(rerun, "results/iris/scale/scaled.parquet")
+    scaled = pd.read_parquet(rerun / "results/iris/scale/scaled.parquet").iloc[:, 2:]
+    assert_allclose([scaled.mean(), scaled.std(ddof=0)], [np.zeros(4), np.ones(4)], atol=1e-12)
+    snakemake(rerun, "--report", "snakemake.html")
+    assert "pca_scores.png" in (rerun / "snakemake.html").read_text("utf-8")
+
+
+def test_refusals_come_last_and_spare_other_datasets_and_an_older_file_is_noticed(tmp_path):
+    shutil.copy(DATA / "numerics/base.csv", table := tmp_path / "my table (v2).csv")
+    sources = {"good": table.name, "stray": str(DATA / "typed/below_limit.csv"), "absent": "nowhere.csv"}
+    write_config(tmp_path, {name: {"source": source, "label": "class"} for name, source in sources.items()})
+    console = snakemake(
+        tmp_path, *(f"results/{name}/data/profile.json" for name in sources), "--keep-going", succeeds=False
+    )
+    ending = "\n".join(console.splitlines()[-22:])
+    assert "line 8, column 'x2', '<LOD'" in ending and "nowhere.csv: There is no such file" in ending
+    assert "Traceback" not in console
+    assert {name.split("/")[0] for name in contents(tmp_path / "results")} == {"good"}
+
+    shutil.copy(DATA / "numerics/two_columns.csv", table)
+    os.utime(table, (1e9, 1e9))
+    assert planned(tmp_path, "results/good/data/profile.json") == ["read", "summarise", "validate"]
