@@ -1,12 +1,15 @@
 """The `eigenreport` command. Imports wait until they are needed, so that `--help` answers at once."""
 
 import argparse
+import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
+from typing import Any
 
 from eigenreport import SNAKEFILE, __version__
-from eigenreport.messages import REFUSAL_MARK, Refusal
+from eigenreport.messages import REFUSAL_MARK, Refusal, warn
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -20,6 +23,16 @@ def _parser() -> argparse.ArgumentParser:
         description="Runs config/config.yaml, or the Iris example if there is none, on all cores. Options such as "
         "--cores 4, --configfile mine.yaml, --dry-run and --keep-going are passed to Snakemake.",
     )
+    predict = commands.add_parser(
+        "predict", help="classify new rows", description="Prints a TSV with a line for each row of TABLE."
+    )
+    predict.add_argument("model", metavar="MODEL", help="a model.npz from the results")
+    predict.add_argument("table", metavar="TABLE")
+    predict.set_defaults(handler=_predict)
+    for command in (predict,):
+        command.add_argument(
+            "--read", action="append", default=[], metavar="KEY=VALUE", help="a `read` setting, such as sheet=Data"
+        )
     return parser
 
 
@@ -28,11 +41,34 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if arguments[:1] == ["run"] and not {"-h", "--help"} & set(arguments):
             return _run(arguments[1:])
-        _parser().parse_args(arguments)
+        options = _parser().parse_args(arguments)
+        options.handler(options)
+    except BrokenPipeError:  # piped into `head`
+        return 0
     except (Refusal, OSError) as refusal:
         print(f"{REFUSAL_MARK}{refusal}", file=sys.stderr)
         return 1
     return 0
+
+
+def _read_settings(pairs: Sequence[str]) -> dict[str, Any]:
+    read: dict[str, Any] = {}
+    for key, _, text in (pair.partition("=") for pair in pairs):
+        if key == "missing_values":
+            read.setdefault(key, []).append(text)
+        else:
+            read[key] = int(text) if text.isdecimal() else {"true": True, "false": False}.get(text, text)
+    return read
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from eigenreport.models.file_format import load_model
+    from eigenreport.models.new_table import write_predictions
+
+    with tempfile.TemporaryFile() as whole:  # so that a refusal halfway prints no rows
+        warn(write_predictions(load_model(options.model), options.table, _read_settings(options.read), whole))
+        whole.seek(0)
+        shutil.copyfileobj(whole, sys.stdout.buffer)
 
 
 def _run(options: Sequence[str]) -> int:

@@ -48,6 +48,8 @@ def _checked(value: Mapping[str, Any], rules: Settings) -> Settings:
 
 def _as_meant(value: Any, rules: Settings) -> Any:
     """Undo what YAML does to natural spellings: a lone list item, a number as a name, 1e-8 as text."""
+    if hasattr(value, "tolist"):  # from NumPy
+        value = value.tolist()
     if isinstance(value, Mapping):
         others = rules.get("additionalProperties") or {}
         known = rules.get("properties", {})

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from eigenreport.analysis.accuracy import Accuracy
 from eigenreport.analysis.comparison import Comparison
 from eigenreport.analysis.lda import Lda
+from eigenreport.analysis.outliers import Outliers
 from eigenreport.analysis.pca import Pca
+from eigenreport.analysis.retention import Retention
 from eigenreport.analysis.summary import Summary
 from eigenreport.crosscheck.checks import PairedScores
 from eigenreport.storage import read_json, read_tsv, restore
@@ -58,3 +62,23 @@ class Findings:
     @cached_property
     def checks(self) -> list[dict[str, str]]:
         return read_tsv(self.files["diff"])
+
+    @cached_property
+    def accuracy(self) -> Accuracy:
+        return restore(self.files["accuracy"], Accuracy)
+
+    @cached_property
+    def retention(self) -> Retention:
+        return restore(self.files["retention"], Retention)
+
+    @cached_property
+    def outliers(self) -> Outliers:
+        return restore(self.files["outliers"], Outliers)
+
+    @cached_property
+    def associations(self) -> list[dict[str, str]]:
+        return read_tsv(self.files["associations"])
+
+    @property
+    def predictions(self) -> dict[str, str]:
+        return {Path(path).stem: path for path in self.files["predictions"]}

@@ -47,6 +47,10 @@ def note(text: str) -> None:
         logging.getLogger("eigenreport").info("Note: %s", text)
 
 
+def axis_names(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
 def axes_note(method: str, components: float, available: int) -> str:
     if not 0 < available < components:
         return ""

@@ -54,6 +54,14 @@ def each_part(pattern):
     return lambda wildcards: expand(pattern, dataset=wildcards.dataset, part=PARTS[wildcards.dataset])
 
 
+def each_prediction(pattern):
+    return lambda wildcards: expand(pattern, dataset=wildcards.dataset, table=DATASETS[wildcards.dataset]["predict"])
+
+
+def new_table(wildcards):
+    return DATASETS[wildcards.dataset]["predict"][wildcards.table]
+
+
 def users_files(paths):
     """Leaves out a file that is absent, so that only its own job fails and says why."""
     return [path for path in paths if os.path.isfile(path) or is_made_by_a_rule(path)]

@@ -53,3 +53,58 @@ rule lda_scores:
         method="lda",
     script:
         "../../scripts/run_step.py"
+
+
+rule cross_validate:
+    """Accuracy on held-out rows, and a permutation test."""
+    input:
+        **ROWS,
+        sample=f"{CACHE}/sample.npz",
+        lda=f"{CACHE}/lda.npz",
+    output:
+        accuracy=report(
+            f"{OUT}/lda/accuracy.json", category="{dataset}", subcategory="LDA", labels={"result": "accuracy"}
+        ),
+        confusion=f"{OUT}/lda/confusion.tsv",
+        misclassified=f"{OUT}/lda/misclassified.tsv",
+        cache=f"{CACHE}/accuracy.npz",
+    log:
+        f"{LOGS}/cross_validate.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory,
+    params:
+        step=step("cross_validate"),
+        shrinkage=setting("lda", "shrinkage"),
+        settings=setting("validation"),
+    script:
+        "../../scripts/run_step.py"
+
+
+rule lda_statistics:
+    """The tests and coefficient tables that SPSS and SAS print."""
+    input:
+        **ROWS,
+        summary=f"{CACHE}/summary.npz",
+        lda=f"{CACHE}/lda.npz",
+    output:
+        tests=report(f"{OUT}/lda/tests.tsv", category="{dataset}", subcategory="LDA", labels={"result": "tests"}),
+        box=f"{OUT}/lda/box_m.tsv",
+        by_feature=f"{OUT}/lda/feature_tests.tsv",
+        raw=f"{OUT}/lda/coefficients.tsv",
+        standardized=f"{OUT}/lda/standardized_coefficients.tsv",
+        structure=f"{OUT}/lda/structure.tsv",
+        centroids=f"{OUT}/lda/centroids.tsv",
+        notes=f"{CACHE}/tests_left_out.json",
+    log:
+        f"{LOGS}/lda_statistics.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory,
+    params:
+        step=step("lda_statistics"),
+    script:
+        "../../scripts/run_step.py"

@@ -10,12 +10,23 @@ FINDINGS = {
     "lda": f"{CACHE}/lda.npz",
     "paired": f"{CACHE}/sklearn.npz",
     "diff": f"{OUT}/sklearn/diff.tsv",
+    "accuracy": f"{CACHE}/accuracy.npz",
+    "retention": f"{CACHE}/retention.npz",
+    "outliers": f"{CACHE}/outliers.npz",
+    "associations": f"{OUT}/pca/associations.tsv",
+    "predictions": each_prediction(f"{OUT}/predictions/{{table}}.tsv"),
 }
 TABLES = [
-    path
-    for rule in (rules.validate, rules.compare_scalings, rules.pca, rules.pca_scores, rules.lda, rules.lda_scores)
-    for path in map(str, rule.output)
-    if path.endswith(".tsv")
+    f"{OUT}/{folder}/{name}.tsv"
+    for folder, names in {
+        "data": "dropped_rows",
+        "scale": "comparison",
+        "pca": "variance loadings scores retention correlations contributions cos2 associations outliers covariance",
+        "lda": "variance directions scores confusion misclassified tests box_m feature_tests centroids structure "
+        "standardized_coefficients coefficients class_means scatter_within scatter_between",
+        "sklearn": "diff",
+    }.items()
+    for name in names.split()
 ]
 
 
@@ -51,8 +62,10 @@ rule report:
     input:
         **FINDINGS,
         captions=f"{CACHE}/captions.json",
-        warnings=[f"{CACHE}/lda_warnings.json"],
-        after=[*TABLES, f"{OUT}/figures"],
+        lda_warnings=f"{CACHE}/lda_warnings.json",
+        prediction_warnings=each_prediction(f"{CACHE}/predictions/{{table}}.json"),
+        tests_left_out=f"{CACHE}/tests_left_out.json",
+        after=[*TABLES, f"{OUT}/figures", f"{OUT}/model.npz", f"{OUT}/lda/accuracy.json"],
     output:
         page=report(f"{OUT}/report.html", category="{dataset}", subcategory="Report", labels={"result": "report"}),
     log:

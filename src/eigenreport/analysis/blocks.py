@@ -34,6 +34,10 @@ def select(blocks: Blocks, wanted: Array) -> Blocks:
     return chosen
 
 
+def as_one_class(blocks: Blocks) -> Blocks:
+    return lambda: ((values, np.zeros_like(codes)) for values, codes in blocks())
+
+
 def joined(blocks: Blocks) -> tuple[Array, Array]:
     values, codes = zip(*blocks(), strict=True)
     return np.concatenate(values), np.concatenate(codes)

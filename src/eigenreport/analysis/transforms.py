@@ -5,16 +5,20 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from eigenreport.analysis.blocks import Array
-from eigenreport.messages import Refusal
+from eigenreport.messages import Refusal, quoted
 
 
 class OutsideDomain(Refusal):
     """A value, or with `column` None a whole row, that a transform is not defined for."""
 
     def __init__(self, row: int, column: int | None, reason: str) -> None:
-        cell = f"row {row + 1}" + ("" if column is None else f", column {column + 1}")
-        super().__init__(f"{cell}: {reason}")
+        super().__init__(reason)
         self.row, self.column, self.reason = row, column, reason
+
+    def among(self, rows: Array, features: Sequence[str]) -> Refusal:
+        """The refusal for values that were taken from `rows` of a table in memory."""
+        column = "" if self.column is None else f", column {quoted(features[self.column])}"
+        return Refusal(f"In row {rows[self.row] + 1}{column}: {self.reason}")
 
 
 def _require_above(bound: float, values: Array, name: str, cure: str) -> None:

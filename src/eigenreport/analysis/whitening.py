@@ -27,6 +27,11 @@ class Whitening:
     def rank(self) -> int:
         return int((~self.flat).sum()) if self.shrinkage else self.basis.shape[1]
 
+    @property
+    def coordinates(self) -> Array:
+        """Without shrinkage: the matrix that takes rows, in the input's units, to where S_W is the identity."""
+        return self.basis * self.gains / self.scale[:, None]
+
     def whiten(self, scaled: Array) -> Array:
         outside = self.shrinkage**-0.5 if self.shrinkage else 0.0
         whitened = (scaled @ self.basis * (self.gains - outside)) @ self.basis.T

@@ -94,8 +94,21 @@ class Canvas:
             sentences += ("There are too many classes for a legend.",)
         return Chart(name, figure, " ".join(filter(None, [*sentences, self.found.sample.note * sampled])))
 
-    def wrapped(self, text: str, figure: Figure) -> str:
-        return textwrap.fill(text, int(figure.get_figwidth() * 72 / (0.56 * self.settings["font_size"])))
+    def print_verdict(self, figure: Figure) -> None:
+        """On the figure itself, since figures travel without their reports."""
+        accuracy = self.found.accuracy
+        width = int(figure.get_figwidth() * 72 / (0.56 * self.settings["font_size"]))
+        text = "\n".join(textwrap.fill(line, width) for line in (accuracy.figures, accuracy.warning) if line)
+        figure.suptitle(text, x=0.012, ha="left", size="medium", color=ALERT if accuracy.warning else INK)
+
+
+def settle(figure: Figure) -> None:
+    """Lay the figure out, once and for all formats."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+        for axes in figure.axes:
+            axes.apply_aspect()
 
 
 def marker_of(look: Look) -> Line2D:

@@ -11,15 +11,22 @@ from typing import Any
 import matplotlib
 from matplotlib.colors import is_color_like
 
-from eigenreport.figures import data, scores, variance
-from eigenreport.figures.canvas import Canvas, Chart, house_style
+from eigenreport.figures import data, new_rows, scores, trust, variance
+from eigenreport.figures.canvas import Canvas, Chart, house_style, settle
 from eigenreport.figures.fonts import font_families
 from eigenreport.figures.projection import projections
 from eigenreport.findings import Findings
 from eigenreport.messages import Refusal, listing, quoted
 
-OF_THE_TABLE = (data.histograms, data.scalings, data.first_features)
-OF_EACH_METHOD = (scores.score_plot, scores.beside_sklearn, variance.variance_plot)
+OF_THE_TABLE = (
+    data.histograms,
+    data.scalings,
+    data.first_features,
+    trust.confusion,
+    trust.outliers,
+    trust.associations,
+)
+OF_EACH_METHOD = (scores.score_plot, scores.beside_sklearn, variance.variance_plot, new_rows.new_rows)
 # No dates or versions in the files, so that two runs give the same bytes.
 METADATA: dict[str, dict[str, None]] = {
     "png": {"Software": None},
@@ -34,8 +41,8 @@ def draw_all(
     """Returns each figure's caption by its name, and any warnings."""
     found = Findings(files)
     doubts = _check_settings(found, settings)
-    labelled_ids = found.sample.ids if settings["point_labels"] else []
-    texts = chain(found.plan.features, found.plan.classes, [found.profile["label"] or ""], labelled_ids)
+    sample = found.sample
+    texts = chain(found.plan.features, found.plan.classes, [found.profile["label"] or ""], sample.ids, sample.metadata)
     families, font_doubts = font_families(settings["font"], texts)
     folder.mkdir(parents=True, exist_ok=True)
     tasks = range(len(_start(files, settings, families, folder, found)))
@@ -93,9 +100,7 @@ def _save(
     ):
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # fonts.py warns once
         for chart in drawing():
-            if engine := chart.figure.get_layout_engine():  # lay out once, not for each format
-                engine.execute(chart.figure)
-                chart.figure.set_layout_engine(None)
+            settle(chart.figure)
             for kind in dict.fromkeys(["png", *settings["formats"]]):  # the report embeds the PNG
                 chart.figure.savefig(folder / f"{chart.name}.{kind}", metadata=METADATA[kind])
             captions.append((chart.name, chart.caption))

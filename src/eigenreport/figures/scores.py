@@ -15,6 +15,8 @@ def score_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     notes = frame_plane(axes, scores), draw_classes(axes, scores, codes, canvas.looks)
     if scores.shape[1] > 1:
         canvas.legend(figure)
+    if projection.key == "lda":
+        canvas.print_verdict(figure)
     shown = f"Each point is a row, placed by its scores on {' and '.join(projection.names[:2])}."
     shares = f"Percentages are shares of the {projection.share_of}." * ("%" in projection.labels[0])
     yield canvas.chart(f"{projection.key}_scores", figure, projection.title, shown, shares, *notes)
@@ -25,6 +27,10 @@ def beside_sklearn(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     ours, theirs = (paired.our_pca, paired.their_pca) if projection.key == "pca" else (paired.our_lda, paired.their_lda)
     figure, panels = canvas.panels(2, 2, taller=0.68)
     labels = projection.labels if sample.is_whole else projection.names
+    agreed = {
+        (check["method"].lower(), check["quantity"]) for check in canvas.found.checks if check["verdict"] == "match"
+    }
+    their_labels = labels if (projection.key, "ratios") in agreed else projection.names
     ours = ours[:, : len(labels)]
     for axes, scores, title in zip(
         panels, (ours, theirs[:, : ours.shape[1]]), ("eigenreport", "scikit-learn"), strict=True
@@ -36,7 +42,7 @@ def beside_sklearn(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
                 scores,
                 sample.codes,
                 canvas.looks,
-                labels if scores is ours else projection.names,
+                labels if scores is ours else their_labels,
                 small=True,
             )
         else:

@@ -3,13 +3,31 @@
 from collections.abc import Iterator
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from eigenreport.analysis.retention import CUMULATIVE_SHARE
 from eigenreport.figures.canvas import INK, Canvas, Chart
 from eigenreport.figures.projection import Projection
+from eigenreport.findings import Findings
 
 BARS = 20
 KEPT, OTHER = "#4A6785", "#B8C4D1"
+
+
+def _mark_advice(axes: Axes, found: Findings, bars: int) -> str:
+    advice, total = found.retention, found.pca.eigenvalues.sum()
+    axes.axhline(CUMULATIVE_SHARE, color="#888888", ls=":", lw=0.9, label=f"95% of variance: keep {advice.by_share}")
+    axes.axhline(
+        advice.mean_eigenvalue / total, color="#009E73", ls="--", lw=1, label=f"Kaiser: keep {advice.by_kaiser}"
+    )
+    noise = advice.noise_eigenvalues[:bars] / total
+    label = f"parallel analysis: keep {advice.by_parallel_analysis}"
+    axes.plot(np.arange(1, bars + 1), noise, "o-", color="#D55E00", ms=2.5, lw=1, label=label)
+    return (
+        "Kaiser's rule keeps components above the mean eigenvalue. Parallel analysis keeps those above the 95th "
+        f"percentile of {advice.draws} seeded simulations of uncorrelated normal features."
+    )
 
 
 def variance_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
@@ -23,7 +41,7 @@ def variance_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     if len(heights) <= 13:
         texts = [f"{100 * height:.1f}" + "%" * (len(heights) <= 10) for height in heights]
         for text in axes.bar_label(bars, texts, padding=2, fontsize="small"):
-            text.set_zorder(5)
+            text.set(zorder=5, bbox={"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.5})
     axes.set_xticks(numbers, [f"{projection.names[0][:2] * (len(numbers) <= 10)}{number}" for number in numbers])
     axes.set(xlim=(0.4, max(len(heights), 3) + 0.6), ylim=(0, 1.08))
     axes.set_xlabel("Principal component" if projection.key == "pca" else "Discriminant")
@@ -41,8 +59,15 @@ def variance_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
             color=INK,
             label="cumulative",
         )
-        axes.legend(loc="center right")
+        advice = _mark_advice(axes, canvas.found, len(heights)) if projection.key == "pca" else ""
+        figure.legend(
+            loc="outside upper center",
+            ncols=4 if figure.get_figwidth() > 6.4 else 2,
+            fontsize="small",
+            columnspacing=1.2,
+        )
         what = f"Bars give each axis's share of the {projection.share_of}, and the step line their running total."
+        what = f"{what} {advice}".strip()
     yield canvas.chart(
         f"{projection.key}_variance",
         figure,

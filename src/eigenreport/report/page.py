@@ -24,7 +24,8 @@ LIBRARIES = ("numpy", "scipy", "pyarrow", "matplotlib", "scikit-learn", "snakema
 def write_report(name: str, settings: Mapping[str, Any], found: Findings, target: str) -> None:
     figures = read_json(found.files["captions"])
     warnings = [*found.profile["warnings"], *figures["warnings"]]
-    warnings += [text for path in found.files["warnings"] for text in read_json(path)]
+    for path in (found.files["lda_warnings"], *found.files["prediction_warnings"]):
+        warnings += read_json(path)
     versions = {"eigenreport": __version__, "Python": platform.python_version()}
     versions |= {library: version(library) for library in LIBRARIES}
     render(
@@ -37,11 +38,13 @@ def write_report(name: str, settings: Mapping[str, Any], found: Findings, target
         profile=found.profile,
         pca=found.pca,
         lda=found.lda,
+        accuracy=found.accuracy,
         scaled=SCALED[found.scaler["method"]],
         verdicts=Counter(check["verdict"] for check in found.checks),
         warnings=warnings,
         axes_note=axes_note,
         exhibits=Exhibits(Path(target).parent, figures["captions"]),
         worked=worked_numbers(found),
+        tests_left_out=read_json(found.files["tests_left_out"]),
         versions=versions,
     )

@@ -6,14 +6,10 @@ import numpy as np
 
 from eigenreport import limits
 from eigenreport.analysis.blocks import Array
-from eigenreport.messages import note
+from eigenreport.messages import axis_names, note
 from eigenreport.storage import write_matrix
 
 VARIANCE_COLUMNS = ("eigenvalue", "ratio", "cumulative")
-
-
-def axis_names(prefix: str, count: int) -> list[str]:
-    return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
 def write_variance(path: str, prefix: str, eigenvalues: Array, ratios: Array) -> None:

@@ -1,6 +1,6 @@
 from eigenreport.analysis.lda import Lda
 from eigenreport.analysis.pca import Pca
-from eigenreport.steps.axes_tables import axis_names
+from eigenreport.messages import axis_names
 from eigenreport.storage import restore
 from eigenreport.tables.dataset import Dataset
 from eigenreport.tables.streaming import write_header, write_rows

@@ -32,6 +32,11 @@ class Names:
             raise Refusal(f"{quoted(wanted)} could mean {options}. Write the name exactly.")
         return alike[0] if alike else None
 
+    def locate(self, wanted: str | int, setting: str) -> int:
+        if (position := self.find(wanted)) is None:
+            raise self.not_found(wanted, setting)
+        return position
+
     def not_found(self, wanted: str | int, setting: str, how_read: str = "") -> Refusal:
         hint = suggestion(wanted, self.names[:5000]) if isinstance(wanted, str) else ""
         return Refusal(

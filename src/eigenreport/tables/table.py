@@ -93,5 +93,8 @@ class Table:
             if len(block.codes):
                 yield block
 
+    def codes(self) -> Array:
+        return np.concatenate([block.codes.astype(np.int16) for block in self.blocks()])
+
     def raw(self) -> Iterator[tuple[Array, Array]]:
         return ((block.values, block.codes) for block in self.blocks())

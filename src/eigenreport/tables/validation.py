@@ -123,7 +123,7 @@ def _without_empty_classes(table: Table, summary: Summary) -> tuple[Table, Summa
 
 
 def _draw_sample(table: Table, preparation: Preparation) -> Sample:
-    codes = np.concatenate([block.codes.astype(np.int16) for block in table.blocks()])
+    codes = table.codes()
     wanted = np.zeros(len(codes), bool)
     wanted[stratified_sample(codes, limits.SAMPLE_ROWS)] = True
     blocks, at = [], 0

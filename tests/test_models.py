@@ -1,0 +1,153 @@
+"""`fit`, `load`, `predict`, and the model file."""
+
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import DATA, IRIS, as_csv, gaussian_classes, iris, snakemake, textbook_scatters, write_config
+from numpy.testing import assert_allclose
+from scipy.special import softmax
+
+import eigenreport
+from eigenreport.cli import main
+from eigenreport.messages import Refusal
+
+NAMES = ["sepal_length", "sepal_width", "petal_length", "petal_width"]
+FRAME = pd.read_csv(IRIS, names=[*NAMES, "species"])
+VERSION_1 = DATA / "model_v1.npz"
+
+
+def predicted_by_command(capsysbinary, *arguments):
+    assert main(["predict", *map(str, arguments)]) == 0
+    return pd.read_csv(io.BytesIO(capsysbinary.readouterr().out), sep="\t", dtype={"id": str})
+
+
+def test_fit_takes_arrays_and_frames():
+    for model in (
+        eigenreport.fit(*iris()),
+        eigenreport.fit(FRAME, label="species"),
+        eigenreport.fit(FRAME, FRAME.species),
+    ):
+        assert_allclose(model.lda.eigenvalues, [32.2719577997, 0.2775668638])
+        assert_allclose(model.pca.ratios[:2], [0.7277, 0.2303], atol=5e-5)
+    assert eigenreport.fit(FRAME).lda.eigenvalues.size == 0
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "words"),
+    [
+        (FRAME.astype(object).replace(7.9, "<LOD"), {}, "row 132, column 'sepal_length', '<LOD'"),
+        (FRAME.replace(7.9, np.inf), {}, "row 132, column 'sepal_length' is infinite"),
+        (FRAME.replace(7.9, np.nan), {"missing": "error"}, "row 132"),
+        (FRAME.replace(7.9, 0), {"transform": "log"}, "row 132, column 'sepal_length': `log`"),
+        (FRAME, {"y": [1, 2]}, "one label for each"),
+        (FRAME, {"scalng": "none"}, "Did you mean 'scaling'?"),
+        (np.ones(5), {}, "two-dimensional"),
+        (np.ones((5, 2)), {}, "No feature varies"),
+        (iris()[0] * 1e200, {}, "too large"),
+    ],
+)
+def test_fit_refuses(table, options, words):
+    with pytest.raises(Refusal, match=re.escape(words)):
+        eigenreport.fit(table, **options)
+
+
+def test_fit_warns_of_dropped_rows_and_shrinkage():
+    with pytest.warns(UserWarning, match="Dropped 1 of 150"):
+        eigenreport.fit(FRAME.replace(7.9, np.nan), label="species")
+    with pytest.warns(UserWarning, match="shrinkage"):
+        eigenreport.fit(*gaussian_classes(0, 12, 30))
+
+
+def test_a_version_1_model_opens_whole():
+    """The fixture is UCI Iris, fitted with `missing: median` and `transform: [log]`."""
+    model, (values, codes) = eigenreport.load(VERSION_1), iris()
+    new = FRAME.copy()
+    new.loc[70, "sepal_width"], new.loc[3, "petal_width"] = np.nan, 200
+    found, logs = model.predict(new), np.log(new[NAMES].fillna(3.0).to_numpy())
+    precision = np.linalg.inv(textbook_scatters(np.log(values), codes)[0] / 147)
+    gaps = logs[:, None] - [np.log(values[codes == code]).mean(axis=0) for code in range(3)]
+    wanted = softmax(-np.einsum("ikp,pq,ikq->ik", gaps, precision, gaps) / 2, axis=1)
+    assert_allclose(found.filter(like="posterior"), wanted, atol=1e-10)
+    assert (found.predicted[0], found.atypical[0], found.atypical[3]) == ("Iris-setosa", False, True)
+    spectrum = np.linalg.eigvalsh(np.corrcoef(np.log(values).T))[::-1] * 150 / 149
+    assert_allclose(model.predict(FRAME)[["PC1", "PC2"]].var(), spectrum[:2])
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(("features", "labels"), [(4, "three"), (50, "three"), (4, "none"), (50, "none"), (4, "one")])
+def test_a_saved_model_predicts_as_before(features, labels, tmp_path):
+    values, codes = gaussian_classes(0, 40, features)
+    model = eigenreport.fit(values[:30], {"three": codes[:30], "none": None, "one": ["a"] * 30}[labels])
+    model.save(tmp_path / "model.npz")
+    values[-1] *= 1000
+    pd.testing.assert_frame_equal(eigenreport.load(tmp_path / "model.npz").predict(values), model.predict(values))
+    assert list(model.predict(values).atypical[[0, 39]]) == [False, True]
+
+
+def test_an_unknown_version_or_damage_is_refused(tmp_path):
+    path, good = tmp_path / "model.npz", VERSION_1.read_bytes()
+    arrays = dict(np.load(VERSION_1, allow_pickle=False))
+    np.savez(path, **arrays | {"format_version": 2})
+    with pytest.raises(Refusal, match="version 2"):
+        eigenreport.load(path)
+    for change in ({"lda_centre": np.zeros(3)}, {"lda_priors": np.full(3, np.nan)}, {"fill": np.array([{}], object)}):
+        np.savez(path, **arrays | change)
+        with pytest.raises(Refusal, match="damaged"):
+            eigenreport.load(path)
+    at = good.index(arrays["lda_centre"].tobytes())
+    for content in (b"", b"text", good[:2000], good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :]):
+        path.write_bytes(content)
+        with pytest.raises(Refusal, match="damaged"):
+            eigenreport.load(path)
+
+
+def test_a_missing_column_is_refused_by_name(tmp_path, capsys):
+    FRAME.drop(columns="sepal_width").to_csv(tmp_path / "new.csv")
+    assert main(["predict", str(VERSION_1), str(tmp_path / "new.csv")]) == 1
+    assert "lacks 1 feature of the model: 'sepal_width'" in capsys.readouterr().err
+
+
+def test_a_model_of_a_headerless_file_reads_its_like(iris_run, capsysbinary):
+    found = predicted_by_command(capsysbinary, iris_run / "results/iris/model.npz", IRIS)
+    assert list(found.id[found.predicted != FRAME.species]) == [
+        "71",
+        "84",
+        "134",
+    ]  # the three that every textbook lists
+
+
+def test_three_ways_to_predict_agree_and_nothing_is_refitted(tmp_path, capsysbinary):
+    values, codes = gaussian_classes(0, 70, gap=3)
+    table = pd.read_csv(io.StringIO(as_csv(values + 30, np.array(["a", "b", "c"])[codes])))
+    table = table.assign(name=[f"s{at}" for at in range(70)])
+    new = table[60:].iloc[:, ::-1].assign(extra="x")
+    new.loc[61, "x2"], new.loc[62, "x3"] = np.nan, 30_000
+    table[:60].to_csv(tmp_path / "old.csv", index=False)
+    new.to_csv(tmp_path / "new.csv", index=False, sep=";")
+    settings = {
+        "source": "old.csv",
+        "label": "class",
+        "id": "name",
+        "transform": ["log"],
+        "figures": {"formats": ["png"]},
+    }
+    write_config(tmp_path, {"study": settings})
+    snakemake(tmp_path, "results/study/model.npz")
+    fitted_at = (model := tmp_path / "results/study/model.npz").stat().st_mtime_ns
+    write_config(tmp_path, {"study": settings | {"predict": {"batch_2": "new.csv"}}})
+    snakemake(tmp_path)
+    assert model.stat().st_mtime_ns == fitted_at
+
+    by_workflow = pd.read_csv(tmp_path / "results/study/predictions/batch_2.tsv", sep="\t", dtype={"id": str})
+    pd.testing.assert_frame_equal(by_workflow, predicted_by_command(capsysbinary, model, tmp_path / "new.csv"))
+    in_python = eigenreport.load(model).predict(new)
+    assert_allclose(in_python.iloc[:, 3:], by_workflow.iloc[:, 3:])
+    for found in (by_workflow, in_python):
+        assert list(found.id) == list(new.name)
+        assert list(found.predicted.isna()) == list(found.atypical.isna()) == list(new.x2.isna())
+        assert list(found.predicted)[3:] == list(new["class"])[3:] and list(found.atypical)[2]
+    assert (tmp_path / "results/study/figures/lda_new_batch_2.png").exists()
+    assert "get no prediction" in (tmp_path / "results/study/report.html").read_text("utf-8")
