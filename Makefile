@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= 4
 BIN := .venv/bin
 
-.PHONY: setup run test lint
+.PHONY: setup run test lint bench
 
 setup: .venv/installed
 
@@ -24,3 +24,6 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+bench: setup
+	$(BIN)/python benchmarks/run.py

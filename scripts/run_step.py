@@ -8,7 +8,7 @@ from eigenreport.steps.running import run_step
 TRIGGERS = ("step", "stamps", "after")
 
 if __name__ == "__main__":
-    named = {**snakemake.input, **snakemake.output, **snakemake.params}
+    named = {**snakemake.input, **snakemake.params}
     arguments = {name: value for name, value in named.items() if name not in TRIGGERS}
     step = snakemake.params.step.split()[0]
-    sys.exit(run_step(step, snakemake.log[0], snakemake.wildcards.get("dataset", ""), arguments))
+    sys.exit(run_step(step, snakemake.log[0], snakemake.wildcards.get("dataset", ""), arguments, {**snakemake.output}))

@@ -73,5 +73,15 @@ def _predict(options: argparse.Namespace) -> None:
 
 def _run(options: Sequence[str]) -> int:
     # Ours come first, so that the user's own --cores wins and a target is not taken for a value.
-    command = [sys.executable, "-m", "snakemake", "--cores", "all", "--snakefile", SNAKEFILE, *options]
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "--cores",
+        "all",
+        "--rerun-incomplete",
+        "--snakefile",
+        SNAKEFILE,
+        *options,
+    ]
     return subprocess.run(command, check=False).returncode

@@ -50,7 +50,7 @@ def fit_typicality(summary: Summary, lda: Lda, blocks: Blocks, shrinkage: str | 
         lda = fit_lda(summary, shrinkage=choose_shrinkage(shrinkage, summary, blocks))
     found, rank, freedom = _without_limits(summary, lda), lda.whitening.rank, lda.degrees_of_freedom
     if needs_rows(lda):
-        limit = _held_out_limit(blocks, lda, shrinkage)
+        limit = _held_out_limit(blocks, lda)
     else:  # Hotelling's law for a new row, which allows for the error in the covariance
         from scipy.special import fdtri
 
@@ -77,7 +77,7 @@ def _inflation(lda: Lda) -> float:
     return lda.degrees_of_freedom / (lda.degrees_of_freedom - 2)
 
 
-def _held_out_limit(blocks: Blocks, lda: Lda, shrinkage: str | float) -> float:
+def _held_out_limit(blocks: Blocks, lda: Lda) -> float:
     """No law is known under shrinkage, so refit without a few rows at a time and see how far they fall."""
     from scipy.special import stdtrit
 
@@ -89,9 +89,8 @@ def _held_out_limit(blocks: Blocks, lda: Lda, shrinkage: str | float) -> float:
     for start in range(0, len(chosen), size):
         held = np.zeros(len(codes), bool)
         held[chosen[start : start + size]] = True
-        rest = select(blocks, ~held)
-        summary = summarise_blocks(rest, len(lda.counts), ranges=False)
-        refit = fit_lda(summary, lda.priors, choose_shrinkage(shrinkage, summary, rest))
+        summary = summarise_blocks(select(blocks, ~held), len(lda.counts), ranges=False)
+        refit = fit_lda(summary, lda.priors, lda.shrinkage)  # the limit is for this model, so for its shrinkage
         for values, own in select(blocks, held)():
             distances = _without_limits(summary, refit).distances(values)[np.arange(len(own)), own]
             if lda.shrinkage and refit.degrees_of_freedom > 2:

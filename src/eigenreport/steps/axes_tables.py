@@ -17,10 +17,10 @@ def write_variance(path: str, prefix: str, eigenvalues: Array, ratios: Array) ->
     write_matrix(path, "component", axis_names(prefix, len(table)), VARIANCE_COLUMNS, table)
 
 
-def write_square(path: str, features: Sequence[str], factor: Callable[[], Array]) -> None:
+def write_square(path: str, name: str, features: Sequence[str], factor: Callable[[], Array]) -> None:
     """Write F'F, or only a header where a features-by-features matrix is too large to be of use."""
     if len(features) > limits.MATRIX_FEATURES:
-        note(f"{path} is left empty above {limits.MATRIX_FEATURES:,} features.")
+        note(f"The {name} is not written above {limits.MATRIX_FEATURES:,} features.")
         write_matrix(path, "feature", [], [], [])
     else:
         root = factor()

@@ -39,10 +39,9 @@ def run(
     write_variance(variance, "LD", lda.eigenvalues, lda.ratios)
     write_matrix(directions, "feature", features, axis_names("LD", lda.kept), lda.directions[:, : lda.kept])
     write_matrix(means, "class", classes, features, merged.class_means)
-    write_square(within, features, lambda: merged.within)
+    write_square(within, "within-class scatter", features, lambda: merged.within)
+    no_scatter = np.zeros((0, len(features)))
     write_square(
-        between,
-        features,
-        lambda: between_factor(merged, priors) if classes else np.zeros_like(merged.anchors),
+        between, "between-class scatter", features, lambda: between_factor(merged, priors) if classes else no_scatter
     )
     save(fit, lda)

@@ -22,5 +22,5 @@ def run(
     note(axes_note("PCA", components, len(pca.eigenvalues)))
     write_variance(variance, "PC", pca.eigenvalues, pca.ratios)
     write_matrix(loadings, "feature", features, axis_names("PC", pca.kept), pca.loadings)
-    write_square(covariance, features, lambda: covariance_factor(merged, scaling))
+    write_square(covariance, "covariance matrix", features, lambda: covariance_factor(merged, scaling))
     save(fit, pca)

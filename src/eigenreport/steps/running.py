@@ -2,8 +2,12 @@
 
 import errno
 import logging
+import shutil
 import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from eigenreport.messages import REFUSAL_MARK, Refusal
@@ -19,7 +23,25 @@ class _WithoutPandas:
             raise ModuleNotFoundError("steps run without pandas", name=name)
 
 
-def run_step(step: str, log: str, dataset: str, arguments: dict[str, Any]) -> int:
+@contextmanager
+def whole_or_absent(outputs: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    """Hidden paths to write to. They take the outputs' names only once every one is complete."""
+    drafts = {name: Path(path).with_name(f".{Path(path).name}.partial") for name, path in outputs.items()}
+
+    def discard() -> None:
+        for draft in drafts.values():
+            shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
+
+    discard()  # those of a killed run
+    try:
+        yield {name: str(draft) for name, draft in drafts.items()}
+        for name, draft in drafts.items():
+            draft.replace(outputs[name])
+    finally:
+        discard()
+
+
+def run_step(step: str, log: str, dataset: str, arguments: Mapping[str, Any], outputs: Mapping[str, str]) -> int:
     """Returns the exit status."""
     sys.meta_path.insert(0, _WithoutPandas())
     in_file, on_console = logging.FileHandler(log, "w", encoding="utf-8"), logging.StreamHandler()
@@ -27,8 +49,10 @@ def run_step(step: str, log: str, dataset: str, arguments: dict[str, Any]) -> in
     on_console.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [in_file, on_console], False
     logger.setLevel(logging.DEBUG)
+    logging.raiseExceptions = False  # on a full disk the log fails too, and the console must still be readable
     try:
-        import_module(f"eigenreport.steps.{step}").run(**arguments)
+        with whole_or_absent(outputs) as drafts:
+            import_module(f"eigenreport.steps.{step}").run(**arguments, **drafts)
     except Refusal as refusal:
         logger.error("%s%s", REFUSAL_MARK, refusal)
     except OSError as error:

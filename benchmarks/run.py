@@ -1,0 +1,173 @@
+"""eigenreport beside its peers. Prints a Markdown table of medians; docs/performance.md keeps the latest."""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+
+import eigenreport
+
+Row = tuple[str, str, str, str]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--cores", "4", "--snakefile"]
+PEER = [sys.executable, str(Path(__file__).resolve().with_name("peer.py"))]
+
+
+def apart(function: Callable[..., object], *arguments: object) -> object:
+    """Run in a new process. This one must stay small, because children inherit its peak memory."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return median(once() for _ in range(repeats))
+
+
+def command(arguments: list[str], folder: Path, repeats: int, fresh: bool = True) -> tuple[float, float]:
+    """Median seconds, and the peak memory of the largest process in MB."""
+    times, peaks = [], []
+    for _ in range(repeats):
+        for name in ("results", ".snakemake") if fresh else ():
+            shutil.rmtree(folder / name, ignore_errors=True)
+        with (console := folder / "console.txt").open("w") as stream:
+            start = time.perf_counter()
+            _, status, usage = os.wait4(subprocess.Popen(arguments, cwd=folder, stdout=stream, stderr=stream).pid, 0)
+        if status:
+            sys.exit(console.read_text())
+        times.append(time.perf_counter() - start)
+        peaks.append(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    return median(times), max(peaks)
+
+
+def workflow(folder: Path, repeats: int, **settings: object) -> tuple[float, str]:
+    (folder / "bench.json").write_text(json.dumps({"datasets": {"bench": {"label": "class", **settings}}}))
+    taken, peak = command([*SNAKEMAKE, eigenreport.SNAKEFILE, "--configfile", "bench.json"], folder, repeats)
+    report = (folder / "results/bench/report.html").stat().st_size / 1e6
+    return taken, f"{taken:.1f} s, {peak:,.0f} MB; report {report:.1f} MB"
+
+
+def beside(work: str, ours: float, peer: str, theirs: float) -> Row:
+    ratio = f"{theirs / ours:,.1f} times faster" if theirs > ours else f"{ours / theirs:.2f} times as long"
+    return work, f"{ours:.3g} s", f"{peer}: {theirs:.3g} s", ratio
+
+
+def fits(repeats: int) -> list[Row]:
+    from sklearn.decomposition import PCA
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+    from sklearn.model_selection import LeaveOneOut, cross_val_predict
+    from sklearn.preprocessing import StandardScaler
+    from tables import gaussian
+
+    from eigenreport.analysis.blocks import in_memory
+    from eigenreport.analysis.cross_validation import held_out_posteriors
+    from eigenreport.analysis.folds import make_folds
+    from eigenreport.analysis.training import Recipe
+
+    def peer(pca: str, lda: str) -> None:
+        scaled = StandardScaler().fit_transform(values)
+        PCA(svd_solver=pca).fit(scaled)
+        LinearDiscriminantAnalysis(solver=lda).fit(scaled, codes)
+
+    def leave_one_out() -> None:
+        lda = eigenreport.fit(values, codes).lda
+        folds = make_folds(codes, None, "loo", 0)
+        list(held_out_posteriors(in_memory(values, codes), lda, Recipe(lda.priors), folds))
+
+    warnings.simplefilter("ignore")
+    values, codes = gaussian(1_000_000, 50, 5)
+    work, ours = "`fit`, 1,000,000 × 50", seconds(lambda: eigenreport.fit(values, codes), 3 * repeats)
+    rows = [
+        beside(work, ours, "StandardScaler, PCA, LDA", seconds(lambda: peer("auto", "svd"), repeats)),
+        beside(work, ours, 'the same, `solver="eigen"`', seconds(lambda: peer("auto", "eigen"), repeats)),
+        beside(work, ours, "bare `X.T @ X`", seconds(lambda: values.T @ values, 3 * repeats)),
+    ]
+    values, codes = gaussian(200, 20_000, 4)
+    ours, theirs = (
+        seconds(lambda: eigenreport.fit(values, codes), 3 * repeats),
+        seconds(lambda: peer("full", "svd"), repeats),
+    )
+    rows.append(beside("`fit`, 200 × 20,000", ours, "StandardScaler, full PCA, LDA", theirs))
+    values, codes = gaussian(2000, 30, 3)
+    theirs = seconds(lambda: cross_val_predict(LinearDiscriminantAnalysis(), values, codes, cv=LeaveOneOut()), repeats)
+    return [
+        *rows,
+        beside("Leave-one-out, 2,000 × 30", seconds(leave_one_out, 3 * repeats), "`cross_val_predict`", theirs),
+    ]
+
+
+def write(name: str, *arguments: object) -> None:
+    import tables
+
+    getattr(tables, name)(*arguments)
+
+
+def iris(folder: Path, repeats: int) -> Iterator[Row]:
+    (folder / "empty.smk").write_text("rule all:\n    input: []\n")
+    empty, _ = command([*SNAKEMAKE, "empty.smk"], folder, 2 * repeats + 1)
+    run = [*SNAKEMAKE, eigenreport.SNAKEFILE]
+    yield beside("Iris from scratch", command(run, folder, repeats)[0], "an empty Snakefile", empty)
+    yield beside("Iris, nothing to do", command(run, folder, 2 * repeats + 1, False)[0], "an empty Snakefile", empty)
+
+
+def tall(folder: Path, repeats: int, tenfold: bool) -> Iterator[Row]:
+    apart(write, "write_tall", folder / "tall.csv", 1_000_000)
+    ours, text = workflow(folder, repeats, source="tall.csv")
+    theirs, peak = command([*PEER, "tall.csv"], folder, repeats)
+    yield (
+        "Workflow, 1,000,000 × 50",
+        text,
+        f"`peer.py`: {theirs:.1f} s, {peak:,.0f} MB",
+        f"{theirs / ours:.1f} times faster",
+    )
+    if tenfold:
+        apart(write, "write_tall", folder / "tall.csv", 10_000_000)
+        longer, text = workflow(folder, 1, source="tall.csv")
+        yield "Workflow, 10,000,000 × 50", text, "our million rows", f"{longer / ours:.1f} times as long"
+
+
+def wide(folder: Path) -> Iterator[Row]:
+    for transposed in (False, True):
+        apart(write, "write_wide", folder / "wide.csv", transposed)
+        _, text = workflow(folder, 1, source="wide.csv", id="id", read={"transpose": transposed})
+        yield f"Workflow, 200 × 50,000{', transposed' * transposed}", text, "", ""
+
+
+def main() -> None:
+    parts = ["fits", "iris", "tall", "tenfold", "wide"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--only", nargs="+", choices=parts, default=parts, help="tenfold goes with tall; it needs 10 GB of disk"
+    )
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    subprocess.run([sys.executable, "-m", "compileall", "-q", str(Path(eigenreport.__file__).parent)], check=True)
+    print("| Work | eigenreport | Peer | Ratio |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        benchmarks = {
+            "fits": lambda: apart(fits, options.repeats),
+            "iris": lambda: iris(folder, options.repeats),
+            "tall": lambda: tall(folder, options.repeats, "tenfold" in options.only),
+            "wide": lambda: wide(folder),
+        }
+        for name, rows in benchmarks.items():
+            for row in rows() if name in options.only else []:
+                print("|", " | ".join(row), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""Seeded synthetic tables for the benchmarks."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+PLAIN = {"quoting_style": "none", "include_header": False}
+
+
+def gaussian(rows: int, features: int, classes: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    random = np.random.default_rng(seed)
+    means = np.random.default_rng(0).normal(size=(classes, features)) * 2 / np.sqrt(features)
+    codes = random.integers(classes, size=rows)
+    return random.standard_normal((rows, features)) + means[codes], codes
+
+
+def write_tall(path: Path, rows: int) -> None:
+    """50 features to five decimals and 5 classes: 430 MB for each million rows."""
+    names = [*(f"x{at + 1}" for at in range(50)), "class"]
+    with path.open("wb") as stream:
+        stream.write((",".join(names) + "\n").encode())
+        for block in range(rows // 100_000):
+            values, codes = gaussian(100_000, 50, 5, seed=block + 1)
+            table = pa.table([*values.round(5).T, np.array(list("abcde"))[codes]], names=names)
+            pyarrow.csv.write_csv(table, stream, pyarrow.csv.WriteOptions(**PLAIN))
+
+
+def write_wide(path: Path, transposed: bool) -> None:
+    """200 samples, 50,000 features and 4 classes."""
+    values, codes = gaussian(200, 50_000, 4)
+    values[:, :500] += codes[:, None]
+    lines = [["id", "class", *(f"x{at + 1}" for at in range(50_000))]]
+    lines += [[f"s{at}", "abcd"[codes[at]], *map(repr, row.tolist())] for at, row in enumerate(values.round(5))]
+    with path.open("w") as stream:
+        stream.writelines(",".join(line) + "\n" for line in (zip(*lines, strict=True) if transposed else lines))
