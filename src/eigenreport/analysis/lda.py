@@ -37,6 +37,10 @@ class Lda:
         return np.isinf(self.eigenvalues)
 
     @property
+    def axis_weights(self) -> Array:
+        return np.where(self.infinite, INFINITE_AXIS_WEIGHT, 1.0)
+
+    @property
     def canonical_correlations(self) -> Array:
         return np.sqrt(1 / (1 + 1 / self.eigenvalues))
 
@@ -61,9 +65,8 @@ class Lda:
 
     def posteriors(self, values: Array) -> Array:
         """Bayes' rule for normal classes that share one covariance matrix."""
-        weights = np.where(self.infinite, INFINITE_AXIS_WEIGHT, 1.0)
         scores = (values - self.centre) @ self.coefficients
-        distances = [row_squares((scores - centroid) * weights) for centroid in self.centroids]
+        distances = [row_squares((scores - centroid) * self.axis_weights) for centroid in self.centroids]
         return posteriors_from(np.column_stack(distances), self.priors)
 
 

@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from eigenreport.figures.palette import Look, looks_of
 from eigenreport.findings import Findings
+from eigenreport.messages import Refusal, listing, quoted
 
 INK, FAINT, ALERT = "#222222", "#D4D4D4", "#B3261E"
 LEGEND_CLASSES = 40
+NAMED_ROWS = 150
 
 
 def house_style(families: Sequence[str], settings: Mapping[str, Any]) -> dict[Any, Any]:
@@ -51,6 +54,36 @@ class Canvas:
     def __init__(self, found: Findings, settings: Mapping[str, Any]) -> None:
         self.found, self.settings = found, settings
         self.looks = looks_of(found.plan.classes, settings["colours"], bool((found.sample.codes < 0).any()))
+        self.warnings: list[str] = []
+        self._check_colours(settings["colours"])
+        self.named_rows = self._rows_to_name(settings["point_labels"])
+
+    def _check_colours(self, colours: Mapping[str, str]) -> None:
+        for name, colour in colours.items():
+            if not is_color_like(colour):
+                raise Refusal(
+                    f'`figures.colours` gives {quoted(name)} the colour {quoted(colour)}. Use a name or "#RRGGBB".'
+                )
+        classes = self.found.plan.classes
+        if unknown := [name for name in colours if name not in classes]:
+            self.warnings.append(f"`figures.colours` names {listing(unknown)}, but the classes are {listing(classes)}.")
+
+    def _rows_to_name(self, wanted: bool | list[str]) -> list[int]:
+        ids = self.found.sample.ids
+        names = set(wanted if isinstance(wanted, list) else ids * wanted)
+        if absent := sorted(names.difference(ids)):
+            self.warnings.append(f"`figures.point_labels` names {listing(absent)}, not among the plotted rows' ids.")
+        rows = [at for at, name in enumerate(ids) if name in names]
+        if len(rows) > NAMED_ROWS:
+            self.warnings.append(
+                f"Over {NAMED_ROWS} labels would be unreadable. List fewer ids in `figures.point_labels`."
+            )
+            return []
+        return rows
+
+    def score_figure(self, axes: int) -> Figure:
+        """A single axis needs only the height of its strips."""
+        return self.figure(taller=1 if axes > 1 else float(np.clip(0.45 + 0.06 * len(self.looks), 0.6, 1.4)))
 
     def figure(self, wider: float = 1.0, taller: float = 1.0) -> Figure:
         width, height = self.settings["size"]

@@ -18,6 +18,7 @@ ELLIPSE_NOTE = (
 )
 STRIP_NOTE = "There is one axis, so each class has its own strip and points are spread vertically at random."
 VECTOR_POINTS = 2000
+MANY_CLASSES = 8
 
 
 def positions(scores: Array, codes: Array, looks: Sequence[Look]) -> Array:
@@ -96,9 +97,9 @@ def draw_classes(axes: Axes, scores: Array, codes: Array, looks: Sequence[Look])
         axes.plot(*centre, marker=look.marker, color=look.colour, markersize=9, markeredgecolor=INK, zorder=4)
         if own.shape[1] > 1 and len(own) > 3:
             middle, (width, height), angle = ellipse_of(own)
-            fill = (look.colour, 0.08 if len(classes) <= 8 else 0.0)
+            fill = (look.colour, 0.08 if len(classes) <= MANY_CLASSES else 0.0)
             outline = Ellipse(tuple(middle), width, height, angle=angle, facecolor=fill, edgecolor=look.colour)
-            outline.set(linewidth=0.9 if len(classes) <= 8 else 0.6, zorder=1)
+            outline.set(linewidth=0.9 if len(classes) <= MANY_CLASSES else 0.6, zorder=1)
             axes.add_patch(outline)
     if not classes:
         return ""

@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 
-from eigenreport.figures.canvas import Canvas, Chart
-from eigenreport.figures.points import draw_classes, draw_points, frame_plane
+import numpy as np
+from matplotlib.axes import Axes
+
+from eigenreport.analysis.blocks import Array
+from eigenreport.figures.canvas import LEGEND_CLASSES, Canvas, Chart, short
+from eigenreport.figures.labels import Labeller
+from eigenreport.figures.points import MANY_CLASSES, draw_classes, draw_points, frame_plane, positions
 from eigenreport.figures.projection import Projection
+
+PAIRED_AXES = 5
 
 
 def score_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     scores, codes = projection.scores, canvas.found.sample.codes
-    figure = canvas.figure(taller=1 if scores.shape[1] > 1 or len(canvas.looks) > 4 else 0.7)
+    figure = canvas.score_figure(scores.shape[1])
     axes = figure.add_subplot()
     draw_points(axes, scores, codes, canvas.looks, projection.labels)
     notes = frame_plane(axes, scores), draw_classes(axes, scores, codes, canvas.looks)
@@ -17,34 +24,55 @@ def score_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
         canvas.legend(figure)
     if projection.key == "lda":
         canvas.print_verdict(figure)
+    _name_points(canvas, axes, scores)
     shown = f"Each point is a row, placed by its scores on {' and '.join(projection.names[:2])}."
     shares = f"Percentages are shares of the {projection.share_of}." * ("%" in projection.labels[0])
     yield canvas.chart(f"{projection.key}_scores", figure, projection.title, shown, shares, *notes)
 
 
+def _name_points(canvas: Canvas, axes: Axes, scores: Array) -> None:
+    sample, classes = canvas.found.sample, canvas.found.plan.classes
+    points = positions(scores, sample.codes, canvas.looks)
+    labeller = Labeller(axes, points)
+    # With many classes, a name at the centroid is easier than matching colours.
+    if scores.shape[1] > 1 and MANY_CLASSES < len(classes) <= LEGEND_CLASSES:
+        centroids = np.array([points[sample.codes == code].mean(axis=0) for code in range(len(classes))])
+        labeller.label_points(centroids, [short(name, 12) for name in classes], "small")
+    labeller.label_points(points[canvas.named_rows], [short(sample.ids[at], 18) for at in canvas.named_rows])
+
+
+def pairs(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+    count = min(len(projection.names), PAIRED_AXES)
+    if count < 3:
+        return
+    figure = canvas.figure(taller=1.25)
+    grid = figure.add_gridspec(count - 1, count - 1)
+    for row in range(1, count):
+        for column in range(row):
+            axes, labels = figure.add_subplot(grid[row - 1, column]), [projection.labels[at] for at in (column, row)]
+            scores = projection.scores[:, [column, row]]
+            draw_points(axes, scores, canvas.found.sample.codes, canvas.looks, labels, small=True)
+            axes.label_outer()
+    canvas.legend(figure, below=True)
+    if projection.key == "lda":
+        canvas.print_verdict(figure)
+    yield canvas.chart(
+        f"{projection.key}_pairs", figure, projection.title, f"Scores on each pair of the first {count} axes."
+    )
+
+
 def beside_sklearn(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
-    paired, sample = canvas.found.paired, canvas.found.sample
-    ours, theirs = (paired.our_pca, paired.their_pca) if projection.key == "pca" else (paired.our_lda, paired.their_lda)
+    found, paired = canvas.found, canvas.found.paired
+    sides = (paired.our_pca, paired.their_pca) if projection.key == "pca" else (paired.our_lda, paired.their_lda)
+    # Percentages go only where they hold: not on a refit to a sample, nor on a solution that differs.
+    agreed = {(check["method"].lower(), check["quantity"]) for check in found.checks if check["verdict"] == "match"}
+    ours = projection.labels if found.sample.is_whole else projection.names
+    theirs = ours if (projection.key, "ratios") in agreed else projection.names
     figure, panels = canvas.panels(2, 2, taller=0.68)
-    labels = projection.labels if sample.is_whole else projection.names
-    agreed = {
-        (check["method"].lower(), check["quantity"]) for check in canvas.found.checks if check["verdict"] == "match"
-    }
-    their_labels = labels if (projection.key, "ratios") in agreed else projection.names
-    ours = ours[:, : len(labels)]
-    for axes, scores, title in zip(
-        panels, (ours, theirs[:, : ours.shape[1]]), ("eigenreport", "scikit-learn"), strict=True
-    ):
+    for axes, scores, labels, title in zip(panels, sides, (ours, theirs), ("eigenreport", "scikit-learn"), strict=True):
         axes.set_title(title)
         if scores.size:
-            draw_points(
-                axes,
-                scores,
-                sample.codes,
-                canvas.looks,
-                labels if scores is ours else their_labels,
-                small=True,
-            )
+            draw_points(axes, scores[:, : len(labels)], found.sample.codes, canvas.looks, labels, small=True)
         else:
             axes.set_axis_off()
             axes.text(0.5, 0.5, "no solution", ha="center", transform=axes.transAxes)

@@ -1,0 +1,119 @@
+"""What the axes are made of: biplots, top loadings and the correlation circle."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Circle, FancyArrowPatch
+from matplotlib.ticker import MaxNLocator
+
+from eigenreport.analysis.blocks import Array
+from eigenreport.analysis.interpretation import pca_correlations, total_structure
+from eigenreport.figures.canvas import FAINT, INK, Canvas, Chart, distinctly_short
+from eigenreport.figures.labels import Labeller
+from eigenreport.figures.points import VECTOR_POINTS, draw_classes, draw_points, frame_plane
+from eigenreport.figures.projection import Projection
+from eigenreport.figures.variance import KEPT
+
+ARROWS, BARS, PANELS = 10, 12, 4
+
+
+def _strongest(canvas: Canvas, tips: Array) -> tuple[Array, list[str], str]:
+    """The longest arrows, their names, and a caption's note on the choice."""
+    features = canvas.found.plan.features
+    count = len(features) if len(features) <= ARROWS + 3 else ARROWS
+    chosen = np.argsort(-np.nan_to_num(np.linalg.norm(tips, axis=1)), kind="stable")[:count]
+    note = f"The {count} longest of {len(features):,} are drawn." * (count < len(features))
+    return np.nan_to_num(tips[chosen]), distinctly_short([features[at] for at in chosen], 22), note
+
+
+def _draw_arrows(axes: Axes, tips: Array) -> None:
+    for tip in tips:
+        arrow = FancyArrowPatch((0, 0), tuple(tip), arrowstyle="-|>", mutation_scale=7, shrinkA=0, shrinkB=0)
+        arrow.set(color=INK, linewidth=0.8, zorder=6)
+        axes.add_artist(arrow)
+    axes.update_datalim(1.25 * tips)  # with room for the labels
+
+
+def biplot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+    found, scores = canvas.found, projection.scores
+    if scores.shape[1] < 2:
+        return
+    if projection.key == "pca":
+        tips = found.pca.loadings[:, :2] * np.sqrt(found.pca.eigenvalues[:2])
+        meaning = "loadings times the root of the eigenvalue"
+    else:
+        tips, meaning = (
+            total_structure(found.summary, found.lda)[:, :2],
+            "correlations with the scores over all classes",
+        )
+    tips, names, choice = _strongest(canvas, tips)
+    reach = np.abs(scores[:, :2]).max(axis=0)
+    stretch = float(f"{0.75 * np.min(np.maximum(reach, 0.55 * reach.max()) / np.abs(tips).max(axis=0)):.2g}")
+
+    figure = canvas.figure(taller=1.1)
+    axes = figure.add_subplot()
+    draw_points(axes, scores, found.sample.codes, canvas.looks, projection.labels, faded=True)
+    notes = (
+        frame_plane(axes, np.vstack([scores[:, :2], stretch * tips])),
+        draw_classes(axes, scores, found.sample.codes, canvas.looks),
+    )
+    _draw_arrows(axes, stretch * tips)
+    canvas.legend(figure)
+    if projection.key == "lda":
+        canvas.print_verdict(figure)
+    Labeller(axes, scores[:, :2]).label_arrows(stretch * tips, names)
+    arrows = f"Points are rows. Arrows are the features' {meaning}, multiplied by {stretch:g} to fit."
+    yield canvas.chart(f"{projection.key}_biplot", figure, projection.title, arrows, choice, *notes)
+
+
+def top_loadings(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+    found, features = canvas.found, canvas.found.plan.features
+    if projection.key == "pca":
+        weights, name, meaning = found.pca.loadings, "Loading", "Loadings are entries of the unit eigenvectors."
+    else:
+        deviations = found.lda.whitening.scale / np.sqrt(found.lda.degrees_of_freedom)
+        weights, name = found.lda.coefficients * deviations[:, None], "Standardized coefficient"
+        meaning = (
+            "Coefficients are per pooled within-class standard deviation, and unstable if features are correlated."
+        )
+    labels, count = projection.labels[:PANELS], min(BARS, len(features))
+    figure, panels = canvas.panels(len(labels), 2, taller=0.18 + 0.042 * count)
+    for axes, label, column in zip(panels, labels, weights.T, strict=False):
+        top = np.argsort(-np.abs(column), kind="stable")[:count]
+        axes.barh(range(count), column[top], 0.7, color=np.where(column[top] >= 0, KEPT, "#C0714A"))
+        axes.set_yticks(range(count), distinctly_short([features[at] for at in top], 22))
+        axes.axvline(0, color=INK, linewidth=0.7)
+        axes.set(title=label, xlabel=name, ylim=(count - 0.4, -0.6))
+        axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+        axes.tick_params(axis="y", length=0)
+        axes.spines["left"].set_visible(False)
+    shown = f"The {count} features with most weight on each axis." if count < len(features) else ""
+    yield canvas.chart(f"{projection.key}_loadings", figure, projection.title, shown, meaning, sampled=False)
+
+
+def correlation_circle(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+    if projection.key != "pca" or len(projection.names) < 2:
+        return
+    correlations = pca_correlations(canvas.found.summary, canvas.found.pca)[:, :2]
+    tips, names, choice = _strongest(canvas, correlations)
+    figure = canvas.figure(taller=1.05)
+    axes = figure.add_subplot(aspect="equal", xlim=(-1.75, 1.75), ylim=(-1.2, 1.2))
+    axes.add_artist(Circle((0, 0), 1, fill=False, color="#888888", linewidth=0.8))
+    axes.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=FAINT, linewidth=0.6)
+    if choice:
+        many = len(correlations) > VECTOR_POINTS
+        axes.plot(*correlations.T, ".", color="#A9B6C4", markersize=1.5 if many else 4, mew=0, rasterized=many)
+    _draw_arrows(axes, tips)
+    ticks = [-1, -0.5, 0, 0.5, 1]
+    axes.set(xlabel=projection.labels[0], ylabel=projection.labels[1], xticks=ticks, yticks=ticks)
+    Labeller(axes).label_arrows(tips, names)
+    yield canvas.chart(
+        "pca_correlation_circle",
+        figure,
+        projection.title,
+        "Arrows give each feature's correlations with PC1 and PC2; one that reaches the unit circle lies wholly in "
+        "this plane.",
+        choice and f"{choice} Dots mark the other features.",
+        sampled=False,
+    )

@@ -1,0 +1,61 @@
+"""The geometry behind the figures."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from helpers import gaussian_classes
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import eigenreport
+from eigenreport.figures.canvas import distinctly_short
+from eigenreport.figures.fonts import font_families
+from eigenreport.figures.labels import Labeller
+from eigenreport.figures.palette import looks_of
+from eigenreport.figures.points import ellipse_of
+from eigenreport.figures.regions import regions_in
+
+
+def test_an_ellipse_is_at_the_stated_mahalanobis_radius():
+    points = gaussian_classes(0, 12, 2)[0]
+    centre, lengths, angle = ellipse_of(points)
+    turns = np.linspace(0, 6, 7)
+    outline = (lengths[0] * np.cos(turns) + 1j * lengths[1] * np.sin(turns)) / 2 * np.exp(1j * np.radians(angle))
+    gaps = centre + np.column_stack([outline.real, outline.imag]) - points.mean(axis=0)
+    assert_allclose(np.sum(gaps @ np.linalg.inv(np.cov(points.T)) * gaps, axis=1), 2 * stats.f.ppf(0.95, 2, 11))
+
+
+def test_decision_regions_are_the_classifiers():
+    model = eigenreport.fit(*gaussian_classes(1, 80, 2, 4), lda={"priors": {0: 5, 1: 1, 2: 1, 3: 2}})
+    found = model.predict(np.random.default_rng(0).normal(size=(300, 2)) * 3)
+    polygons = regions_in(99.0 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]), model.lda, 2)
+    for name, polygon in zip(model.classes, polygons, strict=True):
+        assert list(Path(polygon).contains_points(found[["LD1", "LD2"]])) == list(found.predicted == name)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_labels_avoid_each_other_and_the_arrows(seed):
+    tips = np.random.default_rng(seed).normal([0.8, 0.2], [0.05, 0.4][seed % 2], (10, 2)).clip(-1.2, 1.2)
+    axes = Figure((6.5, 4.5), layout="constrained").add_subplot(xlim=(-1.75, 1.75), ylim=(-1.3, 1.3))
+    Labeller(axes).label_arrows(tips, [f"a_long_feature_name_{at}" for at in range(10)])
+    boxes = [text.get_window_extent() for text in axes.texts]
+    assert len(boxes) == 10 and not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    arrows = [Path(axes.transData.transform([(0, 0), tip])) for tip in tips]
+    assert not any(arrow.intersects_bbox(box, filled=False) for arrow in arrows for box in boxes)
+
+
+def test_many_classes_stay_distinct():
+    assert len({(look.colour, look.marker) for look in looks_of([str(at) for at in range(110)], {}, False)}) == 110
+    assert len(set(distinctly_short([f"{'a' * 30}{at}{'b' * 30}" for at in range(3)], 20))) == 3
+
+
+def test_a_font_is_found_for_other_scripts_or_one_warning_says_what_to_install(monkeypatch):
+    spare = font_manager.findfont("STIXGeneral")  # comes with Matplotlib, and has characters that DejaVu lacks
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [spare])
+    assert font_families("DejaVu Sans", ["\u2316"]) == (["DejaVu Sans", "STIXGeneral"], [])
+    (warning,) = font_families("DejaVu Sans", ["山鸢尾", "变色"])[1]
+    assert "fonts-noto-cjk" in warning
