@@ -16,6 +16,16 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="eigenreport", description="PCA and LDA reports from a labelled table.")
     parser.add_argument("--version", action="version", version=f"eigenreport {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
+    init = commands.add_parser(
+        "init", help="look at a table and write its config", description="Writes config/config.yaml for TABLE."
+    )
+    init.add_argument("table", metavar="TABLE", help="a text, Excel, ODS or Parquet file")
+    init.add_argument("--label", metavar="COLUMN", type=_column, help="the column of classes, by name or position")
+    init.add_argument("--id", metavar="COLUMN", type=_column, help="the column that names each row")
+    init.add_argument("--ignore", metavar="COLUMN", type=_column, action="append", help="may be repeated")
+    init.add_argument("--samples", metavar="SHEET", help="a sample sheet, which may hold the label")
+    init.add_argument("--missing", choices=["drop", "mean", "median", "error"])
+    init.set_defaults(handler=_init)
     commands.add_parser(
         "run",
         help="run the workflow in the current folder",
@@ -29,9 +39,9 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL", help="a model.npz from the results")
     predict.add_argument("table", metavar="TABLE")
     predict.set_defaults(handler=_predict)
-    for command in (predict,):
+    for command in (init, predict):
         command.add_argument(
-            "--read", action="append", default=[], metavar="KEY=VALUE", help="a `read` setting, such as sheet=Data"
+            "--read", action="append", default=[], metavar="KEY=VALUE", help="a `read` setting, such as transpose=true"
         )
     return parser
 
@@ -59,6 +69,18 @@ def _read_settings(pairs: Sequence[str]) -> dict[str, Any]:
         else:
             read[key] = int(text) if text.isdecimal() else {"true": True, "false": False}.get(text, text)
     return read
+
+
+def _column(text: str) -> str | int:
+    return int(text) if text.isdecimal() else text
+
+
+def _init(options: argparse.Namespace) -> None:
+    from eigenreport.starter import start
+
+    given = {key: getattr(options, key) for key in ("label", "id", "samples", "ignore", "missing")}
+    given = {"source": options.table, **given, "read": _read_settings(options.read)}
+    print(start({key: value for key, value in given.items() if value not in (None, {})}))
 
 
 def _predict(options: argparse.Namespace) -> None:

@@ -6,6 +6,9 @@ import sys
 import time
 from pathlib import Path
 
+from snakemake.io import flag
+from snakemake.path_modifier import PATH_MODIFIER_FLAG
+
 from eigenreport import planning
 from eigenreport.config import checked_datasets
 from eigenreport.messages import REFUSAL_MARK, Refusal
@@ -24,6 +27,7 @@ except Refusal as refusal:
     raise WorkflowError(str(refusal)) from None
 
 STARTED = time.time()
+PATHVARS = workflow.pathvars  # under `module`, this attribute is the host's by the time that jobs run
 OUT = "<results>/{dataset}"
 LOGS = "<logs>/{dataset}"
 CACHE = f"{OUT}/cache"
@@ -64,7 +68,8 @@ def new_table(wildcards):
 
 def users_files(paths):
     """Leaves out a file that is absent, so that only its own job fails and says why."""
-    return [path for path in paths if os.path.isfile(path) or is_made_by_a_rule(path)]
+    paths = [path for path in map(os.path.expanduser, paths) if os.path.isfile(path) or is_made_by_a_rule(path)]
+    return [flag(path, PATH_MODIFIER_FLAG) for path in paths]  # a module's `prefix` is for our files, not these
 
 
 def is_made_by_a_rule(path):
@@ -72,7 +77,7 @@ def is_made_by_a_rule(path):
 
 
 def stamps(paths):
-    return [planning.file_stamp(path) for path in paths if not is_made_by_a_rule(path)]
+    return [planning.file_stamp(os.path.expanduser(path)) for path in paths if not is_made_by_a_rule(path)]
 
 
 def source_of(wildcards):
@@ -97,13 +102,13 @@ def reading_settings(wildcards):
 def memory(wildcards):
     parts = [wildcards.part] if "part" in wildcards.keys() else PARTS[wildcards.dataset]
     shapes = expand(f"{CACHE}/parts/{{part}}.json", dataset=wildcards.dataset, part=parts)
-    return planning.memory_mb([workflow.pathvars.apply(path) for path in shapes])
+    return planning.memory_mb([PATHVARS.apply(path) for path in shapes])
 
 
 def repeat_refusals():
     """Snakemake follows a failed job with many lines of its own, so the cause goes last."""
     said = set()
-    for log in sorted(Path(workflow.pathvars.apply("<logs>")).glob("*/**/*.log")):
+    for log in sorted(Path(PATHVARS.apply("<logs>")).glob("*/**/*.log")):
         if log.stat().st_mtime >= STARTED:
             text = log.read_text(encoding="utf-8", errors="replace")
             refusal = f"\n{text}".partition(f"\n{REFUSAL_MARK}")[2]
@@ -114,7 +119,7 @@ def repeat_refusals():
 
 def announce_reports():
     for name in DATASETS:
-        if os.path.exists(page := workflow.pathvars.apply(f"<results>/{name}/report.html")):
+        if os.path.exists(page := PATHVARS.apply(f"<results>/{name}/report.html")):
             print(f"Report: {os.path.abspath(page)}", file=sys.stderr)
 
 

@@ -57,6 +57,25 @@ rule figures:
         "../../scripts/run_step.py"
 
 
+rule workbook:
+    """The tables as one Excel workbook."""
+    input:
+        tables=TABLES,
+        predictions=FINDINGS["predictions"],
+    output:
+        book=report(f"{OUT}/tables.xlsx", category="{dataset}", subcategory="Report", labels={"result": "workbook"}),
+    log:
+        f"{LOGS}/workbook.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=600,
+    params:
+        step=step("workbook"),
+    script:
+        "../../scripts/run_step.py"
+
+
 rule report:
     """One self-contained page with all of a dataset's results."""
     input:
@@ -65,7 +84,7 @@ rule report:
         lda_warnings=f"{CACHE}/lda_warnings.json",
         prediction_warnings=each_prediction(f"{CACHE}/predictions/{{table}}.json"),
         tests_left_out=f"{CACHE}/tests_left_out.json",
-        after=[*TABLES, f"{OUT}/figures", f"{OUT}/model.npz", f"{OUT}/lda/accuracy.json"],
+        after=[*TABLES, f"{OUT}/tables.xlsx", f"{OUT}/figures", f"{OUT}/model.npz", f"{OUT}/lda/accuracy.json"],
     output:
         page=report(f"{OUT}/report.html", category="{dataset}", subcategory="Report", labels={"result": "report"}),
     log:

@@ -13,7 +13,9 @@ from eigenreport import __version__
 from eigenreport.figures.projection import SCALED
 from eigenreport.findings import Findings
 from eigenreport.messages import axes_note
+from eigenreport.report.elsewhere import in_other_tools
 from eigenreport.report.exhibits import Exhibits
+from eigenreport.report.explorer import explorer_data, packed_plotly
 from eigenreport.report.rendering import render
 from eigenreport.report.walkthrough import worked_numbers
 from eigenreport.storage import read_json
@@ -46,5 +48,8 @@ def write_report(name: str, settings: Mapping[str, Any], found: Findings, target
         exhibits=Exhibits(Path(target).parent, figures["captions"]),
         worked=worked_numbers(found),
         tests_left_out=read_json(found.files["tests_left_out"]),
+        elsewhere=in_other_tools(found),
+        explorer=explorer_data(found, settings),
+        plotly=packed_plotly(),
         versions=versions,
     )

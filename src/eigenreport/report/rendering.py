@@ -43,5 +43,6 @@ def render(template: str, target: str, **context: Any) -> None:
         "listing": listing,
         "url": quote,
     }
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals |= {"zip": zip, **context}
     Path(target).write_text(environment.get_template(template).render(), encoding="utf-8")

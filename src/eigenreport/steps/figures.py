@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from eigenreport.figures.gallery import draw_all
+from eigenreport.findings import Findings
 from eigenreport.messages import warn
 from eigenreport.storage import write_json
 
 
 def run(settings: Mapping[str, Any], folder: str, captions: str, **files: Any) -> None:
-    found, warnings = draw_all(files, settings, Path(folder), workers=_cores())
+    found, warnings = draw_all(Findings(files), settings, Path(folder), workers=_cores())
     warn(warnings)
     write_json(captions, {"captions": found, "warnings": warnings})
 

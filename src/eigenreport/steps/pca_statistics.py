@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from eigenreport.analysis.association import Association, with_categories, with_numbers
 from eigenreport.analysis.blocks import Array
@@ -12,13 +11,12 @@ from eigenreport.analysis.retention import advise
 from eigenreport.analysis.summary import Summary
 from eigenreport.messages import axis_names
 from eigenreport.storage import read_json, restore, save, write_matrix, write_tsv
-from eigenreport.tables.numbers import NumberFormat
+from eigenreport.tables.metadata import as_measurement
+from eigenreport.tables.numbers import USUAL_MARKERS
 from eigenreport.tables.plan import Sample
 
 # A batch often shows just below the kept components.
 COMPONENTS_TESTED = 5
-# A numeric column with no more values than this, such as a batch's number, is taken as categories.
-MOST_LEVELS = 12
 
 
 def run(
@@ -61,9 +59,8 @@ def _associations(sample: Sample, scores: Array, label: str, decimal: str) -> It
     if (known := sample.codes >= 0).any():
         yield label, with_categories(scores[known], sample.codes[known])
     for name, cells in sample.metadata.items():
-        (numbers,), (stray,) = NumberFormat(decimal, []).parse([pa.array(cells, pa.string())], len(cells))
-        known = stray | ~np.isnan(numbers)
-        if not stray.any() and len(np.unique(numbers[known])) > MOST_LEVELS:
+        if (numbers := as_measurement(cells, decimal)) is not None:
+            known = ~np.isnan(numbers)
             yield name, with_numbers(scores[known], numbers[known])
-        elif known.any():
+        elif (known := np.array([cell.lower() not in USUAL_MARKERS for cell in cells])).any():
             yield name, with_categories(scores[known], np.array(cells, object)[known])

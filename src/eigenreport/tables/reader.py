@@ -40,7 +40,7 @@ def read_part(path: Path, source: str, settings: Mapping[str, Any], target: Path
         raise Refusal(f"{source}: {refusal}") from None
     part.origin = {"source": source, "sha256": sha256, **part.origin}
     if sheet:
-        part.origin |= {"sample sheet": sheet.path, "sample sheet sha256": checksum(sheet.path)}
+        part.origin |= {"sample sheet": sheet.path, "sample sheet sha256": checksum(Path(sheet.path).expanduser())}
     return part
 
 

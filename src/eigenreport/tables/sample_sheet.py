@@ -19,7 +19,7 @@ class SampleSheet:
         self.path = path
         own = {"separator": "auto", "header": True, "skip_rows": 0, "transpose": False, "sheet": 1}
         try:
-            table = open_table(Path(path), {"read": {**read, **own}}, sought)
+            table = open_table(Path(path).expanduser(), {"read": {**read, **own}}, sought)
             grids = list(table.grids())
         except Refusal as refusal:
             raise Refusal(f"In the sample sheet {path}: {refusal}") from None
@@ -41,6 +41,7 @@ class SampleSheet:
                 f"The sample sheet {self.path} has no row for {plural(len(unmatched), 'id')}: "
                 f"{listing(unmatched)}. "
                 + (f"Its unmatched ids are {listing(spare)}. " if spare else "")
-                + "Correct the ids, add the rows, or set `id` to the column that holds them."
+                + "Correct the ids, add the rows, or set `id` to the column that holds them. "
+                "If samples are columns, set `read.transpose: true`."
             )
         return rows

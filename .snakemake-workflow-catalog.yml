@@ -1,0 +1,9 @@
+usage:
+  mandatory-flags:
+    desc: Install the eigenreport package beside Snakemake first. No flags are needed.
+    flags: ""
+  software-stack-deployment:
+    conda: false
+    apptainer: false
+    apptainer+conda: false
+  report: true

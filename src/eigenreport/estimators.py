@@ -1,0 +1,95 @@
+"""PCA and LDA for scikit-learn pipelines: thin shells over the workflow's mathematics."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from eigenreport.analysis.blocks import Array, in_memory
+from eigenreport.analysis.lda import fit_lda
+from eigenreport.analysis.pca import fit_pca
+from eigenreport.analysis.scaling import fit_scaler
+from eigenreport.analysis.shrinkage import choose_shrinkage
+from eigenreport.analysis.summary import summarise
+from eigenreport.analysis.training import resolve_priors
+from eigenreport.config import checked_settings
+
+__all__ = ["LDA", "PCA"]
+
+
+def _new_rows(estimator: BaseEstimator, X: Any) -> Array:
+    check_is_fitted(estimator)
+    return validate_data(estimator, X, dtype=np.float64, reset=False)
+
+
+class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """`n_components` is a count, a share of variance, or None for all. Like scikit-learn's, it does not
+    scale by default; `scaling` takes the config's values."""
+
+    def __init__(self, n_components: float | None = None, scaling: str = "none") -> None:
+        self.n_components = n_components
+        self.scaling = scaling
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        wanted = X.shape[1] if self.n_components is None else self.n_components
+        settings = checked_settings({"components": wanted, "scaling": self.scaling})
+        summary = summarise(X, np.zeros(len(X), int), 1, ranges=self.scaling == "minmax")
+        self._fit = pca = fit_pca(summary, fit_scaler(summary, self.scaling), settings["components"])
+        self.n_components_ = self._n_features_out = pca.kept
+        self.components_, self.mean_, self.scale_ = pca.loadings.T, pca.mean, pca.scale
+        self.explained_variance_ = pca.eigenvalues[: pca.kept]
+        self.explained_variance_ratio_ = pca.ratios[: pca.kept]
+        return self
+
+    def transform(self, X: Any) -> Array:
+        X = _new_rows(self, X)
+        return self._fit.scores(X)
+
+    def inverse_transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return check_array(X) @ self.components_ * self.scale_ + self.mean_
+
+
+class LDA(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator):
+    """`priors` and `shrinkage` take the config's values; `priors` may also be a list in the classes' order."""
+
+    def __init__(
+        self, n_components: int | None = None, priors: Any = "proportional", shrinkage: str | float = "auto"
+    ) -> None:
+        self.n_components = n_components
+        self.priors = priors
+        self.shrinkage = shrinkage
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        names, priors = [str(name) for name in self.classes_], self.priors
+        if isinstance(priors, list | tuple | np.ndarray):
+            priors = dict(zip(names, priors, strict=True))
+        wanted = X.shape[1] if self.n_components is None else self.n_components
+        settings = checked_settings({"components": wanted, "lda": {"priors": priors, "shrinkage": self.shrinkage}})
+
+        summary = summarise(X, codes, len(names), ranges=False)
+        self.priors_ = resolve_priors(settings["lda"]["priors"], names, summary.class_counts)
+        self.shrinkage_ = choose_shrinkage(settings["lda"]["shrinkage"], summary, in_memory(X, codes))
+        self._fit = lda = fit_lda(summary, self.priors_, self.shrinkage_, settings["components"])
+        self._n_features_out = lda.kept
+        self.means_, self.scalings_, self.eigenvalues_ = summary.class_means, lda.coefficients, lda.eigenvalues
+        self.explained_variance_ratio_ = lda.ratios[: lda.kept]
+        return self
+
+    def transform(self, X: Any) -> Array:
+        X = _new_rows(self, X)
+        return self._fit.scores(X)
+
+    def predict_proba(self, X: Any) -> Array:
+        X = _new_rows(self, X)
+        return self._fit.posteriors(X)
+
+    def predict(self, X: Any) -> Array:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
