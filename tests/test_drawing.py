@@ -12,9 +12,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import eigenreport
-from eigenreport.figures.canvas import distinctly_short
 from eigenreport.figures.fonts import font_families
 from eigenreport.figures.labels import Labeller
+from eigenreport.figures.names import distinctly_short
 from eigenreport.figures.palette import looks_of
 from eigenreport.figures.points import ellipse_of
 from eigenreport.figures.regions import regions_in
@@ -50,7 +50,9 @@ def test_labels_avoid_each_other_and_the_arrows(seed):
 
 def test_many_classes_stay_distinct():
     assert len({(look.colour, look.marker) for look in looks_of([str(at) for at in range(110)], {}, False)}) == 110
-    assert len(set(distinctly_short([f"{'a' * 30}{at}{'b' * 30}" for at in range(3)], 20))) == 3
+    for start in (12, 30):
+        names = distinctly_short([f"{'a' * start}{letter}{'b' * 30}" for letter in "XYZ"], 20)
+        assert all(letter in name and len(name) <= 20 for letter, name in zip("XYZ", names, strict=True))
 
 
 def test_a_font_is_found_for_other_scripts_or_one_warning_says_what_to_install(monkeypatch):

@@ -12,16 +12,17 @@ from matplotlib.colors import is_color_like
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from eigenreport.figures.names import distinctly_short, short
 from eigenreport.figures.palette import Look, looks_of
 from eigenreport.findings import Findings
 from eigenreport.messages import Refusal, listing, quoted
 
 INK, FAINT, ALERT = "#222222", "#D4D4D4", "#B3261E"
-LEGEND_CLASSES = 40
+LEGEND_BESIDE, LEGEND_CLASSES = 12, 40
 NAMED_ROWS = 150
 
 
-def house_style(families: Sequence[str], settings: Mapping[str, Any]) -> dict[Any, Any]:
+def house_style(families: Sequence[str], truetype: bool, settings: Mapping[str, Any]) -> dict[Any, Any]:
     return {
         "font.family": list(families),
         "font.size": settings["font_size"],
@@ -38,7 +39,7 @@ def house_style(families: Sequence[str], settings: Mapping[str, Any]) -> dict[An
         "legend.handletextpad": 0.3,
         "figure.dpi": settings["dpi"],
         "svg.fonttype": "none",  # editable text
-        "pdf.fonttype": 42,
+        "pdf.fonttype": 42 if truetype else 3,  # Matplotlib can embed only TrueType fonts as editable ones
         "svg.hashsalt": "eigenreport",  # the same bytes on every run
     }
 
@@ -82,8 +83,14 @@ class Canvas:
         return rows
 
     def score_figure(self, axes: int) -> Figure:
-        """A single axis needs only the height of its strips."""
-        return self.figure(taller=1 if axes > 1 else float(np.clip(0.45 + 0.06 * len(self.looks), 0.6, 1.4)))
+        """A single axis needs only the height of its strips; a long legend needs room below."""
+        if axes == 1:
+            return self.figure(taller=float(np.clip(0.45 + 0.06 * len(self.looks), 0.6, 1.4)))
+        return self.figure(taller=1.45 if self._legend_is_long else 1)
+
+    @property
+    def _legend_is_long(self) -> bool:
+        return LEGEND_BESIDE < len(self.looks) <= LEGEND_CLASSES
 
     def figure(self, wider: float = 1.0, taller: float = 1.0) -> Figure:
         width, height = self.settings["size"]
@@ -108,14 +115,13 @@ class Canvas:
         ]
         small = len(handles) > 12
         line = self.settings["font_size"] / 72 * (0.833 if small else 1)
-        columns = -(-len(handles) // max(1, int(0.85 * figure.get_figheight() / (1.55 * line))))
-        if below:
-            columns = max(1, int(figure.get_figwidth() / (line * (4 + 0.62 * max(map(len, names))))))
+        below = below or self._legend_is_long
+        columns = _columns_that_fit(names, figure.get_figwidth() / line) if below else 1
         figure.legend(
             handles,
             names,
             loc="outside lower center" if below else "outside right center",
-            ncols=min(columns, len(handles)),
+            ncols=columns,
             fontsize="small" if small else "medium",
             columnspacing=1.0,
             title=None if below or not looks else short(self.found.profile["label"], 22),
@@ -131,8 +137,21 @@ class Canvas:
         """On the figure itself, since figures travel without their reports."""
         accuracy = self.found.accuracy
         width = int(figure.get_figwidth() * 72 / (0.56 * self.settings["font_size"]))
-        text = "\n".join(textwrap.fill(line, width) for line in (accuracy.figures, accuracy.warning) if line)
+        crowded = len(self.found.plan.features) > self.found.lda.degrees_of_freedom
+        remark = (
+            accuracy.warning or "With this many features, new rows will spread far more than those shown." * crowded
+        )
+        figures = [accuracy.figures] if len(accuracy.figures) <= width else accuracy.figures.split("; ")
+        text = "\n".join(textwrap.fill(line, width) for line in (*figures, remark) if line)
         figure.suptitle(text, x=0.012, ha="left", size="medium", color=ALERT if accuracy.warning else INK)
+
+
+def _columns_that_fit(names: Sequence[str], width_in_ems: float) -> int:
+    widths = np.array([3.5 + sum(1.0 if ord(letter) > 0x2E00 else 0.6 for letter in name) for name in names])
+    fitting = (
+        count for count in range(len(names), 0, -1) if sum(map(max, np.array_split(widths, count))) < width_in_ems
+    )
+    return next(fitting, 1)
 
 
 def settle(figure: Figure) -> None:
@@ -146,15 +165,3 @@ def settle(figure: Figure) -> None:
 
 def marker_of(look: Look) -> Line2D:
     return Line2D([], [], linestyle="", marker=look.marker, color=look.colour, markersize=5.5, markeredgewidth=0)
-
-
-def short(text: str, length: int) -> str:
-    """On one line, cut in the middle: long names tend to differ at their ends."""
-    text = "".join(character for character in " ".join(text.split()) if character >= " ")
-    return text if len(text) <= length else f"{text[: length // 2]}…{text[-((length - 1) // 2) :]}"
-
-
-def distinctly_short(texts: Sequence[str], length: int) -> list[str]:
-    cut = [short(text, length) for text in texts]
-    counts = dict(zip(*np.unique(cut, return_counts=True), strict=True)) if cut else {}
-    return [name if counts[name] == 1 else f"{name} [{at + 1}]" for at, name in enumerate(cut)]

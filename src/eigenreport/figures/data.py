@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
+from matplotlib.patches import StepPatch
 from matplotlib.ticker import MaxNLocator
 
-from eigenreport.figures.canvas import Canvas, Chart, short
+from eigenreport.figures.canvas import Canvas, Chart
+from eigenreport.figures.names import distinctly_short, short
 from eigenreport.figures.points import draw_points
 from eigenreport.figures.projection import share
 
 PER_PAGE, PAGES = 16, 4
+OVERLAID_CLASSES = 6
 
 
 def _as_analysed(canvas: Canvas) -> str:
@@ -27,22 +30,29 @@ def histograms(canvas: Canvas) -> Iterator[Chart]:
         merit = 1 - found.summary.within_squares / np.where(total > 0, total, np.nan) if by_class else total
         shown = np.argsort(-merit, kind="stable")[:PER_PAGE]
         choice = f"Of {len(features):,} features, these {'differ most between classes' if by_class else 'vary most'}."
+    stacked = len(canvas.looks) > OVERLAID_CLASSES
     for page, start in enumerate(range(0, len(shown), PER_PAGE), 1):
         columns = shown[start : start + PER_PAGE]
         across = 2 if len(shown) <= 4 else 3 if len(shown) <= 9 else 4
         figure, panels = canvas.panels(len(columns), across, taller=0.5 if across == 2 else 0.36)
-        for axes, column in zip(panels, columns, strict=True):
+        titles = distinctly_short([features[column] for column in columns], 72 // across)
+        for axes, column, title in zip(panels, columns, titles, strict=True):
             edges = _bin_edges(values[:, column])
-            for look in canvas.looks:
-                counts, _ = np.histogram(values[codes == look.code, column], edges)
-                fill = (look.colour, 0.3 if len(canvas.looks) <= 6 else 0.0)
-                axes.stairs(counts, edges, fill=True, facecolor=fill, edgecolor=look.colour, linewidth=0.9)
-            axes.set_title(short(features[column], 72 // across), fontsize="medium" if across == 2 else "small")
+            counts = np.array([np.histogram(values[codes == look.code, column], edges)[0] for look in canvas.looks])
+            tops = counts.cumsum(axis=0) if stacked else counts
+            for look, top in reversed(list(zip(canvas.looks, tops, strict=True))):
+                fill = (look.colour, 1.0 if stacked else 0.3)
+                axes.add_artist(
+                    StepPatch(top, edges, facecolor=fill, edgecolor=look.colour, linewidth=0.9 * (not stacked))
+                )
+            axes.set(xlim=edges[[0, -1]] + np.array([-0.5, 0.5]) * np.diff(edges[:2]), ylim=(0, 1.05 * tops.max()))
+            axes.set_title(title, fontsize="medium" if across == 2 else "small")
             axes.xaxis.set_major_locator(MaxNLocator(10 // across + 1, steps=[1, 2, 5, 10]))
+            axes.ticklabel_format(axis="x", scilimits=(-2, 4))
             axes.yaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2, 5, 10]))
         figure.supylabel("Rows", fontsize="medium")
         canvas.legend(figure, below=True)
-        title = f"Distribution of each feature{' by class' * bool(found.plan.classes)}."
+        title = f"Distribution of each feature{' by class' * bool(found.plan.classes)}{', stacked' * stacked}."
         yield canvas.chart(f"histograms{f'_{page}' * (page > 1)}", figure, title, choice, _as_analysed(canvas))
 
 
@@ -55,7 +65,7 @@ def _bin_edges(column: np.ndarray) -> np.ndarray:
 
 
 def first_features(canvas: Canvas) -> Iterator[Chart]:
-    sample, figure = canvas.found.sample, canvas.figure()
+    sample, figure = canvas.found.sample, canvas.score_figure(len(canvas.found.plan.features))
     names = [short(name, 50) for name in canvas.found.plan.features[:2]]
     draw_points(figure.add_subplot(), sample.values[:, :2], sample.codes, canvas.looks, names)
     canvas.legend(figure)

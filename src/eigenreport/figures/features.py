@@ -9,22 +9,30 @@ from matplotlib.ticker import MaxNLocator
 
 from eigenreport.analysis.blocks import Array
 from eigenreport.analysis.interpretation import pca_correlations, total_structure
-from eigenreport.figures.canvas import FAINT, INK, Canvas, Chart, distinctly_short
+from eigenreport.figures.canvas import FAINT, INK, Canvas, Chart
 from eigenreport.figures.labels import Labeller
-from eigenreport.figures.points import VECTOR_POINTS, draw_classes, draw_points, frame_plane
+from eigenreport.figures.names import distinctly_short
+from eigenreport.figures.points import VECTOR_POINTS, centroids, draw_classes, draw_points, frame_plane
 from eigenreport.figures.projection import Projection
 from eigenreport.figures.variance import KEPT
 
-ARROWS, BARS, PANELS = 10, 12, 4
+ARROWS, BARS, PANELS = 13, 12, 4
 
 
 def _strongest(canvas: Canvas, tips: Array) -> tuple[Array, list[str], str]:
     """The longest arrows, their names, and a caption's note on the choice."""
     features = canvas.found.plan.features
-    count = len(features) if len(features) <= ARROWS + 3 else ARROWS
-    chosen = np.argsort(-np.nan_to_num(np.linalg.norm(tips, axis=1)), kind="stable")[:count]
-    note = f"The {count} longest of {len(features):,} are drawn." * (count < len(features))
-    return np.nan_to_num(tips[chosen]), distinctly_short([features[at] for at in chosen], 22), note
+    tips = np.nan_to_num(tips)
+    lengths = np.linalg.norm(tips, axis=1)
+    chosen, note = np.argsort(-lengths, kind="stable"), ""
+    if len(features) > 3 * ARROWS:  # the very longest would all point the same way
+        sectors = np.floor((np.arctan2(tips[:, 1], tips[:, 0]) / (2 * np.pi) + 0.5) * ARROWS)[chosen] % ARROWS
+        chosen = chosen[np.sort(np.unique(sectors, return_index=True)[1])]
+        chosen = chosen[lengths[chosen] >= lengths.max() / 3]
+        note = f"Of {len(features):,}, the longest in each direction is drawn, unless it is short."
+    elif len(features) > ARROWS:
+        chosen, note = chosen[:ARROWS], f"The {ARROWS} longest of {len(features)} are drawn."
+    return tips[chosen], distinctly_short([features[at] for at in chosen], 22), note
 
 
 def _draw_arrows(axes: Axes, tips: Array) -> None:
@@ -51,7 +59,7 @@ def biplot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     reach = np.abs(scores[:, :2]).max(axis=0)
     stretch = float(f"{0.75 * np.min(np.maximum(reach, 0.55 * reach.max()) / np.abs(tips).max(axis=0)):.2g}")
 
-    figure = canvas.figure(taller=1.1)
+    figure = canvas.score_figure(2)
     axes = figure.add_subplot()
     draw_points(axes, scores, found.sample.codes, canvas.looks, projection.labels, faded=True)
     notes = (
@@ -62,7 +70,9 @@ def biplot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     canvas.legend(figure)
     if projection.key == "lda":
         canvas.print_verdict(figure)
-    Labeller(axes, scores[:, :2]).label_arrows(stretch * tips, names)
+    labeller = Labeller(axes, scores[:, :2])
+    labeller.avoid(centroids(scores, found.sample.codes))
+    labeller.label_arrows(stretch * tips, names)
     arrows = f"Points are rows. Arrows are the features' {meaning}, multiplied by {stretch:g} to fit."
     yield canvas.chart(f"{projection.key}_biplot", figure, projection.title, arrows, choice, *notes)
 
@@ -85,7 +95,8 @@ def top_loadings(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
         axes.set_yticks(range(count), distinctly_short([features[at] for at in top], 22))
         axes.axvline(0, color=INK, linewidth=0.7)
         axes.set(title=label, xlabel=name, ylim=(count - 0.4, -0.6))
-        axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+        axes.set_xlim(*(np.array([-1.08, 1.08]) * np.abs(column).max()))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
     shown = f"The {count} features with most weight on each axis." if count < len(features) else ""
@@ -103,7 +114,7 @@ def correlation_circle(canvas: Canvas, projection: Projection) -> Iterator[Chart
     axes.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=FAINT, linewidth=0.6)
     if choice:
         many = len(correlations) > VECTOR_POINTS
-        axes.plot(*correlations.T, ".", color="#A9B6C4", markersize=1.5 if many else 4, mew=0, rasterized=many)
+        axes.plot(*correlations.T, ".", color="#8FA0B3", markersize=2.5 if many else 4, mew=0, rasterized=many)
     _draw_arrows(axes, tips)
     ticks = [-1, -0.5, 0, 0.5, 1]
     axes.set(xlabel=projection.labels[0], ylabel=projection.labels[1], xticks=ticks, yticks=ticks)

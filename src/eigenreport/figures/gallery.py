@@ -1,5 +1,6 @@
 """Drawing and saving all of a dataset's figures."""
 
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
@@ -10,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+from matplotlib.font_manager import FontEntry
 
 from eigenreport.figures import data, features, new_rows, regions, scores, trust, variance
 from eigenreport.figures.canvas import Canvas, Chart, house_style, settle
-from eigenreport.figures.fonts import font_families
+from eigenreport.figures.fonts import are_truetype, font_families, prefer, slim_copy
 from eigenreport.figures.projection import projections
 from eigenreport.findings import Findings
 
@@ -45,14 +47,18 @@ def draw_all(
 ) -> tuple[dict[str, str], list[str]]:
     """Returns each figure's caption by its name, and any warnings."""
     canvas, sample = Canvas(found, settings), found.sample
-    texts = chain(found.plan.features, found.plan.classes, [found.profile["label"] or ""], sample.ids, sample.metadata)
+    texts = list(
+        chain(found.plan.features, found.plan.classes, [found.profile["label"] or ""], sample.ids, sample.metadata)
+    )
     families, font_warnings = font_families(settings["font"], texts)
     drawings: list[Callable[[], Iterator[Chart]]] = [partial(draw, canvas) for draw in OF_THE_TABLE]
     drawings += [partial(draw, canvas, own) for own in projections(found) for draw in OF_EACH_METHOD]
     folder.mkdir(parents=True)
-    job = _Job(drawings, house_style(families, settings), settings["formats"], folder)
-    with ProcessPoolExecutor(workers, initializer=_receive, initargs=(job,)) as pool:
-        captions = dict(chain.from_iterable(pool.map(_draw, range(len(drawings)))))
+    with tempfile.TemporaryDirectory() as scratch:
+        font = slim_copy(families[0], texts, Path(scratch))
+        job = _Job(drawings, house_style(families, are_truetype(families), settings), font, settings["formats"], folder)
+        with ProcessPoolExecutor(workers, initializer=_receive, initargs=(job,)) as pool:
+            captions = dict(chain.from_iterable(pool.map(_draw, range(len(drawings)))))
     return captions, canvas.warnings + font_warnings
 
 
@@ -60,6 +66,7 @@ def draw_all(
 class _Job:
     drawings: list[Callable[[], Iterator[Chart]]]
     style: dict[Any, Any]
+    font: FontEntry
     formats: list[str]
     folder: Path
 
@@ -72,6 +79,7 @@ def _receive(job: _Job) -> None:
     _job = job
     matplotlib.rcdefaults()  # a user's matplotlibrc must not change the results
     matplotlib.rcParams.update(job.style)
+    prefer(job.font)
     warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # fonts.py warns once
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from eigenreport.analysis.blocks import Array
 from eigenreport.figures.canvas import INK, settle
 
-GAPS = np.array([3, 8, 15, 24, 35, 48, 64, 84, 110.0])  # points from what is labelled
+GAPS = np.array([4, 8, 15, 24, 35, 48, 64, 84, 110.0])  # points from what is labelled
 TURNS = np.radians([0, *(sign * angle for angle in range(15, 181, 15) for sign in (1, -1))])
 
 
@@ -32,21 +32,26 @@ class Labeller:
     def _avoid_line(self, start: Array, end: Array) -> None:
         self.lines = np.vstack([self.lines, np.linspace(start, end, 2 + int(np.linalg.norm(end - start) / 2))])
 
+    def avoid(self, points: Array) -> None:
+        """Keep labels off the symbols at these points."""
+        around = np.array([[0, 0], [-2, -2], [-2, 2], [2, -2], [2, 2]])
+        self.lines = np.vstack([self.lines, (self._on_page(points)[:, None] + around).reshape(-1, 2)])
+
     def label_arrows(self, tips: Array, texts: Sequence[str]) -> None:
         """Arrows start at the origin."""
         origin, ends = self._on_page(np.zeros(2))[0], self._on_page(tips)
         for end in ends:
             self._avoid_line(origin, end)
         for at in np.argsort(-np.linalg.norm(ends - origin, axis=1), kind="stable"):
-            self._place(tips[at], texts[at], float(np.arctan2(*(ends[at] - origin)[::-1])), "small", INK)
+            self._place(tips[at], texts[at], float(np.arctan2(*(ends[at] - origin)[::-1])), "small")
 
     def label_points(self, points: Array, texts: Sequence[str], size: str = "x-small") -> None:
-        self.lines = np.vstack([self.lines, self._on_page(points)])
+        self.avoid(points)
         for point, text in zip(points, texts, strict=True):
-            self._place(point, text, np.pi / 4, size, INK)
+            self._place(point, text, np.pi / 4, size)
 
-    def _place(self, point: Array, text: str, angle: float, size: str, colour: str) -> None:
-        label = self.axes.text(0, 0, text, size=size, color=colour, ha="center", va="center", zorder=7)
+    def _place(self, point: Array, text: str, angle: float, size: str) -> None:
+        label = self.axes.text(0, 0, text, size=size, color=INK, ha="center", va="center", zorder=7)
         half = np.array(label.get_window_extent().size) * self.per_pixel / 2 + 1.2
         anchor = self._on_page(point)[0]
         gaps, turns = (grid.ravel() for grid in np.meshgrid(GAPS, TURNS))

@@ -29,17 +29,26 @@ def new_rows(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
         predicted = np.array([code_of.get(row["predicted"], UNLABELLED) for row in rows])
         atypical = np.array([row["atypical"] == "true" for row in rows])
 
-        figure = canvas.figure()
+        figure = canvas.score_figure(len(projection.names))
         axes = figure.add_subplot()
         draw_points(axes, projection.scores, codes, canvas.looks, projection.labels, faded=True)
         notes = frame_plane(axes, projection.scores), draw_classes(axes, projection.scores, codes, canvas.looks)
         points = positions(scores, predicted, canvas.looks)
         # One absurd row must not shrink the rest to a dot, so it is drawn at the edge.
         low, high = np.percentile(positions(projection.scores, codes, canvas.looks), [0, 100], axis=0)
-        placed = np.clip(points, low - (high - low), high + (high - low))
+        placed = np.clip(points, low - (high - low) / 2, high + (high - low) / 2)
+        moved = (placed != points).any(axis=1)
         size = 6 if len(rows) < 200 else 3.5
-        new = axes.plot(*placed[~atypical].T, "o", ms=size, mfc="none", mec=INK, mew=0.9, label="new row", zorder=5)
-        new += axes.plot(*placed[atypical].T, "x", ms=size, color=ALERT, mew=1.3, label="new, atypical", zorder=5)
+        new = axes.plot(
+            *placed[~atypical & ~moved].T, "o", ms=size, mfc="none", mec=INK, mew=0.9, label="new row", zorder=5
+        )
+        new += axes.plot(
+            *placed[atypical & ~moved].T, "x", ms=size, color=ALERT, mew=1.3, label="new, atypical", zorder=5
+        )
+        if moved.any():
+            new += axes.plot(
+                *placed[moved].T, "*", ms=1.5 * size, color=ALERT, mew=0, label="new, off the scale", zorder=5
+            )
         canvas.legend(figure, new)
         if projection.key == "lda":
             canvas.print_verdict(figure)
@@ -49,6 +58,6 @@ def new_rows(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
             projection.title,
             f"{f'The first {ROWS_SHOWN:,} new' if cut else 'New'} rows of {quoted(name)} over the training rows.",
             "Crosses fit no class in the whole feature space (level 0.01), wherever they fall in this plane.",
-            "Rows far outside the training range are drawn at the edge." * bool((placed != points).any()),
+            "Stars stand in for rows far outside the range shown." * bool(moved.any()),
             *notes,
         )

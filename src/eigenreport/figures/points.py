@@ -8,7 +8,8 @@ from matplotlib.patches import Ellipse
 from matplotlib.ticker import MaxNLocator
 
 from eigenreport.analysis.blocks import UNLABELLED, Array
-from eigenreport.figures.canvas import FAINT, INK, LEGEND_CLASSES, distinctly_short
+from eigenreport.figures.canvas import FAINT, INK, LEGEND_CLASSES
+from eigenreport.figures.names import distinctly_short
 from eigenreport.figures.palette import Look
 
 ELLIPSE_LEVEL = 0.95
@@ -55,10 +56,12 @@ def draw_points(
             rasterized=len(codes) > VECTOR_POINTS,
         )
     axes.set_xlabel(labels[0], fontsize="small" if small else None)
-    axes.xaxis.set_major_locator(MaxNLocator(3 if small else 7, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(4 if small else 7, steps=[1, 2, 5, 10]))
+    if small:
+        axes.ticklabel_format(scilimits=(-3, 4))
     if scores.shape[1] > 1:
         axes.set_ylabel(labels[1], fontsize="small" if small else None)
-        axes.yaxis.set_major_locator(MaxNLocator(3 if small else 6, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(MaxNLocator(4 if small else 7, steps=[1, 2, 5, 10]))
     else:
         named = looks if not small and 1 < len(looks) <= LEGEND_CLASSES else []
         axes.set_yticks(range(len(named)), distinctly_short([look.name for look in named], 22))
@@ -89,17 +92,22 @@ def ellipse_of(points: Array) -> tuple[Array, Array, float]:
     return points.mean(axis=0), lengths, float(np.degrees(np.arctan2(directions[1, 1], directions[0, 1])))
 
 
+def centroids(scores: Array, codes: Array) -> Array:
+    return np.array([scores[codes == code, :2].mean(axis=0) for code in range(codes.max() + 1)]).reshape(-1, 2)
+
+
 def draw_classes(axes: Axes, scores: Array, codes: Array, looks: Sequence[Look]) -> str:
     """Centroids and ellipses. Returns a caption's note on them."""
     classes = [(look, scores[codes == look.code, :2]) for look in looks if look.code != UNLABELLED]
+    many = len(classes) > MANY_CLASSES
     for look, own in classes:
         centre = own.mean(axis=0) if own.shape[1] > 1 else (own.mean(), look.code)
-        axes.plot(*centre, marker=look.marker, color=look.colour, markersize=9, markeredgecolor=INK, zorder=4)
+        axes.plot(*centre, marker=look.marker, color=look.colour, ms=6.5 if many else 9, mec=INK, mew=0.7, zorder=4)
         if own.shape[1] > 1 and len(own) > 3:
             middle, (width, height), angle = ellipse_of(own)
-            fill = (look.colour, 0.08 if len(classes) <= MANY_CLASSES else 0.0)
+            fill = (look.colour, 0.0 if many else 0.08)
             outline = Ellipse(tuple(middle), width, height, angle=angle, facecolor=fill, edgecolor=look.colour)
-            outline.set(linewidth=0.9 if len(classes) <= MANY_CLASSES else 0.6, zorder=1)
+            outline.set(linewidth=0.4 if many else 0.9, zorder=1)
             axes.add_patch(outline)
     if not classes:
         return ""

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from eigenreport.analysis.blocks import Array
-from eigenreport.figures.canvas import LEGEND_CLASSES, Canvas, Chart, short
+from eigenreport.figures.canvas import LEGEND_CLASSES, Canvas, Chart
 from eigenreport.figures.labels import Labeller
-from eigenreport.figures.points import MANY_CLASSES, draw_classes, draw_points, frame_plane, positions
+from eigenreport.figures.names import distinctly_short, short
+from eigenreport.figures.points import MANY_CLASSES, centroids, draw_classes, draw_points, frame_plane, positions
 from eigenreport.figures.projection import Projection
 
 PAIRED_AXES = 5
@@ -36,8 +36,7 @@ def _name_points(canvas: Canvas, axes: Axes, scores: Array) -> None:
     labeller = Labeller(axes, points)
     # With many classes, a name at the centroid is easier than matching colours.
     if scores.shape[1] > 1 and MANY_CLASSES < len(classes) <= LEGEND_CLASSES:
-        centroids = np.array([points[sample.codes == code].mean(axis=0) for code in range(len(classes))])
-        labeller.label_points(centroids, [short(name, 12) for name in classes], "small")
+        labeller.label_points(centroids(scores, sample.codes), distinctly_short(classes, 14), "small")
     labeller.label_points(points[canvas.named_rows], [short(sample.ids[at], 18) for at in canvas.named_rows])
 
 
@@ -77,6 +76,8 @@ def beside_sklearn(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
             axes.set_axis_off()
             axes.text(0.5, 0.5, "no solution", ha="center", transform=axes.transAxes)
     canvas.legend(figure, below=True)
+    if projection.key == "lda" and found.accuracy.warning:
+        canvas.print_verdict(figure)
     yield canvas.chart(
         f"{projection.key}_sklearn",
         figure,

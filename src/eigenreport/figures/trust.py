@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 
 from eigenreport.analysis.blocks import Array
 from eigenreport.analysis.outliers import distances
-from eigenreport.figures.canvas import INK, LEGEND_CLASSES, Canvas, Chart, distinctly_short, short
+from eigenreport.figures.canvas import INK, LEGEND_CLASSES, Canvas, Chart
 from eigenreport.figures.labels import Labeller
+from eigenreport.figures.names import distinctly_short, short
 from eigenreport.figures.points import draw_points
 from eigenreport.messages import plural
 
@@ -60,7 +61,7 @@ def outliers(canvas: Canvas) -> Iterator[Chart]:
     t2, q = distances(found.pca, found.sample.values)
     has_q = not np.isnan(bounds[1])
     points = np.column_stack([t2, q if has_q else np.arange(1, len(t2) + 1)])
-    figure = canvas.figure()
+    figure = canvas.score_figure(2)
     axes = figure.add_subplot()
     names = ["Hotelling's T²", "Residual distance Q" if has_q else "Row"]
     draw_points(axes, points, found.sample.codes, canvas.looks, names)

@@ -37,14 +37,14 @@ def variance_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     numbers = np.arange(1, len(heights) + 1)
     figure = canvas.figure(taller=0.78)
     axes = figure.add_subplot()
-    bars = axes.bar(numbers, heights, 0.72, color=[KEPT if number <= fit.kept else OTHER for number in numbers])
-    if len(heights) <= 13:
-        texts = [f"{100 * height:.1f}" + "%" * (len(heights) <= 10) for height in heights]
-        for text in axes.bar_label(bars, texts, padding=2, fontsize="small"):
-            text.set(zorder=5, bbox={"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.5})
-    axes.set_xticks(numbers, [f"{projection.names[0][:2] * (len(numbers) <= 10)}{number}" for number in numbers])
-    axes.set(xlim=(0.4, max(len(heights), 3) + 0.6), ylim=(0, 1.08))
-    axes.set_xlabel("Principal component" if projection.key == "pca" else "Discriminant")
+    axes.bar(numbers, heights, 0.72, color=[KEPT if number <= fit.kept else OTHER for number in numbers])
+    # Shares go under the bars, where no line crosses them.
+    few, prefix = len(numbers) <= 10, projection.names[0][:2]
+    names = [f"{prefix}{at}\n{share:.1%}" if few else f"{at}\n{100 * share:.0f}" for at, share in enumerate(heights, 1)]
+    axes.set_xticks(numbers, names)
+    margin = 0.6 + max(0, 4 - len(heights)) / 2
+    axes.set(xlim=(1 - margin, len(heights) + margin), ylim=(0, 1.04))
+    axes.set_xlabel(("Principal component" if projection.key == "pca" else "Discriminant") + " and its %" * (not few))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     cut = f"The first {BARS} of {len(fit.ratios):,} axes are shown." * (len(fit.ratios) > BARS)
     if undefined:

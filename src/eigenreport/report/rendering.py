@@ -9,6 +9,20 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from eigenreport.messages import listing, percent, plural
 
+HEADINGS = {
+    "wilks_lambda": "Wilks' Λ",
+    "chi_square": "χ²",
+    "p_value": "p",
+    "adjusted_p_value": "adjusted p",
+    "box_m": "Box's M",
+    "r_squared": "R²",
+    "f": "F",
+    "t2": "T²",
+    "t2_limit": "T² limit",
+    "q": "Q",
+    "q_limit": "Q limit",
+}
+
 
 def number(value: Any, digits: int = 4) -> str:
     if value is None or value == "" or math.isnan(value := float(value)):
@@ -22,6 +36,15 @@ def number(value: Any, digits: int = 4) -> str:
     else:
         text = f"{value:.2e}"
     return text.replace("-", "−")
+
+
+def fixed(value: Any) -> str:
+    """For a table whose numbers share a scale, so that they line up."""
+    return f"{float(value):z.4f}".replace("-", "−") if value != "" and abs(float(value)) < 1e6 else number(value)
+
+
+def heading(name: str) -> str:
+    return HEADINGS.get(name, name.replace("_", " "))
 
 
 def share(value: Any, digits: int = 2) -> str:
@@ -38,6 +61,8 @@ def render(template: str, target: str, **context: Any) -> None:
     )
     environment.filters |= {
         "number": number,
+        "fixed": fixed,
+        "heading": heading,
         "share": share,
         "plural": plural,
         "listing": listing,

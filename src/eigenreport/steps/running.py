@@ -1,6 +1,7 @@
 """Running a step with its messages in its log and on the console."""
 
 import errno
+import gc
 import logging
 import shutil
 import sys
@@ -44,6 +45,7 @@ def whole_or_absent(outputs: Mapping[str, str]) -> Iterator[dict[str, str]]:
 def run_step(step: str, log: str, dataset: str, arguments: Mapping[str, Any], outputs: Mapping[str, str]) -> int:
     """Returns the exit status."""
     sys.meta_path.insert(0, _WithoutPandas())
+    gc.set_threshold(50_000)  # a short-lived process would spend a tenth of its time collecting
     in_file, on_console = logging.FileHandler(log, "w", encoding="utf-8"), logging.StreamHandler()
     on_console.setFormatter(logging.Formatter(f"[{dataset or 'eigenreport'}] %(message)s"))
     on_console.setLevel(logging.INFO)
@@ -62,5 +64,6 @@ def run_step(step: str, log: str, dataset: str, arguments: Mapping[str, Any], ou
         logger.exception("Step %s failed on a fault in eigenreport itself.", step)
     else:
         logger.debug("Finished %s.", step)
+        gc.freeze()  # and as long again at exit
         return 0
     return 1
