@@ -110,6 +110,13 @@ def test_a_missing_column_is_refused_by_name(tmp_path, capsys):
     assert "lacks 1 feature of the model: 'sepal_width'" in capsys.readouterr().err
 
 
+def test_a_row_outside_the_transforms_domain_spares_the_others(tmp_path, capsysbinary, caplog):
+    FRAME.replace(7.9, 0).to_csv(tmp_path / "new.csv", index=False)
+    found = predicted_by_command(capsysbinary, VERSION_1, tmp_path / "new.csv")
+    assert (len(found), list(found.id[found.predicted.isna()])) == (150, ["132"])
+    assert "first line 133: they have values that `log` is not defined for" in caplog.text
+
+
 def test_a_model_of_a_headerless_file_reads_its_like(iris_run, capsysbinary):
     found = predicted_by_command(capsysbinary, iris_run / "results/iris/model.npz", IRIS)
     assert list(found.id[found.predicted != FRAME.species]) == [

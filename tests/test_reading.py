@@ -64,6 +64,10 @@ SAME_TABLE = {
     "Excel's separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "R's row names": joined(HEADER, *(f"r{at},{line}" for at, line in enumerate(LINES))),
     "a saved index": joined("," + HEADER, *(f"{at},{line}" for at, line in enumerate(LINES))),
+    "a saved index that starts again": joined("," + HEADER, *(f"{at % 50},{line}" for at, line in enumerate(LINES))),
+    "resampled row names": joined("," + HEADER, *(f"{at // 2}.{at % 2},{line}" for at, line in enumerate(LINES))),
+    "a counter from 101": joined("k," + HEADER, *(f"{at},{line}" for at, line in enumerate(LINES, 101))),
+    "subject numbers": joined("Patient," + HEADER, *(f"{at * 7 % 20},{line}" for at, line in enumerate(LINES))),
     "a row counter": joined("n," + HEADER, *(f"{at},{line}" for at, line in enumerate(LINES, 1))),
     "shuffled ids": joined("Id," + HEADER, *(f"{at * 7 % 60},{line}" for at, line in enumerate(LINES))),
     "dates and notes": joined(
@@ -145,6 +149,7 @@ REFUSED = {
     "a row of units": (joined(HEADER, "cm,mm,g,", *LINES), "line 2"),
     "a repeated header": (joined(HEADER, *LINES, HEADER, *LINES), "line 62"),
     "a row of totals": (CLEAN + "1,2,3,Total\n", "line 62, column 'class', 'Total'"),
+    "totals without a word": (CLEAN + ",".join(map(str, VALUES.sum(axis=0))) + ",\n", "line 62 are the totals"),
     "a short row": (with_line(20, "1,2,a"), "line 20 has 3 fields"),
     "an open quote": (with_line(20, '1,2,3,"a'), "line 20"),
     "a header that lacks a name": (joined("x2,x3,class", *LINES), "has 3 names"),
@@ -180,6 +185,11 @@ def test_a_point_is_no_number_beside_decimal_commas(tmp_path):
         validated(tmp_path, "a;b\n1,5;2\n2,5;1.234\n3,5;7\n", read={"decimal": ","})
 
 
+def test_a_decimal_comma_is_not_the_separator_unless_quoted(tmp_path):
+    for content in ("a\n10,25\n8,93\n7,5\n", 'a,b\n"10,25",x\n"8,93",y\n"7,5",x\n'):
+        assert_array_equal(validated(tmp_path, content, read={"decimal": ","}).sample.values, [[10.25], [8.93], [7.5]])
+
+
 def test_text_that_starts_late_is_metadata(tmp_path):
     content = joined("note," + HEADER, *(f"{'late' * (at > 50)},{line}" for at, line in enumerate(LINES)))
     assert_clean(found := validated(tmp_path, content, label="class"))
@@ -208,13 +218,14 @@ class TestFeaturesInRows:
         assert_clean(validated(tmp_path, FRAME.T.to_csv(header=False), label="class", read={"transpose": True}))
 
     def test_annotation_columns_can_be_ignored(self, sheet, tmp_path):
-        assert_clean(self.read(tmp_path, self.matrix.assign(gene="abc").to_csv(), sheet, ignore=["gene"]))
+        assert_clean(self.read(tmp_path, self.matrix.assign(gene="abc").to_csv(), sheet, ignore=["GENE"]))
 
     @pytest.mark.parametrize(
         ("old", "new", "words"),
         [
             ("s7,", "s7b,", "no row for 1 id: 's7b'"),
             ("s7,", "s8,", "repeats 's8'"),
+            ("x3,", "x1,", "lines 2 and 4"),
             ("x2,0.24", "x2,ND", "line 3 ('x2'), column 2"),
         ],
     )

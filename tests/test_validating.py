@@ -96,3 +96,15 @@ def test_unlabelled_rows_join_the_pca_but_not_the_lda(tmp_path):
 def test_repeated_ids_only_warn(tmp_path):
     found = validated(tmp_path, "name,a,b\np,1,2\nq,2,7\np,5,3\n", id="name")
     assert "'p'" in found.profile["warnings"][0]
+
+
+def test_copies_are_doubted(tmp_path):
+    table = as_csv(VALUES, CODES)
+    assert "are identical" in validated(tmp_path, table, table, label="class").profile["warnings"][0]
+    twice = as_csv(np.vstack([VALUES, VALUES]), [*CODES, *CODES])
+    assert "50% of the rows repeat" in validated(tmp_path, twice, label="class").profile["warnings"][0]
+
+
+@pytest.mark.parametrize(("name", "words"), [("Total", "suggests a summary"), ("", "has no name")])
+def test_doubtful_features_are_pointed_out(name, words, tmp_path):
+    assert words in validated(tmp_path, as_csv(VALUES, CODES, ["a", "b", name]), label="class").profile["warnings"][0]

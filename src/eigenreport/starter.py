@@ -43,11 +43,8 @@ def start(given: dict[str, Any]) -> str:
             f"{refusal}\nNo config was written. On this command, settings are options such as --ignore COLUMN, "
             "--read missing_values=ND or --missing median; see --help."
         ) from None
-    sample = found.sample
-    if found.profile["id"] is None:
-        unique = [name for name, cells in sample.metadata.items() if len(set(cells)) == len(cells) and all(cells)]
-        if sample.is_whole and (unique := [name for name in unique if name not in found.profile["left_out"]]):
-            given = {**given, "id": unique[0]}
+    if found.profile["id"] is None and (column := _likely_id(found)):
+        given = {**given, "id": column}
     stem = Path(given["source"].removeprefix("builtin:").removesuffix(".gz")).stem
     name = re.sub(r"\W+", "_", stem).strip("_") or "study"
     CONFIG.parent.mkdir(exist_ok=True)
@@ -64,6 +61,19 @@ def _examine(settings: Mapping[str, Any]) -> Validated:
             fetch(source, None, path := Path(folder) / "table")
         part = read_part(path, source, settings, rows)
         return validate([part], [rows], lambda: iter([summarise_part(part, rows, *how)]), *how)
+
+
+def _likely_id(found: Validated) -> str | None:
+    """A column left out as an id or, failing that, short text that differs in every row."""
+    left_out, sample = found.profile["left_out"], found.sample
+    named = [name for name, reason in left_out.items() if reason == "row counter"]
+    distinct = [
+        name
+        for name, cells in sample.metadata.items()
+        if sample.is_whole and name not in left_out and len(set(cells)) == len(cells)
+        if all(cell and cell.count(" ") < 2 for cell in cells)
+    ]
+    return next(iter(named + distinct), None)
 
 
 def _description(found: Validated, given: Mapping[str, Any]) -> list[str]:

@@ -17,10 +17,10 @@ class Preparation:
     fill: Array  # a value for each feature's gaps; empty when nothing is imputed
     transform: list[str]
 
-    def apply(self, values: Array) -> Array:
+    def apply(self, values: Array, *, strict: bool = True) -> Array:
         if self.fill.size:
             values = np.where(np.isnan(values), self.fill, values)
-        return transformed(values, self.transform)
+        return transformed(values, self.transform, strict=strict)
 
     def of(self, blocks: Blocks) -> Blocks:
         return lambda: ((self.apply(values), codes) for values, codes in blocks())

@@ -1,6 +1,7 @@
 """Transforms of values and rows that come before both methods."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,54 +22,44 @@ class OutsideDomain(Refusal):
         return Refusal(f"In row {rows[self.row] + 1}{column}: {self.reason}")
 
 
-def _require_above(bound: float, values: Array, name: str, cure: str) -> None:
-    if (outside := values <= bound).any():
-        row, column = np.argwhere(outside)[0]
-        reason = f"`{name}` needs values above {bound:g}, but meets {values[row, column]:g}. {cure}"
-        raise OutsideDomain(int(row), int(column), reason)
+class Transform(NamedTuple):
+    function: Callable[[Array], Array]  # not finite outside its domain
+    of_rows: bool
+    needs: str
+    cure: str = "Remove the row or change `transform`."
 
 
-def _divided(values: Array, divisors: Array, need: str) -> Array:
-    if (outside := divisors <= 0).any():
-        raise OutsideDomain(int(np.argmax(outside)), None, f"{need}. Remove the row or change `transform`.")
-    return values / divisors[:, None]
-
-
-def _log(values: Array) -> Array:
-    _require_above(0, values, "log", "For zeros use `log1p`, or list them in `read.missing_values`.")
-    return np.log(values)
-
-
-def _log1p(values: Array) -> Array:
-    _require_above(-1, values, "log1p", "Correct the value or change `transform`.")
-    return np.log1p(values)
-
-
-def _l2(values: Array) -> Array:
-    return _divided(values, np.linalg.norm(values, axis=1), "`l2` cannot scale a row of zeros")
-
-
-def _sum(values: Array) -> Array:
-    return _divided(values, values.sum(axis=1), "`sum` needs a row total above 0")
+def _divided(values: Array, divisors: Array) -> Array:
+    return values / np.where(divisors > 0, divisors, np.nan)[:, None]
 
 
 def _snv(values: Array) -> Array:
     shifted = values - values[:, :1]  # a level row becomes exactly zero
     shifted -= shifted.mean(axis=1, keepdims=True)
-    deviations = np.linalg.norm(shifted, axis=1) / np.sqrt(max(values.shape[1] - 1, 1))
-    return _divided(shifted, deviations, "`snv` cannot scale a row whose values are all equal")
+    return _divided(shifted, np.linalg.norm(shifted, axis=1) / np.sqrt(max(values.shape[1] - 1, 1)))
 
 
-TRANSFORMS: dict[str, Callable[[Array], Array]] = {
-    "l2": _l2,
-    "sum": _sum,
-    "snv": _snv,
-    "log": _log,
-    "log1p": _log1p,
+TRANSFORMS = {
+    "l2": Transform(lambda values: _divided(values, np.linalg.norm(values, axis=1)), True, "a row that is not all 0"),
+    "sum": Transform(lambda values: _divided(values, values.sum(axis=1)), True, "a row total above 0"),
+    "snv": Transform(_snv, True, "a row whose values are not all equal"),
+    "log": Transform(np.log, False, "values above 0", "For zeros use `log1p`, or list 0 in `read.missing_values`."),
+    "log1p": Transform(np.log1p, False, "values above -1", "Correct the value or change `transform`."),
 }
 
 
-def transformed(values: Array, names: Sequence[str]) -> Array:
+def transformed(values: Array, names: Sequence[str], *, strict: bool = True) -> Array:
+    """Unless `strict`, a row outside a transform's domain comes back with NaN in it."""
     for name in names:
-        values = TRANSFORMS[name](values)
+        transform = TRANSFORMS[name]
+        with np.errstate(all="ignore"):
+            result = transform.function(values)
+        if not (defined := np.isfinite(result)).all():
+            if strict:
+                row, column = map(int, np.argwhere(~defined)[0])
+                met = "" if transform.of_rows else f", but meets {values[row, column]:g}"
+                reason = f"`{name}` needs {transform.needs}{met}. {transform.cure}"
+                raise OutsideDomain(row, None if transform.of_rows else column, reason)
+            result[~defined] = np.nan
+        values = result
     return values

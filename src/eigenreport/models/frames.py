@@ -8,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 
 from eigenreport.analysis.blocks import UNLABELLED, Array
-from eigenreport.analysis.transforms import OutsideDomain
 from eigenreport.messages import Refusal, listing, quoted
 from eigenreport.models.model import Model
 from eigenreport.models.new_table import feature_columns
@@ -93,11 +92,7 @@ def predict_frame(model: Model, table: Any) -> pd.DataFrame:
         raise Refusal(f"The array has {raw.shape[1]} columns, but the model's features are {listing(model.features)}.")
     refuse_infinite(raw, model.features)
 
-    usable = model.usable(raw)
-    try:
-        predicted, atypical, numbers_found = model.answers(model.preparation.apply(raw[usable]), usable)
-    except OutsideDomain as fault:
-        raise fault.among(np.flatnonzero(usable), model.features) from None
+    usable, predicted, atypical, numbers_found = model.answers(raw)
     result = pd.DataFrame(numbers_found, index, model.number_columns)
     result.insert(0, "id", [str(name) for name in (range(1, len(raw) + 1) if ids is None else ids)])
     result.insert(1, "predicted", predicted)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,13 @@ class Reading:
     id: str | None
     label: str | None
     columns: list[str]  # of the training file, if it had no header
+
+
+class Answers(NamedTuple):
+    usable: Array
+    predicted: Array  # class names; None where there is none
+    atypical: Array
+    numbers: Array  # rows by `Model.number_columns`
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,12 +71,11 @@ class Model:
         posteriors = [] if self.lda.obstacle else [f"posterior_{name}" for name in self.classes]
         return [*posteriors, *axis_names("PC", self.pca.kept), *axis_names("LD", self.lda.kept)]
 
-    def usable(self, raw: Array) -> Array:
-        """A row with a gap gets no answer unless the model imputes."""
-        return np.asarray(~np.isnan(raw).any(axis=1) | bool(self.preparation.fill.size))
-
-    def answers(self, prepared: Array, usable: Array) -> tuple[Array, Array, Array]:
-        """For every row, from the usable ones' values: class (None if none), atypical, and the number columns."""
+    def answers(self, raw: Array) -> Answers:
+        """A row gets no answer if it has a gap that the model does not impute, or cannot be transformed."""
+        prepared = self.preparation.apply(raw, strict=False)
+        usable = np.asarray(~np.isnan(prepared).any(axis=1))
+        prepared = prepared[usable]
         predicted, atypical = np.full(len(usable), None), np.zeros(len(usable), bool)
         numbers = np.full((len(usable), len(self.number_columns)), np.nan)
         with np.errstate(over="ignore", invalid="ignore"):  # an absurd value overflows, and is atypical
@@ -79,4 +85,4 @@ class Model:
                 predicted[usable] = np.array(self.classes, object)[posteriors.argmax(axis=1)]
                 columns = [posteriors, *columns, self.lda.scores(prepared)]
             numbers[usable], atypical[usable] = np.hstack(columns), self.typicality.atypical(prepared)
-        return predicted, atypical, numbers
+        return Answers(usable, predicted, atypical, numbers)

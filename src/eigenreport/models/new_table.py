@@ -50,21 +50,25 @@ def write_predictions(model: Model, source: str, read: Mapping[str, Any], stream
         part.origin["source"] = source
 
         write_header(stream, ["id", "predicted", "atypical", *model.number_columns])
-        unanswered = marked = 0
+        unanswered, marked, first_gap, last_line = 0, 0, "", 0
         for block in Table([part], [rows], part.numeric, [], drop_incomplete=False).all_blocks():
-            usable = model.usable(block.values)
-            predicted, atypical, numbers = model.answers(block.where(usable).prepared(model.preparation), usable)
-            write_rows(
-                stream, [block.ids, pa.array(predicted, pa.string()), pa.array(atypical, mask=~usable), *numbers.T]
-            )
-            unanswered, marked = unanswered + int((~usable).sum()), marked + int(atypical.sum())
+            usable, predicted, atypical, numbers = model.answers(block.values)
+            texts = block.ids, pa.array(predicted, pa.string()), pa.array(atypical, mask=~usable)
+            write_rows(stream, [*texts, *numbers.T])
+            first_gap = first_gap or ("" if usable.all() else part.places.row(block.lines[usable.argmin()]))
+            unanswered, marked, last_line = unanswered + (~usable).sum(), marked + atypical.sum(), block.lines[-1]
+    causes = ["missing values, which this model does not impute"] * (not model.preparation.fill.size)
+    causes += [f"values that `{name}` is not defined for" for name in model.preparation.transform]
     warnings = {
         f"In {source}, {marked:,} of {part.rows:,} rows are atypical: they fit no class, whatever their "
         "posteriors say. About 1% is expected by chance.": marked,
-        f"In {source}, {unanswered:,} of {part.rows:,} rows have missing values and get no prediction. "
-        "A model fitted with `missing: median` would impute them.": unanswered,
+        f"In {source}, {unanswered:,} of {part.rows:,} rows get no prediction, first {first_gap}: they have "
+        f"{' or '.join(causes)}.": unanswered,
+        f"{source} has no ids, and blank lines among its rows. They are not counted in the numbering.": (
+            "id" not in part.keys and last_line - opened.layout.start >= part.rows
+        ),
     }
-    return [text for text, count in warnings.items() if count]
+    return [text for text, applies in warnings.items() if applies]
 
 
 def _named(table: OpenTable, model: Model) -> OpenTable:

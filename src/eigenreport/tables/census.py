@@ -15,6 +15,7 @@ class Census:
     high: Array
     whole: Array  # only whole numbers
     rising: Array  # whole, and each above the one before
+    total: Array
     last: Array
 
     @classmethod
@@ -27,7 +28,8 @@ class Census:
         rising = whole.copy()
         rising[whole] = np.all(np.diff(values[whole], axis=1) > 0, axis=1) & present[whole].all(axis=1)
         low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-        return cls(np.count_nonzero(present, axis=1), low, high, whole, rising, values[:, -1].copy())
+        total = values.sum(axis=1) if present.all() else np.nansum(values, axis=1)
+        return cls(np.count_nonzero(present, axis=1), low, high, whole, rising, total, values[:, -1].copy())
 
     def followed_by(self, other: "Census", *, same_file: bool = True) -> "Census":
         goes_on = other.low > self.last if same_file else True
@@ -37,6 +39,7 @@ class Census:
             np.fmax(self.high, other.high),
             self.whole & other.whole,
             self.rising & other.rising & goes_on,
+            self.total + other.total,
             other.last,
         )
 

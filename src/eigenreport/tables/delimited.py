@@ -39,7 +39,7 @@ class DelimitedText:
             raise self._undecodable()
         self.separator = read["separator"]
         if self.separator == "auto":
-            self.separator = _choose_separator(lines, sought)
+            self.separator = _choose_separator(lines, sought, read["decimal"])
         self.head = head_of(_records(lines, self.separator, read["skip_rows"] + 1))
         self.description = {
             "format": "gzipped text" if gzipped else "text",
@@ -161,7 +161,7 @@ def _records(lines: Iterable[str], separator: str, first_line: int) -> Iterator[
         ) from None
 
 
-def _choose_separator(lines: list[str], sought: Sequence[str]) -> str:
+def _choose_separator(lines: list[str], sought: Sequence[str], decimal: str) -> str:
     """The separator that shows a sought name, then gives the most rows of one width, rich in numbers."""
     wanted = {tidy(name).casefold() for name in sought}
 
@@ -181,13 +181,15 @@ def _choose_separator(lines: list[str], sought: Sequence[str]) -> str:
         )
 
     merits = {separator: merit(separator) for separator in SEPARATORS}
+    if decimal == "," and not any('"' in line for line in lines):  # only quotes let a comma be both
+        del merits[","]
     # Spaces also occur inside values, so they must not outbid a true separator that fits every row.
     for separator in ("\t", ";", "|"):
         if merits[separator][0] and _fits_all(lines, separator):
             del merits[WHITESPACE]
             break
     best = max(merits, key=merits.__getitem__)
-    return best if merits[best][0] or merits[best][1] else _widest(lines)
+    return best if merits[best][0] or merits[best][1] else _widest(lines, decimal)
 
 
 def _fits_all(lines: list[str], separator: str) -> bool:
@@ -197,8 +199,7 @@ def _fits_all(lines: list[str], separator: str) -> bool:
     return not any(any(row[width:]) for row in rows)
 
 
-def _widest(lines: list[str]) -> str:
+def _widest(lines: list[str], decimal: str) -> str:
     """For a table without numbers to go by: the commonest separator, so that messages make sense."""
     text = "".join(lines)
-    commonest = max("\t;|,", key=text.count)
-    return commonest if commonest in text else ","
+    return max(";\t|" if decimal == "," else ",\t;|", key=text.count)

@@ -45,7 +45,7 @@ class Places:
         return f"{'column' if self.transposed else self.unit} {position}"
 
     def cell(self, position: int, column: str) -> str:
-        if self.transposed:
+        if column in self.transposed:
             return f"{self.unit} {self.transposed[column]} ({quoted(column)}), column {position}"
         return f"{self.unit} {position}, column {quoted(column)}"
 

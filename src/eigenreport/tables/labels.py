@@ -39,13 +39,8 @@ def refuse_measurement(counts: Mapping[str, int], column: str, crowded: bool = F
         )
 
 
-def label_warnings(counts: Mapping[str, int], unlabelled: int) -> list[str]:
+def label_warnings(counts: Mapping[str, int]) -> list[str]:
     warnings = []
-    if unlabelled:
-        warnings.append(
-            f"No label on {plural(unlabelled, 'row')}. Such rows take part in the PCA and are projected "
-            "by the LDA, but do not shape it."
-        )
     if markers := [name for name in counts if name.lower() in (*USUAL_MARKERS, "none", "-", ".")]:
         warnings.append(
             f"A label looks like a missing marker, but is kept as a class: {listing(markers)}. "

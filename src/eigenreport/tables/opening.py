@@ -10,7 +10,7 @@ from typing import Any
 from eigenreport import limits
 from eigenreport.messages import Refusal, listing
 from eigenreport.tables.delimited import DelimitedText
-from eigenreport.tables.grid import Grid, Layout, Places, Source
+from eigenreport.tables.grid import Grid, Layout, Places, Record, Source
 from eigenreport.tables.header import could_name_rows, describe, find_layout
 from eigenreport.tables.numbers import looks_numeric
 from eigenreport.tables.transposed import Transposed
@@ -33,6 +33,10 @@ class OpenTable:
                 ahead = pool.submit(next, blocks, None)
                 if len((grid := block.without_blank_rows()).lines):
                     yield grid
+
+    @property
+    def first_rows(self) -> list[Record]:
+        return [record for record in self.source.head if record.line >= self.layout.start]
 
     @property
     def description(self) -> dict[str, str]:
@@ -64,6 +68,12 @@ def open_table(path: Path, settings: Mapping[str, Any], sought: Sequence[str]) -
         )
     names = [name or f"column_{at + 1}" for at, name in enumerate(layout.names)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        if isinstance(source, Transposed):
+            lines = [line for name, line in zip(names, source.lines, strict=True) if name == repeated[0]]
+            raise Refusal(
+                f"The first column repeats {listing(repeated)} (see {source.places.unit}s {lines[0]} and {lines[1]}). "
+                "Give each feature its own name, or merge the rows."
+            )
         where = f" on {source.places.row(layout.header)}" if layout.header else ""
         raise Refusal(
             f"The header{where} repeats {listing(repeated)}. Give each column its own name, "
@@ -77,7 +87,7 @@ def open_table(path: Path, settings: Mapping[str, Any], sought: Sequence[str]) -
         row_names = could_name_rows(first) or not any(map(looks_numeric, first))
     else:
         unnamed = layout.header is not None and layout.names[0] in ("", "Unnamed: 0", "...1")
-        row_names = unnamed and all(first) and could_name_rows(first)
+        row_names = unnamed and all(first)
     return OpenTable(source, layout, names, places, row_names)
 
 

@@ -1,6 +1,5 @@
 """Parsing a file, once, into a typed columnar part."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from itertools import chain
@@ -12,10 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenreport import limits
+from eigenreport.analysis.blocks import Array
 from eigenreport.messages import Refusal, listing, plural, quoted
 from eigenreport.tables.census import Census
 from eigenreport.tables.fetch import checksum, verified_checksum
 from eigenreport.tables.grid import Grid, tidy
+from eigenreport.tables.header import could_name_rows
 from eigenreport.tables.labels import refuse_too_many
 from eigenreport.tables.numbers import NumberFormat
 from eigenreport.tables.opening import OpenTable, open_table
@@ -23,8 +24,7 @@ from eigenreport.tables.part import Part, PartWriter
 from eigenreport.tables.roles import Roles, assign_roles, sought_names
 from eigenreport.tables.sample_sheet import SampleSheet
 from eigenreport.tables.strays import Strays, stray_refusal
-
-SUMMARY_ROW = re.compile(r"(grand )?(total|sum|mean|average)s?:?", re.IGNORECASE)
+from eigenreport.tables.totals import refuse_summary_row
 
 
 def read_part(path: Path, source: str, settings: Mapping[str, Any], target: Path) -> Part:
@@ -84,9 +84,16 @@ class _Conversion:
                 writer.write(grid.lines, keys, cells, values[numeric].T if self.text else values.T)
         assert census is not None
         warnings = self._judge_strays(census)
-        self._refuse_summary_row(grid, [*metadata.values(), *roles.keys.values()])
+        refuse_summary_row(self.table, grid, [*metadata.values(), *roles.keys.values()], census)
         if len(described) > limits.METADATA_COLUMNS:
             warnings.append(f"Only {limits.METADATA_COLUMNS} of {len(described):,} other columns are kept as metadata.")
+        unnamed = not self.table.layout.names[0] and 0 not in roles.candidates
+        if (
+            unnamed
+            and self.table.row_names
+            and not could_name_rows([record.cells[0] for record in self.table.first_rows])
+        ):
+            warnings.append("The unnamed first column is taken for row names. If it is a measurement, give it a name.")
         return Part(
             rows=rows,
             columns=self.table.names[: self.table.layout.required],
@@ -105,7 +112,7 @@ class _Conversion:
             warnings=warnings,
         )
 
-    def _parse(self, grid: Grid) -> Any:
+    def _parse(self, grid: Grid) -> Array:
         candidates = self.roles.candidates
         values, stray = self.numbers.parse([grid.columns[at] for at in candidates], len(grid.lines))
         for at in np.flatnonzero(stray.any(axis=1)).tolist():
@@ -140,14 +147,3 @@ class _Conversion:
             for at, strays in sorted(self.strays.items())
             if census.numbers[at]
         ]
-
-    def _refuse_summary_row(self, last: Grid, columns: list[int]) -> None:
-        for at in (at for at in columns if at < len(last.columns)):
-            cells = last.text(at)[-2000:].to_pylist()
-            for back, cell in enumerate(reversed(cells[-4:]), 1):
-                if SUMMARY_ROW.fullmatch(cell) and cells.count(cell) == 1:
-                    place = self.table.places.cell(last.lines[-back], self.names[at])
-                    raise Refusal(
-                        f"At {place}, {quoted(cell)} marks a summary of the other rows. "
-                        "Delete it, or rename it if it is a sample."
-                    )

@@ -61,7 +61,7 @@ def assign_roles(table: OpenTable, sheet: SampleSheet | None, settings: Mapping[
     if "group" in keys and keys["group"] == keys.get("label"):
         raise Refusal("`validation.group` is the label, so no fold could learn the class it is tested on.")
 
-    taken = {*keys.values(), *ignored}
+    taken = {*keys.values(), *ignored, *[0] * (table.row_names and 0 not in listed)}
     candidates = [at for at in listed or range(width) if at not in taken]
     spoken_for = {*candidates, keys.get("label"), keys.get("id"), width}
     metadata = [at for at in [*range(width, width + len(joined.names)), *range(width)] if at not in spoken_for]

@@ -16,7 +16,7 @@ from eigenreport.tables.opening import open_table
 
 class SampleSheet:
     def __init__(self, path: str, read: Mapping[str, Any], sought: Sequence[str]) -> None:
-        self.path = path
+        self.path, self.transposed = path, read["transpose"]
         own = {"separator": "auto", "header": True, "skip_rows": 0, "transpose": False, "sheet": 1}
         try:
             table = open_table(Path(path).expanduser(), {"read": {**read, **own}}, sought)
@@ -37,11 +37,13 @@ class SampleSheet:
         if rows.null_count:
             unmatched = ids.filter(rows.is_null()).to_pylist()
             spare = self.columns[0].filter(np.logical_not(mask_of(pc.is_in(self.columns[0], ids)))).to_pylist()
+            cure = "The sheet is joined on its first column. Correct the ids or add the rows. " + (
+                "If a column of the table holds annotations, add its heading to `ignore`."
+                if self.transposed
+                else "If another column of the table holds the ids, set `id`; if samples are columns, `read.transpose`."
+            )
             raise Refusal(
                 f"The sample sheet {self.path} has no row for {plural(len(unmatched), 'id')}: "
-                f"{listing(unmatched)}. "
-                + (f"Its unmatched ids are {listing(spare)}. " if spare else "")
-                + "Correct the ids, add the rows, or set `id` to the column that holds them. "
-                "If samples are columns, set `read.transpose: true`."
+                f"{listing(unmatched)}. " + (f"Its unmatched ids are {listing(spare)}. " if spare else "") + cure
             )
         return rows

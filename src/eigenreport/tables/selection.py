@@ -8,9 +8,15 @@ from eigenreport import limits
 from eigenreport.messages import Refusal, listing, quoted
 from eigenreport.tables.census import Census
 from eigenreport.tables.part import Part
+from eigenreport.tables.totals import SUMMARY_WORD
 
-IDENTIFIER = re.compile(r"(?i:(^|[ _.-])id|^unnamed: \d+)$|[a-z]I[dD]$")
-COUNTER = re.compile(r"(index|idx|row|no|nr|num|number|#|obs|sample|case|serial|s\.? ?no)\.?", re.IGNORECASE)
+# Whole numbers under one of these names identify something; under a COUNTER's, only if they rise.
+IDENTIFIER = re.compile(
+    r"(?i:(^|[ _.-])id|^unnamed: \d+|^(index|idx|no\.|#)"
+    r"|^(subject|subj|patient|participant|animal|specimen|sample|serial)[ _.-]?(id|no\.?|nr|num|number|#)?)$"
+    r"|[a-z]I[dD]$"
+)
+COUNTER = re.compile(r"(row|no|nr|num|number|obs|case|s\.? ?no)\.?", re.IGNORECASE)
 DATE = re.compile(r"(^|[ _.-])(date|datetime|timestamp)($|[ _.-])", re.IGNORECASE)
 REASONS = {
     "empty": "Left out, as empty: {}.",
@@ -97,7 +103,20 @@ def _counts_rows(name: str, census: Census, at: int, longest_file: int) -> bool:
         return False
     # Across several files a counter either goes on or starts again.
     in_steps_of_one = census.high[at] - census.low[at] + 1 in (census.numbers[at], longest_file)
-    return bool(COUNTER.fullmatch(name) or (in_steps_of_one and census.low[at] in (0, 1)))
+    return bool(COUNTER.fullmatch(name) or (in_steps_of_one and (census.low[at] in (0, 1) or longest_file >= 10)))
+
+
+def doubtful_features(features: Sequence[str], part: Part) -> list[str]:
+    doubts = {
+        "Analysed as a feature, though it has no name in the header": [
+            name for name in part.unnamed if part.headed and name in features
+        ],
+        "Analysed as a feature, though its name suggests a summary of the others": list(
+            filter(SUMMARY_WORD.fullmatch, features)
+        ),
+    }
+    cure = "If that is wrong, add it to `ignore`."
+    return [f"{doubt}: {listing(names)}. {cure}" for doubt, names in doubts.items() if names and not part.chosen]
 
 
 def left_out_warnings(left_out: dict[str, str]) -> list[str]:

@@ -9,6 +9,7 @@ from eigenreport import limits
 from eigenreport.messages import Refusal
 from eigenreport.tables.grid import Grid, Layout, Places, Record, Source, head_of, tidy
 from eigenreport.tables.header import first_full_row
+from eigenreport.tables.names import Names
 
 
 class Transposed:
@@ -16,9 +17,11 @@ class Transposed:
         """With `named`, the file's first column names the features. `ignore` may name its other columns."""
         layout = first_full_row(source)
         top = [tidy(name) for name in layout.names]
-        self.ignored = [name for name in ignore if name in top[1:]]
+        headings = Names(top)
+        annotations = {name: headings.find(name) for name in ignore if isinstance(name, str)}
+        self.ignored = [name for name, column in annotations.items() if column]
         lines, names = [layout.header or 0], [top[0]]
-        kept = [at for at in range(named, len(top)) if top[at] not in self.ignored]
+        kept = [at for at in range(named, len(top)) if not at or at not in annotations.values()]
         if not kept:
             raise Refusal("With `read.transpose`, samples are columns, but there is none. Check `read`.")
         columns = [pa.array([top[at] for at in kept], pa.string())]

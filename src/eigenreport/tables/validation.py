@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 
 from eigenreport import limits
+from eigenreport.analysis.blocks import UNLABELLED
 from eigenreport.analysis.preparation import IMPUTATIONS, Preparation, learn_preparation
 from eigenreport.analysis.sampling import stratified_sample
 from eigenreport.analysis.summary import Summary
 from eigenreport.messages import Refusal, listing, plural
 from eigenreport.tables import gaps, labels
-from eigenreport.tables.ids import id_warnings
 from eigenreport.tables.part import Part
 from eigenreport.tables.part_summary import PartSummary, merge_parts, refuse_too_large
 from eigenreport.tables.plan import Plan, Sample
-from eigenreport.tables.selection import left_out_warnings, select_features
+from eigenreport.tables.repeats import copy_warnings, id_warnings
+from eigenreport.tables.selection import doubtful_features, left_out_warnings, select_features
 from eigenreport.tables.table import Table
 
 
@@ -69,16 +70,15 @@ def validate(
     ]
     if still := [name for name, varies in zip(table.features, summary.varying, strict=True) if not varies]:
         warnings.append(f"Constant to within rounding, and so without effect: {listing(still)}.")
-    warnings += gap_warnings
+    warnings += doubtful_features(table.features, first) + gap_warnings
     if lost := [name for name, count in zip(table.classes, summary.class_counts, strict=True) if not count]:
         warnings.append(f"Every row of these classes was dropped: {listing(lost)}.")
         table, summary = _without_empty_classes(table, summary)
     counts = dict(zip(table.classes, summary.class_counts.tolist(), strict=True))
     if "label" in first.keys:
-        warnings += labels.label_warnings(counts, int(summary.counts[-1]))
-    warnings += id_warnings(table)
-
+        warnings += _unlabelled_warning(table, int(summary.counts[-1])) + labels.label_warnings(counts)
     sample = _draw_sample(table, preparation)
+    warnings += id_warnings(table) + copy_warnings(parts, sample)
     profile = {
         "rows": summary.rows,
         "features": table.features,
@@ -102,6 +102,16 @@ def _classes(parts: Sequence[Part]) -> list[str]:
         labels.refuse_too_many(counts, label)
         labels.refuse_measurement(counts, label)
     return labels.natural_order(filter(None, counts))
+
+
+def _unlabelled_warning(table: Table, count: int) -> list[str]:
+    places = (block.place(row) for block in table.blocks() for row in np.flatnonzero(block.codes == UNLABELLED)[:1])
+    if not count:
+        return []
+    return [
+        f"No label on {plural(count, 'row')}, first in {next(places)}. Such rows take part in the PCA and are "
+        "projected by the LDA, but do not shape it. Delete any that is not a sample."
+    ]
 
 
 def _refuse_featureless(table: Table, left_out: dict[str, str]) -> None:

@@ -1,11 +1,29 @@
-"""Checks on the ids that name rows."""
+"""Ids, rows and files that occur twice, and so could be in a training fold and its test fold at once."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
-from eigenreport.messages import Refusal, listing, plural
+from eigenreport.messages import Refusal, listing, percent, plural
+from eigenreport.tables.part import Part
+from eigenreport.tables.plan import Sample
 from eigenreport.tables.table import Table
+
+
+def copy_warnings(parts: Sequence[Part], sample: Sample) -> list[str]:
+    by_content: dict[str, list[str]] = {}
+    for part in parts:
+        by_content.setdefault(part.origin["sha256"], []).append(part.origin["source"])
+    if copies := next((sources for sources in by_content.values() if len(sources) > 1), None):
+        return [f"The files {listing(copies)} are identical, so their rows count twice. Keep one in `source`."]
+    repeats = len(sample.codes) - len({hash(row.tobytes()) for row in sample.values})
+    if 10 * repeats <= len(sample.codes):  # rounded measurements repeat now and then
+        return []
+    return [
+        f"{percent(repeats / len(sample.codes), 0)} of the rows repeat another row in every feature. If they are "
+        "copies, cross-validation and the tests are too hopeful: remove them, or set `validation.group`."
+    ]
 
 
 def id_warnings(table: Table) -> list[str]:
