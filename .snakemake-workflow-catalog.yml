@@ -3,7 +3,7 @@ usage:
     desc: Install the eigenreport package beside Snakemake first. No flags are needed.
     flags: ""
   software-stack-deployment:
-    conda: false
+    conda: true
     apptainer: false
     apptainer+conda: false
-  report: true
+    report: true

@@ -69,9 +69,10 @@ def test_a_second_run_does_nothing(rerun):
 
 
 def test_the_command_in_an_empty_folder_gives_the_same_bytes(iris_run, tmp_path):
-    subprocess.run(
-        [os.path.join(os.path.dirname(sys.executable), "eigenreport"), "run", "--cores", "4"], cwd=tmp_path, check=True
-    )
+    command = [os.path.join(os.path.dirname(sys.executable), "eigenreport"), "run", "--cores", "4"]
+    for _ in ("from scratch", "with nothing to do"):
+        console = subprocess.check_output(command, cwd=tmp_path, stderr=subprocess.STDOUT, text=True)
+        assert console.endswith(f"Report: {tmp_path / 'results/iris/report.html'}\n")
     ours, theirs = contents(tmp_path / "results"), contents(iris_run / "results")
     assert [name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name)] == []
 

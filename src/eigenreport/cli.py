@@ -1,6 +1,7 @@
 """The `eigenreport` command. Imports wait until they are needed, so that `--help` answers at once."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from eigenreport import SNAKEFILE, __version__
-from eigenreport.messages import REFUSAL_MARK, Refusal, warn
+from eigenreport.messages import REFUSAL_MARK, REPORT_LIST_VARIABLE, Refusal, warn
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -106,4 +107,8 @@ def _run(options: Sequence[str]) -> int:
         SNAKEFILE,
         *options,
     ]
-    return subprocess.run(command, check=False).returncode
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as listed:
+        status = subprocess.run(command, check=False, env=os.environ | {REPORT_LIST_VARIABLE: listed.name}).returncode
+        for page in filter(os.path.exists, listed.read().splitlines()) if status == 0 else []:
+            print(f"Report: {page}")
+    return status

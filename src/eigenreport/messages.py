@@ -1,10 +1,13 @@
 """The one error that users meet, and the wording that messages share."""
 
 import logging
+import time
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 REFUSAL_MARK = "Error: "
+# Names a file in which the workflow lists its reports for `eigenreport run`.
+REPORT_LIST_VARIABLE = "EIGENREPORT_REPORT_LIST"
 
 
 class Refusal(ValueError):
@@ -45,6 +48,18 @@ def warn(warnings: Iterable[str]) -> None:
 def note(text: str) -> None:
     if text:
         logging.getLogger("eigenreport").info("Note: %s", text)
+
+
+class Progress:
+    """Says how far a task is, but only once it has taken a few seconds."""
+
+    def __init__(self, task: str) -> None:
+        self.task, self.due = task, time.monotonic() + 3
+
+    def reach(self, share: float) -> None:
+        if time.monotonic() > self.due:
+            logging.getLogger("eigenreport").info("%s: %s", self.task, percent(share, 0))
+            self.due = time.monotonic() + 10
 
 
 def axis_names(prefix: str, count: int) -> list[str]:

@@ -2,9 +2,9 @@
 # eigenreport package itself from the environment that runs Snakemake.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11
+  - fonttools >=4.50
   - jinja2 >=3.1
   - jsonschema >=4.18
   - matplotlib-base >=3.10
@@ -16,4 +16,5 @@ dependencies:
   - requests >=2.32
   - scikit-learn >=1.6
   - scipy >=1.13
+  - threadpoolctl >=3.5
   - xlsxwriter >=3.2

@@ -11,7 +11,7 @@ from snakemake.path_modifier import PATH_MODIFIER_FLAG
 
 from eigenreport import planning
 from eigenreport.config import checked_datasets
-from eigenreport.messages import REFUSAL_MARK, Refusal
+from eigenreport.messages import REFUSAL_MARK, REPORT_LIST_VARIABLE, Refusal
 
 # `configfile:` merges, so the default is loaded only when the user names no datasets.
 if "datasets" not in config:
@@ -117,10 +117,13 @@ def repeat_refusals():
                 print(f"\n{REFUSAL_MARK}{refusal.strip()}\n(from {log})\n", file=sys.stderr)
 
 
+def report_pages():
+    return [os.path.abspath(PATHVARS.apply(f"<results>/{name}/report.html")) for name in DATASETS]
+
+
 def announce_reports():
-    for name in DATASETS:
-        if os.path.exists(page := PATHVARS.apply(f"<results>/{name}/report.html")):
-            print(f"Report: {os.path.abspath(page)}", file=sys.stderr)
+    for page in filter(os.path.exists, report_pages()):
+        print(f"Report: {page}", file=sys.stderr)
 
 
 # What a step needs to stream the dataset's rows.

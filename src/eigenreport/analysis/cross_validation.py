@@ -1,7 +1,5 @@
 """Classifying each row with a model that never saw it. Three routes, one result."""
 
-import logging
-import time
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,8 +12,8 @@ from eigenreport.analysis.preparation import IMPUTATIONS, Preparation
 from eigenreport.analysis.shrinkage import is_estimated
 from eigenreport.analysis.summary import Summary, merge, summarise
 from eigenreport.analysis.training import Recipe
+from eigenreport.messages import Progress
 
-logger = logging.getLogger(__name__)
 # Yields the positions of some rows and their posteriors, until every labelled row has had its turn.
 HeldOut = Iterator[tuple[Array, Array]]
 CELLS_IN_MEMORY = 12_000_000
@@ -106,12 +104,10 @@ def _all_but_one(summaries: Sequence[Summary], outside: list[Summary]) -> Iterat
 
 
 def _by_refitting(raw: Blocks, recipe: Recipe, folds: Folds) -> HeldOut:
-    last_said = time.monotonic()
+    progress = Progress("Cross-validating")
     for fold in range(folds.count):
         yield from _refit_without(folds.of_row == fold, raw, recipe)
-        if time.monotonic() - last_said > 10:
-            logger.info("Cross-validated %d of %d folds.", fold + 1, folds.count)
-            last_said = time.monotonic()
+        progress.reach((fold + 1) / folds.count)
 
 
 def _refit_without(held: Array, raw: Blocks, recipe: Recipe) -> HeldOut:

@@ -47,7 +47,7 @@ def run_step(step: str, log: str, dataset: str, arguments: Mapping[str, Any], ou
     sys.meta_path.insert(0, _WithoutPandas())
     gc.set_threshold(50_000)  # a short-lived process would spend a tenth of its time collecting
     in_file, on_console = logging.FileHandler(log, "w", encoding="utf-8"), logging.StreamHandler()
-    on_console.setFormatter(logging.Formatter(f"[{dataset or 'eigenreport'}] %(message)s"))
+    on_console.setFormatter(logging.Formatter(f"[{f'{dataset} {step}'.strip()}] %(message)s"))
     on_console.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [in_file, on_console], False
     logger.setLevel(logging.DEBUG)

@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-import logging
 import os
 import zlib
 from collections import Counter
@@ -17,11 +16,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from eigenreport.messages import Refusal, plural, quoted
+from eigenreport.messages import Progress, Refusal, plural, quoted
 from eigenreport.tables.grid import HEAD_ROWS, Grid, Layout, Places, Record, head_of, tidy
 from eigenreport.tables.numbers import looks_numeric
 
-logger = logging.getLogger(__name__)
 WHITESPACE = "whitespace"
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", WHITESPACE: "whitespace"}
 BLOCK_CHARACTERS = 8_000_000
@@ -67,7 +65,7 @@ class DelimitedText:
         )
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        line, size, shown = layout.start, self.path.stat().st_size, 0
+        line, size, progress = layout.start, self.path.stat().st_size, Progress(f"Reading {self.path.name}")
         with self._open(line - 1) as stream:
             while text := stream.read(BLOCK_CHARACTERS):
                 text += stream.readline()
@@ -75,9 +73,7 @@ class DelimitedText:
                 grid, line = self._regular(text, line, layout) or self._any(text, stream, line, layout)
                 if grid:
                     yield grid
-                tenths = 10 * os.lseek(stream.fileno(), 0, os.SEEK_CUR) // size
-                if tenths > shown and size > 10 * BLOCK_CHARACTERS:
-                    logger.info("Read %d%% of %s.", 10 * (shown := tenths), self.path.name)
+                progress.reach(os.lseek(stream.fileno(), 0, os.SEEK_CUR) / size)
 
     def _regular(self, text: str, line: int, layout: Layout) -> tuple[Grid, int] | None:
         """Arrow's fast parser, for a block in which every line is one full row."""

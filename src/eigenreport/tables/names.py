@@ -43,7 +43,3 @@ class Names:
             f"`{setting}` asks for column {quoted(wanted)}, but there is none.{hint} "
             f"The columns are {listing(self.names, 20)}.{how_read}"
         )
-
-
-def find_name(names: Sequence[str], wanted: str | int) -> int | None:
-    return Names(names).find(wanted)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from eigenreport.analysis.blocks import UNLABELLED, Array
 from eigenreport.analysis.preparation import Preparation
 from eigenreport.analysis.transforms import OutsideDomain
-from eigenreport.messages import Refusal
+from eigenreport.messages import Progress, Refusal
 from eigenreport.tables.part import Part, read_batches, values_of
 from eigenreport.tables.selection import positions
 
@@ -72,6 +72,7 @@ class Table:
 
     def all_blocks(self) -> Iterator[Block]:
         classes, done = pa.array(self.classes, pa.string()), 0
+        progress, rows = Progress("Passing through the rows"), sum(part.rows for part in self.parts)
         for part, path in zip(self.parts, self.paths, strict=True):
             columns = None if part.numeric == self.features else positions(part.numeric, self.features)
             # Merging summaries costs features cubed, so a block should be a few times taller than wide.
@@ -81,6 +82,7 @@ class Table:
                 if "label" in part.keys:
                     codes = pc.index_in(batch["label"], classes).fill_null(UNLABELLED).to_numpy().astype(int)
                 numbers = np.arange(done + 1, done + len(batch) + 1)
+                progress.reach(done / rows)
                 done += len(batch)
                 values = values if columns is None else values.take(columns, axis=1)
                 yield Block(part, self.features, batch.drop_columns("values"), values, codes, numbers)

@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from eigenreport import limits
 from eigenreport.messages import Refusal, listing, quoted
 from eigenreport.tables.grid import Grid, Layout, Places, Record, head_of
-from eigenreport.tables.names import find_name
+from eigenreport.tables.names import Names
 
 BLOCK_CELLS = 1_000_000
 
@@ -27,7 +27,7 @@ class WorkbookSheet:
                 _check_size(unpacked, limits.WORKBOOK_BYTES, "bytes unpacked")
             with path.open("rb") as stream:
                 book = CalamineWorkbook.from_filelike(stream)
-            position = find_name(book.sheet_names, read.get("sheet", 1))
+            position = Names(book.sheet_names).find(read.get("sheet", 1))
             if position is None:
                 sheets = listing(book.sheet_names)
                 raise Refusal(f"There is no sheet {quoted(read['sheet'])}. Set `read.sheet` to one of {sheets}.")
