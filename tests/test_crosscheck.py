@@ -75,5 +75,14 @@ def test_explained_needs_our_solution_to_pass(name, tmp_path):
         assert "LDA eigenvalues" in having("mismatch", diff(values, codes, lda=(field, 1.01)))
 
 
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("jitters", [[0], [1e-9], [0, 1e-6], [0, 1e-9]])
+def test_no_false_alarm_on_leaks_of_the_label(classes, jitters):
+    for seed in range(10):
+        random, (values, codes) = np.random.default_rng(seed), gaussian_classes(seed, 40, 3, classes)
+        leaks = [random.normal(size=classes)[codes] + jitter * random.normal(size=40) for jitter in jitters]
+        assert not having("mismatch", diff(np.column_stack([values, *leaks]), codes))
+
+
 def test_a_wrong_default_solver_is_reported_apart(tmp_path):
     assert having("explained", diff(*table("large_offset.csv", tmp_path), "none")) == {"PCA default solver"}

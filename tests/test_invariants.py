@@ -1,5 +1,6 @@
 """Seeded property tests of the mathematics."""
 
+import mpmath
 import numpy as np
 import pytest
 from helpers import gaussian_classes, textbook_eigenvalues, textbook_scatters
@@ -111,6 +112,17 @@ def test_a_combination_constant_within_classes_is_named(seed):
     assert "combination of 'a', 'c' and 'e'" in lda_warnings(lda, "abcde", "auto")[0]
     assert (lda.posteriors(values).argmax(axis=1) == codes).all()
     assert abs(np.corrcoef(lda.scores(values).T)[0, 1]) < 1e-9
+
+
+def test_a_huge_eigenvalue_does_not_hide_a_small_one():
+    values, codes = gaussian_classes(0, 60, 3)
+    values[:, 0] = codes + 1e-9 * values[:, 0]
+    with mpmath.workdps(60):
+        within, between = textbook_scatters(np.vectorize(mpmath.mpf)(values), codes, [mpmath.mpf(1) / 3] * 3)
+        exact = mpmath.eig(mpmath.matrix(within.tolist()) ** -1 * mpmath.matrix(between.tolist()), right=False)
+    lda = fit_lda(summarise(values, codes, 3))
+    assert_allclose(lda.eigenvalues, sorted((float(value.real) for value in exact), reverse=True)[:2], rtol=1e-5)
+    assert "Almost constant within every class: 'a'" in lda_warnings(lda, "abc", "auto")[0]
 
 
 def test_the_fast_path_gives_way_when_products_would_lose_digits():

@@ -116,18 +116,20 @@ def _discriminants(summary: Summary, priors: Array, whitening: Whitening) -> tup
     whitened = whitening.whiten(between)
     # Rounding in the rows blurs S_W's null space, the more so the larger the finite eigenvalues.
     noise = scaled_noise(summary, whitening.scale)
-    blur = noise * (1 + np.linalg.norm(whitened))
+    blur = noise * (1 + np.linalg.norm(whitened) * ~whitening.flat)
 
     # Class differences where S_W is zero separate perfectly. Take those contrasts out first.
-    contrasts, gaps, perfect = np.linalg.svd(whitening.null_part(between), full_matrices=False)
+    outside = whitening.null_part(whitening.null_part(between))  # each further pass removes the last one's rounding
+    contrasts, gaps, perfect = np.linalg.svd(outside, full_matrices=False)
     real = gaps > np.linalg.norm(perfect * blur, axis=1) + 64 * EPSILON * np.linalg.norm(between)
-    contrasts, perfect = contrasts[:, real], perfect[real] / gaps[real, None]
+    contrasts, perfect = contrasts[:, real], whitening.null_part(perfect[real]) / gaps[real, None]
+    left_behind = np.linalg.norm(perfect * blur) * np.linalg.norm(whitened)  # by the error in those contrasts
     whitened -= contrasts @ (contrasts.T @ whitened)
 
     # Where S_W is the identity, the discriminants are the principal axes of the class means.
     _, roots, axes = np.linalg.svd(whitened, full_matrices=False)
     finite = whitening.whiten(axes)
-    real = roots > np.linalg.norm(finite * blur, axis=1) + 64 * EPSILON * roots[0]
+    real = roots > np.linalg.norm(finite * noise, axis=1) + left_behind + 64 * EPSILON * roots[0]
     real[len(between) - len(perfect) :] = False
     real[whitening.rank :] = False
     finite = finite[real]

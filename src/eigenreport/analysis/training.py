@@ -51,6 +51,9 @@ def lda_warnings(lda: Lda, features: Sequence[str], setting: str | float) -> lis
             f"With {room}, the within-class scatter is singular. The LDA uses Ledoit-Wolf shrinkage of "
             f"{lda.shrinkage:.4f}: {percent(lda.shrinkage)} of each within-class correlation is removed."
         )
+    between = lda.counts @ (lda.offsets / lda.whitening.scale) ** 2  # as a multiple of the within-class scatter
+    if nearly := listing(compress(features, (between > 1e8) & ~lda.whitening.flat)):
+        warnings.append(f"Almost constant within every class: {nearly}. Check that it is not a leak of the label.")
     if not lda.infinite.any():
         return warnings
     weights = np.abs(lda.coefficients[:, lda.infinite] * lda.whitening.scale[:, None]).max(axis=1)

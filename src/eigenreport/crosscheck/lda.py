@@ -53,9 +53,9 @@ def check_lda(values: Array, codes: Array, ours: Lda) -> tuple[list[Check], Arra
 
     evidence, axes_differ = "", any(not gaps[name] <= tolerance for name in HOW if name != "posteriors")
     if axes_differ:
-        umpire = Umpire(problem)
+        umpire = Umpire(problem, tolerance)
         if umpire.tolerance > LOOSEST_TOLERANCE:
-            reason = "The features are collinear to within their last digits, so neither solution can be tested."
+            reason = "The answer rests on the last digits of the values, so neither solution can be tested."
             return [skipped("LDA", quantity, reason) for quantity in HOW], their_scores
         evidence = _evidence(umpire, ours, theirs, fault)
     checks = [
@@ -122,7 +122,15 @@ def _evidence(umpire: Umpire, ours: Lda, theirs: _Theirs | None, fault: str) -> 
     )
     fewer = len(theirs.eigenvalues) < len(ours.eigenvalues)
     if not fewer and max(residual, shortfall) <= max(10 * our_residual, 10 * our_shortfall, 1e-12):
-        return ""
+        # Both solve the equation. That excuses a difference only on an axis without spread in any class.
+        within, between = umpire.problem.scatters(umpire.table @ coefficients[:, ours.infinite])
+        if not within.size or np.trace(within) > umpire.tolerance**2 * np.trace(between):
+            return ""
+        return (
+            f"{found}, scikit-learn's {residual:.1e}. The classes' own scatter on our first axis is "
+            f"{within[0, 0] / between[0, 0]:.1e} of that between them, so its eigenvalue is infinite. scikit-learn "
+            f"divides by rounding error there, and gets {theirs.eigenvalues[0]:.1e}."
+        )
     return (
         f"{found}, scikit-learn's {residual:.1e}. Separation left unaccounted for: ours {our_shortfall:.1e} with "
         f"{len(ours.eigenvalues)} axes, scikit-learn's {shortfall:.1e} with {len(theirs.eigenvalues)}. "

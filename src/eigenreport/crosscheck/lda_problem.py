@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenreport.analysis.blocks import UNLABELLED, Array
 from eigenreport.analysis.lda import Lda
-from eigenreport.crosscheck.checks import EPSILON, TOLERANCE, centred
+from eigenreport.crosscheck.checks import EPSILON, centred
 
 
 def residuals(values: Array, codes: Array) -> Array:
@@ -67,7 +67,8 @@ class Umpire:
     It uses S_B w = t (S_B + S_W) w with t = lambda / (1 + lambda), which covers infinite eigenvalues.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, tolerance: float) -> None:
+        """`tolerance` allows for the columns' precision; their collinearity adds to it."""
         self.problem, self.table = problem, centred(problem.rows)
         norms = np.linalg.norm(self.table, axis=0)
         sizes = np.linalg.norm(problem.rows, axis=0)
@@ -78,7 +79,7 @@ class Umpire:
         real = values > rounding
         self.basis = left[:, real]
         self.within, self.between = problem.scatters(self.basis)
-        self.tolerance = float(TOLERANCE + 8 * np.max(rounding[real] / values[real]))
+        self.tolerance = float(tolerance + 8 * np.max(rounding[real] / values[real]))
 
     def residual(self, coefficients: Array, eigenvalues: Array) -> float:
         if not coefficients.size:

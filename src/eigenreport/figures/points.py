@@ -103,7 +103,7 @@ def draw_classes(axes: Axes, scores: Array, codes: Array, looks: Sequence[Look])
     for look, own in classes:
         centre = own.mean(axis=0) if own.shape[1] > 1 else (own.mean(), look.code)
         axes.plot(*centre, marker=look.marker, color=look.colour, ms=6.5 if many else 9, mec=INK, mew=0.7, zorder=4)
-        if own.shape[1] > 1 and len(own) > 3:
+        if own.shape[1] > 1 and len(own) > 3 and len(classes) <= LEGEND_CLASSES:
             middle, (width, height), angle = ellipse_of(own)
             fill = (look.colour, 0.0 if many else 0.08)
             outline = Ellipse(tuple(middle), width, height, angle=angle, facecolor=fill, edgecolor=look.colour)
@@ -111,6 +111,6 @@ def draw_classes(axes: Axes, scores: Array, codes: Array, looks: Sequence[Look])
             axes.add_patch(outline)
     if not classes:
         return ""
-    if scores.shape[1] == 1:
+    if scores.shape[1] == 1 or len(classes) > LEGEND_CLASSES:
         return "Large symbols are class centroids."
     return ELLIPSE_NOTE + " Classes of fewer than four rows have none." * any(len(own) <= 3 for _, own in classes)

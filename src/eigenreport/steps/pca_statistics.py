@@ -48,18 +48,20 @@ def run(
     scores = fit.scores(drawn.values, max(fit.kept, COMPONENTS_TESTED))
     found: list[tuple[Any, ...]] = [
         (name, own.kind, axis, share, p_value)
-        for name, own in _associations(drawn, scores, described["label"], decimal)
+        for name, own in _associations(drawn, scores, described, decimal)
         if own
         for axis, share, p_value in zip(axis_names("PC", scores.shape[1]), own.r_squared, own.p_values, strict=True)
     ]
     write_tsv(associations, ["column", "kind", "component", "r_squared", "p_value"], found)
 
 
-def _associations(sample: Sample, scores: Array, label: str, decimal: str) -> Iterator[tuple[str, Association | None]]:
+def _associations(
+    sample: Sample, scores: Array, profile: dict[str, Any], decimal: str
+) -> Iterator[tuple[str, Association | None]]:
     if (known := sample.codes >= 0).any():
-        yield label, with_categories(scores[known], sample.codes[known])
+        yield profile["label"], with_categories(scores[known], sample.codes[known])
     for name, cells in sample.metadata.items():
-        if (numbers := as_measurement(cells, decimal)) is not None:
+        if name != profile["group"] and (numbers := as_measurement(cells, decimal)) is not None:
             known = ~np.isnan(numbers)
             yield name, with_numbers(scores[known], numbers[known])
         elif (known := np.array([cell.lower() not in USUAL_MARKERS for cell in cells])).any():
