@@ -100,6 +100,11 @@ def test_a_first_row_with_gaps_is_data(first, tmp_path):
     assert validated(tmp_path, joined(first, *LINES), label=4).profile["rows_read"] == 61
 
 
+def test_a_first_row_of_stray_values_is_no_header(tmp_path):
+    with pytest.raises(Refusal, match="line 1, column 'column_1', '<1'"):
+        validated(tmp_path, joined("<1,<2,<3,a", *LINES), label=4)
+
+
 @pytest.mark.parametrize("suffix", ["xlsx", "ods"])
 def test_workbooks(suffix, tmp_path):
     with pd.ExcelWriter(path := tmp_path / f"my study.{suffix}") as book:

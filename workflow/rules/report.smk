@@ -47,7 +47,7 @@ rule figures:
         f"{LOGS}/figures.log",
     conda:
         ENVIRONMENT
-    threads: 4
+    threads: 3
     resources:
         mem_mb=lambda wildcards, threads: memory(wildcards) + 150 * threads,
     params:

@@ -42,7 +42,7 @@ def silhouette(points: Array, codes: Array) -> float:
     if not 1 < len(counts) < len(plane):
         return float("nan")
     membership = np.eye(len(counts))[codes]
-    parts = np.array_split(plane, 1 + len(plane) // 64)
+    parts = np.array_split(plane, 1 + len(plane) // 16)
     totals = np.vstack([np.abs(part[:, None] - plane) @ membership for part in parts])
     own = totals[np.arange(len(plane)), codes] / np.maximum(counts[codes] - 1, 1)
     nearest = np.where(membership, np.inf, totals / counts).min(axis=1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenreport.analysis.blocks import Array
-from eigenreport.analysis.linalg import EPSILON, column_squares, row_squares, signs
+from eigenreport.analysis.linalg import EPSILON, column_squares, signs
 from eigenreport.analysis.summary import Summary
 from eigenreport.analysis.whitening import Whitening, fit_whitening, scaled_noise
 
@@ -66,8 +66,10 @@ class Lda:
     def posteriors(self, values: Array) -> Array:
         """Bayes' rule for normal classes that share one covariance matrix."""
         scores = (values - self.centre) @ self.coefficients
-        distances = [row_squares((scores - centroid) * self.axis_weights) for centroid in self.centroids]
-        return posteriors_from(np.column_stack(distances), self.priors)
+        # With rows along the last dimension, NumPy's loops are long and several times faster.
+        scores = np.ascontiguousarray((scores * self.axis_weights).T)
+        distances = [column_squares(scores - centroid[:, None]) for centroid in self.centroids * self.axis_weights]
+        return posteriors_from(np.array(distances).T, self.priors)
 
 
 def posteriors_from(squared_distances: Array, priors: Array) -> Array:

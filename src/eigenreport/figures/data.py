@@ -46,7 +46,8 @@ def histograms(canvas: Canvas) -> Iterator[Chart]:
                     StepPatch(top, edges, facecolor=fill, edgecolor=look.colour, linewidth=0.9 * (not stacked))
                 )
             axes.set(xlim=edges[[0, -1]] + np.array([-0.5, 0.5]) * np.diff(edges[:2]), ylim=(0, 1.05 * tops.max()))
-            axes.set_title(title, fontsize="medium" if across == 2 else "small")
+            # Without `y`, Matplotlib measures every tick label to place each title.
+            axes.set_title(title, y=1, fontsize="medium" if across == 2 else "small")
             axes.xaxis.set_major_locator(MaxNLocator(10 // across + 1, steps=[1, 2, 5, 10]))
             axes.ticklabel_format(axis="x", scilimits=(-2, 4))
             axes.yaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2, 5, 10]))

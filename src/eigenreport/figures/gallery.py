@@ -39,7 +39,11 @@ OF_EACH_METHOD = (
     new_rows.new_rows,
 )
 # No dates or versions in the files, so that two runs give the same bytes.
-METADATA = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+SAVING: dict[str, dict[str, Any]] = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 
 
 def draw_all(
@@ -88,6 +92,6 @@ def _draw(drawing: int) -> list[tuple[str, str]]:
     for chart in _job.drawings[drawing]():
         settle(chart.figure)
         for kind in dict.fromkeys(["png", *_job.formats]):  # the report embeds the PNG
-            chart.figure.savefig(_job.folder / f"{chart.name}.{kind}", metadata=METADATA[kind])
+            chart.figure.savefig(_job.folder / f"{chart.name}.{kind}", **SAVING[kind])
         captions.append((chart.name, chart.caption))
     return captions

@@ -66,7 +66,7 @@ class Exhibits:
         image, kind = Image.open(io.BytesIO(content)), "png"
         if len(content) > IMAGE_BYTES / len(self.captions):
             image.thumbnail((1300, 1600))
-            image.save(smaller := io.BytesIO(), "WEBP", quality=80, method=2)
+            image.save(smaller := io.BytesIO(), "WEBP", quality=80, method=0)
             content, kind = smaller.getvalue(), "webp"
         files = {form: f"figures/{name}.{form}" for form in ("png", "svg", "pdf")}
         files = {form.upper(): path for form, path in files.items() if (self.folder / path).exists()}

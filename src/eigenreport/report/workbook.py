@@ -12,7 +12,7 @@ import xlsxwriter
 
 from eigenreport.report.exhibits import text_columns
 
-CELLS_PER_SHEET, COLUMNS_PER_SHEET = 50_000, 1_001
+CELLS_PER_SHEET, COLUMNS_PER_SHEET = 25_000, 1_001
 
 
 def write_workbook(tables: Sequence[Path], target: str) -> None:

@@ -1,6 +1,7 @@
 """Missing values: refusing them, dropping their rows, or saying how they were filled."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -59,9 +60,7 @@ def gap_warnings(table: Table, missing: str, rows_used: int) -> list[str]:
             f"Dropping rows with missing values would lose {rows - rows_used:,} of {rows:,} rows. The gaps are "
             f"in {worst}.\nSet `missing: median` (or `mean`) to impute them, or add {listing(sparse)} to `ignore`."
         )
-    first = "; ".join(
-        place.rpartition(", ")[2] for _, (_, place, _) in zip(range(5), dropped_rows(table), strict=False)
-    )
+    first = "; ".join(place.rpartition(", ")[2] for _, place, _ in islice(dropped_rows(table), 5))
     return [
         f"Dropped {rows - rows_used:,} of {rows:,} rows for missing values in {worst}: {first}"
         f"{' and more' if rows - rows_used > 5 else ''}. data/dropped_rows.tsv lists them; "

@@ -100,8 +100,8 @@ def _row_with_name(head: _Head, sought: Sequence[str]) -> int | None:
     ]
     # A title may mention the name too, so a row as wide as the table comes first.
     position = next((at for at in holding if head.is_full(head.records[at])), None)
-    if position is None:
-        return holding[0] if holding and not any(map(head.is_full, head.records[: holding[0] + 2][:-1])) else None
+    if position is None:  # a header of mostly empty names, unless the table has already begun
+        return holding[0] if holding and not any(map(head.is_full, head.records[: holding[0]])) else None
     if sum(map(head.is_data, head.records[:position])) > 1:
         raise Refusal(
             f"The header seems to be {head.places.row(head.records[position].line)}, but rows of numbers "
@@ -115,6 +115,11 @@ def _by_content(head: _Head) -> Layout:
         words, numbers = head.above_numbers(record)
         # R's header stands one cell to the left, so it may be only words without covering a column.
         short = len(record.cells) == head.width - 1
+        # Words such as <LOD in the first row make no header of it if its class comes again below.
+        others = set(range(min(len(record.cells), COLUMNS_EXAMINED))).difference(head.numeric)
+        is_sample = not short and any(record.cells[at] and head.recurs(position, at) for at in others)
+        if is_sample and words and head.is_full(record):
+            return _without_header(head, position)
         if head.is_full(record) and not numbers and (words or short or not head.numeric):
             if len(record.cells) >= head.width - 1 or _filled(record) >= head.filled:
                 return _with_header(head, position)
