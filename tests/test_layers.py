@@ -7,7 +7,7 @@ from helpers import ROOT
 
 PACKAGE = ROOT / "src" / "eigenreport"
 ORDER = """
-__init__ limits messages outputs storage tsv config planning provenance orders results_folder
+__init__ limits messages outputs json_files storage tsv config planning provenance orders results_folder
 textbook methods pipeline reading study advice evidence crosscheck models
 findings figures report steps console starter api estimators cli
 """

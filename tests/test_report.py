@@ -26,7 +26,7 @@ from eigenreport.figures.projection import projections
 from eigenreport.messages import Refusal
 from eigenreport.outputs import TABLES
 from eigenreport.report.cargo import Cargo
-from eigenreport.report.excerpts import excerpt_of
+from eigenreport.report.excerpts import count_rows, excerpt_of
 from eigenreport.study.admission import refuse_impossible
 
 CLASSES = ["<b>x</b>", "=1+1", "_$a^$", "01"]
@@ -182,11 +182,36 @@ def test_impossible_figures_are_refused_with_the_cure(figures, cure):
         refuse_impossible(checked_settings({"figures": figures}), profile)
 
 
-def test_a_cut_table_keeps_its_strongest_rows(tmp_path):
+@pytest.mark.parametrize(("rows", "always_sorted"), [(20, True), (20, False), (500, True), (500, False)])
+def test_a_cut_table_keeps_its_strongest_rows(tmp_path, monkeypatch, rows, always_sorted):
+    monkeypatch.setattr("eigenreport.report.excerpts.CELLS_AT_A_TIME", 300)
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 2)), columns=["PC1", "PC2"]).rename_axis("feature")
-    table.assign(note="x").to_csv(path := tmp_path / "loadings.tsv", sep="\t")
-    cut = excerpt_of(path, TABLES["pca/loadings.tsv"], rows=20, columns=9, cells=999, always_sorted=True)
-    assert [int(row[0]) for row in cut.rows] == list(table.abs().max(axis=1).nlargest(20).index) and cut.of_rows == 500
+    table.assign(**{"a\nnote": 'two\n"lines"'}).to_csv(path := tmp_path / "loadings.tsv", sep="\t")
+    cut = excerpt_of(path, TABLES["pca/loadings.tsv"], rows=rows, columns=9, cells=9999, always_sorted=always_sorted)
+    expected = table.abs().max(axis=1).nlargest(rows) if always_sorted or rows < 500 else table
+    assert [int(row[0]) for row in cut.rows] == list(expected.index)
+    assert cut.is_cut == (rows < 500) and count_rows(path) == 500
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "order"),
+    [
+        (
+            "pca/outliers.tsv",
+            ["id class beyond t2 t2_limit q q_limit", "1 a T2 30 10 1 1", "2 a Q 1 10 4 1", "NA a Q 90  2 1"],
+            ["2", "1", "NA"],
+        ),
+        (
+            "lda/coefficients.tsv",
+            ["feature LD1", "a nan", "b 1", "c -2", "(constant) 0"],
+            ["(constant)", "c", "b", "a"],
+        ),
+    ],
+)
+def test_rows_are_ranked_against_their_limits_and_the_constant_leads(tmp_path, name, lines, order):
+    (path := tmp_path / "table.tsv").write_text("".join(line.replace(" ", "\t") + "\n" for line in lines))
+    cut = excerpt_of(path, TABLES[name], rows=9, columns=9, cells=99, always_sorted=True)
+    assert [row[0] for row in cut.rows] == order
 
 
 def test_what_the_page_cannot_carry_is_left(tmp_path):

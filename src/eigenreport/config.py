@@ -7,13 +7,15 @@ from contextlib import suppress
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
-from jsonschema import Draft202012Validator, ValidationError
 
 from eigenreport import SNAKEFILE
 from eigenreport.messages import Refusal, listing, quoted, suggestion
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 Settings = dict[str, Any]
 ONE_OF = ("reduce",)  # mappings that hold a single choice
@@ -84,6 +86,8 @@ def checked_settings(settings: Mapping[str, Any]) -> Settings:
 
 
 def _checked(value: Mapping[str, Any], rules: Settings) -> Settings:
+    from jsonschema import Draft202012Validator  # jobs get checked settings, and need not import it
+
     value = _as_meant(value, rules)
     if faults := [_explain(error) for error in Draft202012Validator(rules).iter_errors(value)]:
         raise Refusal("\n".join(dict.fromkeys(faults)))
@@ -121,7 +125,7 @@ def _as_meant(value: Any, rules: Settings) -> Any:
     return value
 
 
-def _explain(error: ValidationError) -> str:
+def _explain(error: "ValidationError") -> str:
     place = ".".join(str(step) for step in error.absolute_path if isinstance(step, str))
     rules: Any = error.schema
     instance: Any = error.instance

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 # How a column is shown. FIXED numbers share a scale, so that they line up.
 TEXT, NUMBER, FIXED, SHARE, P_VALUE = "text", "number", "fixed", "share", "p"
 COMPUTED_HEADING = re.compile(r"(PC|LD|RC)\d+|(posterior|distance|typicality)_.*|communality|selected|vip", re.DOTALL)
-_AXES = r"(PC|LD)\d+"
+AXES = r"(PC|LD)\d+"
+# Readers look a feature up in these, so sheets and the page make room for every gene of a genome.
+MARKERS_TABLE, LOADINGS_TABLE, MAIN_ROWS = "lda/feature_tests.tsv", "pca/loadings.tsv", 65_000
 RANKED_BY = {
-    **{f"pca/{name}.tsv": _AXES for name in ("loadings", "correlations", "contributions", "cos2")},
-    **{f"lda/{name}.tsv": _AXES for name in ("directions", "structure", "standardized_coefficients", "coefficients")},
+    **{f"pca/{name}.tsv": AXES for name in ("loadings", "correlations", "contributions", "cos2")},
+    **{f"lda/{name}.tsv": AXES for name in ("directions", "structure", "standardized_coefficients", "coefficients")},
     "pca/associations.tsv": "r_squared",
     "pca/outliers.tsv": "t2|q",
     "lda/misclassified.tsv": "posterior",

@@ -30,7 +30,7 @@ LIBRARIES = {
     "figures": ["matplotlib"],
     "report": ["numpy", "scipy", "pandas", "pyarrow", "matplotlib", "scikit-learn", "snakemake"],
 }
-OWN_IMPORT = re.compile(r"^\s*from eigenreport([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+OWN_IMPORT = re.compile(r"from eigenreport([\w.]*) import (\([^)]*\)|.*)")
 
 
 def parts_of(name: str, settings: Mapping[str, Any]) -> dict[str, str]:
@@ -124,8 +124,11 @@ def _uses(module: Path) -> list[Path]:
     found = [file for name in DATA_FOLDERS if f'"{name}"' in text for file in module.parent.glob(f"{name}/*")]
     for dotted, names in OWN_IMPORT.findall(text):
         home = PACKAGE.joinpath(*dotted.split("."))
-        options = [home / "__init__.py", *(home / f"{name}.py" for name in re.findall(r"\w+", names))]
-        found += [option for option in [*options, home.with_suffix(".py")] if option.is_file()]
+        if home.is_dir():
+            options = (home / f"{name}.py" for name in ["__init__", *re.findall(r"\w+", names)])
+            found += [option for option in options if option.is_file()]
+        else:
+            found.append(home.with_suffix(".py"))
     return found
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from eigenreport.storage import Record, read_json, restore
+from eigenreport.json_files import read_json
+
+Record = TypeVar("Record")
 
 
 class ResultsFolder:
@@ -27,6 +29,8 @@ class ResultsFolder:
 
     def record(self, name: str, kind: type[Record]) -> Record:
         """A cached dataclass."""
+        from eigenreport.storage import restore  # the steps that only move files need no NumPy
+
         return restore(self.path(name), kind)
 
     def json(self, name: str) -> Any:

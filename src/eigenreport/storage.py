@@ -1,7 +1,6 @@
-"""How results go to disk and come back: JSON for people, NPZ between steps."""
+"""How records go from step to step, as NPZ archives."""
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -10,27 +9,6 @@ from typing import Any, TypeVar, get_type_hints
 import numpy as np
 
 Record = TypeVar("Record")
-
-
-def write_json(path: str | Path, content: Any) -> None:
-    """NumPy values become plain ones, and those that are not finite become null."""
-    text = json.dumps(_plain(content), indent=2, ensure_ascii=False, allow_nan=False)
-    Path(path).write_text(text + "\n", encoding="utf-8")
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def read_json(path: str | Path) -> Any:
-    """A UTF-8 JSON file's content."""
-    return json.loads(Path(path).read_text(encoding="utf-8"))
 
 
 def flattened(record: Any, prefix: str = "") -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Result tables on disk: UTF-8, tab-separated, with numbers at full precision."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -8,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+NEEDS_QUOTES = '[\t\n\r"]'
 
 
 def write_table(path: str | Path, header: Sequence[str], pieces: Sequence[Any]) -> None:
@@ -34,8 +37,11 @@ def write_rows(stream: BinaryIO, columns: Sequence[pa.Array | np.ndarray]) -> No
         return
     cells = [_as_text(column) for column in columns]
     cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "")
-    lines = pc.binary_join_element_wise(*cells, "\t")
-    stream.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer())
+    stream.write(_joined(pc.binary_join_element_wise(*cells, "\t")))
+
+
+def _joined(texts: pa.Array) -> pa.Buffer:
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "")[0].as_buffer()
 
 
 def _as_text(column: pa.Array | np.ndarray) -> pa.Array:
@@ -44,9 +50,7 @@ def _as_text(column: pa.Array | np.ndarray) -> pa.Array:
     if not pa.types.is_string(column.type):
         return column.cast(pa.string()).fill_null("")
     column = column.fill_null("")
-    awkward = pc.match_substring_regex(column, '[\t\n\r"]')
-    if not pc.any(awkward).as_py():
+    if not re.search(NEEDS_QUOTES.encode(), _joined(column)):
         return column
-    return pc.if_else(
-        awkward, pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', ""), column
-    )
+    in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(column, NEEDS_QUOTES), in_quotes, column)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
+import scipy
 
 from eigenreport.advice.advice import Advice
 from eigenreport.advice.observed import Observed
@@ -76,7 +76,9 @@ def _merit(seen: Observed, groups: Array, is_named: bool) -> float:
     between, freedom = float((residuals**2).to_numpy().sum()) - within, (max(levels - classes, 1), len(pairs) - levels)
     ratio = (between / freedom[0]) / max(within / freedom[1], 1e-12)
     alike = (ratio - 1) / (ratio - 1 + len(pairs) / levels)
-    return 1 + max(alike, 0) if is_named else alike if alike >= ALIKE and fdtrc(*freedom, ratio) < 0.01 else 0.0
+    if is_named:
+        return 1 + max(alike, 0)
+    return alike if alike >= ALIKE and scipy.stats.f.sf(ratio, *freedom) < 0.01 else 0.0
 
 
 def replicates(seen: Observed) -> Iterator[Advice]:

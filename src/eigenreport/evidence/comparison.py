@@ -48,5 +48,5 @@ def silhouette(points: Array, codes: Array) -> float:
     points, codes = points[codes != UNLABELLED], codes[codes != UNLABELLED]
     if not 1 < len(np.unique(codes)) < len(codes):
         return float("nan")
-    with sklearn.config_context(working_memory=32):  # MB of pairwise distances at a time
+    with sklearn.config_context(working_memory=8):  # MB of pairwise distances at a time
         return float(silhouette_score(points, codes))

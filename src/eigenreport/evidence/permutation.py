@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln
+import scipy
 
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.methods.linalg import smaller_product
@@ -72,8 +72,12 @@ def arrangements(codes: Array, groups: Array | None) -> float:
     pure = np.count_nonzero(table, axis=1) == 1
     table = np.vstack([table[~pure], np.count_nonzero(table[pure], axis=0)])
     _, alike = np.unique(table, axis=1, return_counts=True)
-    logarithm = gammaln(table.sum(axis=1) + 1).sum() - gammaln(table + 1).sum() - gammaln(alike + 1).sum()
+    logarithm = _log_factorials(table.sum(axis=1)) - _log_factorials(table) - _log_factorials(alike)
     return float(np.round(np.exp(min(logarithm, 100))))
+
+
+def _log_factorials(counts: Array) -> float:
+    return float(scipy.special.gammaln(counts + 1).sum())
 
 
 def _standardized(values: Array) -> Array:

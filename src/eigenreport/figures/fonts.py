@@ -15,6 +15,7 @@ from eigenreport.messages import quoted, suggestion
 
 FALLBACK = "DejaVu Sans"
 OWN_CHARACTERS = string.printable + "−…²"
+FIRST_COMBINING_MARK = "\u0300"
 
 
 def font_families(wanted: str, texts: Iterable[str]) -> tuple[list[str], list[str]]:
@@ -73,9 +74,14 @@ def slim_copy(family: str, texts: Iterable[str], folder: Path) -> font_manager.F
     path = _file_of(family)
     options = subset.Options(font_number=getattr(path, "face_index", 0), notdef_outline=True, glyph_names=True)
     options.drop_tables += ["FFTM", "MATH"]
+    characters = {*chain.from_iterable(texts)}
     with subset.load_font(path, options) as font:
+        # The shaping tables are most of that work, and Latin letters need only the plain table of kerning pairs.
+        if "kern" in font and max(characters, default="") < FIRST_COMBINING_MARK:
+            options.drop_tables += ["GSUB", "GPOS", "GDEF"]
+            options.legacy_kern = True
         cutter = subset.Subsetter(options)
-        cutter.populate(text="".join({*OWN_CHARACTERS, *chain.from_iterable(texts)}))
+        cutter.populate(text="".join({*OWN_CHARACTERS, *characters}))
         cutter.subset(font)
         font.save(copy := folder / "slim.ttf")
     return font_manager.FontEntry(str(copy), name=family, size="scalable")

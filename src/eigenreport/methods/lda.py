@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.linalg import EPSILON, column_squares, signs
@@ -94,7 +94,7 @@ def log_evidence(squared_distances: Array, priors: Array) -> Array:
 
 def posteriors_from(squared_distances: Array, priors: Array) -> Array:
     """Class probabilities (n, K) from squared Mahalanobis distances (n, K)."""
-    return softmax(log_evidence(squared_distances, priors), axis=1)
+    return scipy.special.softmax(log_evidence(squared_distances, priors), axis=1)
 
 
 def between_factor(summary: Summary, priors: Array) -> Array:

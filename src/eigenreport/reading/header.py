@@ -51,8 +51,8 @@ class _Head:
     def recurs(self, position: int, column: int) -> bool:
         """Whether a cell's text comes again below it, as a class's name would."""
         cell = self.records[position].cells[column]
-        below = (record for record in self.records[position + 1 :] if self.is_data(record))
-        return any(record.cells[column : column + 1] == [cell] for record in below)
+        below = self.records[position + 1 :]
+        return any(record.cells[column : column + 1] == [cell] and self.is_data(record) for record in below)
 
 
 def _filled(record: Record) -> int:

@@ -1,20 +1,18 @@
 """The results folder's tables and figures, as the page shows them. It notes which ones the page has used."""
 
-import base64
-import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from eigenreport.outputs import PREDICTIONS, TEXT, declared
-from eigenreport.report.excerpts import excerpt_of
+from eigenreport.outputs import AXES, MAIN_ROWS, PREDICTIONS, TEXT, declared
+from eigenreport.report.excerpts import count_rows, excerpt_of
+from eigenreport.report.pictures import Picture, picture_of
 from eigenreport.report.rendering import FORMATS, heading
 
 ROWS_SHOWN, COLUMNS_SHOWN = 15, 16
 PREDICTION_COLUMNS = 60  # each class has three
-# A reader may search the main table for any gene of a genome, and the others for their strong rows.
-MAIN_ROWS, OTHER_ROWS = 65_000, 5_000
+OTHER_ROWS = 5_000  # that a reader can search in any table but the main one
 IMAGE_BYTES = 2_600_000  # for all figures together; one that exceeds its share is compressed further
 
 
@@ -28,28 +26,6 @@ class Listing:
     rows: list[list[str]]
     of_rows: int
     notes: list[str]
-
-
-@dataclass(frozen=True)
-class Picture:
-    """An image, ready to embed."""
-
-    data: str
-    width: int
-    height: int
-
-
-def picture_of(path: Path, most_bytes: float, box: tuple[int, int] = (1300, 1600)) -> Picture:
-    """A PNG as it is or, if that is too large, as a WebP within the `box`."""
-    from PIL import Image
-
-    content = path.read_bytes()
-    image, kind = Image.open(io.BytesIO(content)), "png"
-    if len(content) > most_bytes:
-        image.thumbnail(box)
-        image.save(smaller := io.BytesIO(), "WEBP", quality=80, method=0)
-        content, kind = smaller.getvalue(), "webp"
-    return Picture(f"data:image/{kind};base64,{base64.b64encode(content).decode()}", *image.size)
 
 
 class Exhibits:
@@ -80,11 +56,12 @@ class Exhibits:
         empty = {at: ("",) if kind == TEXT else ("", "nan") for at, kind in enumerate(kinds)}
         filled = [at for at in empty if any(row[at] not in empty[at] for row in excerpt.rows)]
         if table is PREDICTIONS:  # scores are in the figures and the file
-            answers = [at for at in filled if not re.fullmatch(r"(PC|LD)\d+", excerpt.header[at])]
+            answers = [at for at in filled if not re.fullmatch(AXES, excerpt.header[at])]
             filled = answers if len(filled) > COLUMNS_SHOWN else filled
             excerpt.rows.sort(key=lambda row: row[2] != "true")
         rows = [[FORMATS[kinds[at]](row[at]) for at in filled] for row in excerpt.rows]
-        if excerpt.of_rows > ROWS_SHOWN:
+        of_rows = count_rows(self.folder / path) if excerpt.is_cut else len(rows)
+        if of_rows > ROWS_SHOWN:
             self.rows[path] = rows
         is_ours = [at < len(table.columns) or (kinds[at] != TEXT and not table.users_headings) for at in filled]
         header = [
@@ -99,9 +76,7 @@ class Exhibits:
             notes.append("Atypical rows first.")
         if excerpt.of_columns > columns:
             notes.append(f"The first {columns} of {excerpt.of_columns:,} columns are shown.")
-        return Listing(
-            table.caption, header, [kinds[at] == TEXT for at in filled], rows[:ROWS_SHOWN], excerpt.of_rows, notes
-        )
+        return Listing(table.caption, header, [kinds[at] == TEXT for at in filled], rows[:ROWS_SHOWN], of_rows, notes)
 
     def names(self, prefix: str) -> Sequence[str]:
         """The figures whose names start so."""

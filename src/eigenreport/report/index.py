@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from eigenreport.json_files import read_json
 from eigenreport.provenance import current_file
-from eigenreport.report.exhibits import picture_of
+from eigenreport.report.pictures import picture_of
 from eigenreport.report.rendering import render
-from eigenreport.storage import read_json
 
 THUMBNAIL = (420, 320)
 

@@ -13,7 +13,7 @@ from eigenreport import __version__
 from eigenreport.figures.projection import SCALED
 from eigenreport.findings import Findings
 from eigenreport.messages import axes_note
-from eigenreport.outputs import declared
+from eigenreport.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared
 from eigenreport.planning import LIBRARIES
 from eigenreport.report.cargo import Cargo, as_json
 from eigenreport.report.exhibits import Exhibits
@@ -30,7 +30,7 @@ def write_report(name: str, settings: Mapping[str, Any], found: Findings, target
     warnings = list(dict.fromkeys(warning for own in said for warning in own))
     versions = {"eigenreport": __version__, "Python": platform.python_version()}
     versions |= {library: version(library) for library in LIBRARIES["report"]}
-    main_table = "pca/loadings.tsv" if found.lda.why_absent else "lda/feature_tests.tsv"
+    main_table = LOADINGS_TABLE if found.lda.why_absent else MARKERS_TABLE
     exhibits = Exhibits(target.parent, found.files.json("cache/captions.json"), main_table)
     page = render(
         "report.html",

@@ -8,20 +8,18 @@ from typing import Any
 
 import xlsxwriter
 
-from eigenreport.outputs import TEXT, declared
+from eigenreport.outputs import LOADINGS_TABLE, MAIN_ROWS, MARKERS_TABLE, TEXT, declared
 from eigenreport.report.excerpts import Excerpt, excerpt_of
 
-# The main tables have room for every gene of a genome. The others keep their strongest or first rows.
-MAIN_TABLES = ("lda/feature_tests.tsv", "pca/loadings.tsv")
-MAIN_ROWS, OTHER_ROWS = 65_000, 10_000
+OTHER_ROWS = 10_000  # a table that is not a main one keeps this many of its strongest or first rows
 COLUMNS_PER_SHEET, CELLS_PER_SHEET = 1_001, 1_000_000
 CELLS_PER_SQUARE = 62_750  # a matrix of 250 features; nobody reads a larger one in a spreadsheet
 
 
 def write_workbook(tables: Mapping[str, Path], target: Path) -> None:
     """`tables` gives each TSV's path by its name within the results."""
-    has_lda = bool(_excerpt("lda/variance.tsv", tables["lda/variance.tsv"]).rows)
-    has_class = bool(_excerpt("lda/class_means.tsv", tables["lda/class_means.tsv"]).rows)
+    excerpts = {file: _excerpt(file, path) for file, path in tables.items()}
+    has_lda, has_class = bool(excerpts["lda/variance.tsv"].rows), bool(excerpts["lda/class_means.tsv"].rows)
     of_one_class = ["lda/class_means.tsv", "lda/scatter_within.tsv"] if has_class else []
     try:
         with xlsxwriter.Workbook(target, {"in_memory": True}) as book:
@@ -30,7 +28,7 @@ def write_workbook(tables: Mapping[str, Path], target: Path) -> None:
             contents.set_column(0, 2, 38)
             contents.write_row(0, 0, ["sheet", "file", "note"], bold)
             for file, path in tables.items():
-                excerpt, number = _excerpt(file, path), len(book.worksheets())
+                excerpt, number = excerpts.pop(file), len(book.worksheets())
                 may_go = excerpt.declared.is_optional or file == "predictions/unlabelled.tsv"
                 if (may_go and not excerpt.rows) or (
                     file.startswith("lda/") and not has_lda and file not in of_one_class
@@ -48,7 +46,7 @@ def write_workbook(tables: Mapping[str, Path], target: Path) -> None:
 
 def _excerpt(file: str, path: Path) -> Excerpt:
     table = declared(file)
-    rows = MAIN_ROWS if file in MAIN_TABLES else OTHER_ROWS
+    rows = MAIN_ROWS if file in (MARKERS_TABLE, LOADINGS_TABLE) else OTHER_ROWS
     cells = CELLS_PER_SQUARE if table.users_headings and table.ranked_by == "" else CELLS_PER_SHEET
     return excerpt_of(path, table, rows=rows, columns=COLUMNS_PER_SHEET, cells=cells, always_sorted=False)
 
@@ -67,7 +65,7 @@ def _copy(excerpt: Excerpt, sheet: Any, bold: Any) -> str:
             elif cell and (is_text[column] or cell != "nan"):
                 sheet.write_string(row, column, cell)
     cuts = []
-    if len(excerpt.rows) < excerpt.of_rows:
+    if excerpt.is_cut:
         which = "strongest" if excerpt.declared.ranked_by else "first"
         cuts.append(f"the {which} {len(excerpt.rows):,} rows")
     if len(excerpt.header) < excerpt.of_columns:

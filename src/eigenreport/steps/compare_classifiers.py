@@ -4,12 +4,12 @@ import numpy as np
 
 from eigenreport.evidence.rivals import FEWER_FOLDS, MOST_FOLDS, compare, conclusion
 from eigenreport.evidence.trial import choose_folds
+from eigenreport.json_files import write_json
 from eigenreport.messages import note
 from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.rows import joined, select
 from eigenreport.steps.files import open_dataset, write_records
 from eigenreport.steps.job import Job
-from eigenreport.storage import write_json
 from eigenreport.study.groups import group_numbers
 from eigenreport.study.plan import Sample
 

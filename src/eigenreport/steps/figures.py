@@ -4,9 +4,9 @@ import os
 
 from eigenreport.figures.gallery import draw_all
 from eigenreport.findings import Findings
+from eigenreport.json_files import write_json
 from eigenreport.messages import warn
 from eigenreport.steps.job import Job
-from eigenreport.storage import write_json
 
 
 def run(job: Job) -> None:

@@ -1,5 +1,6 @@
 """The `pca` step."""
 
+from eigenreport.json_files import write_json
 from eigenreport.messages import axes_note, axis_names, note
 from eigenreport.methods.pca import covariance_factor
 from eigenreport.steps.files import (
@@ -10,7 +11,7 @@ from eigenreport.steps.files import (
     write_variance,
 )
 from eigenreport.steps.job import Job
-from eigenreport.storage import save, write_json
+from eigenreport.storage import save
 
 
 def run(job: Job) -> None:

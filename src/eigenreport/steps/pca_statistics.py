@@ -11,6 +11,7 @@ from eigenreport.evidence.association import Association, with_categories, with_
 from eigenreport.evidence.interpretation import pca_contributions, pca_correlations
 from eigenreport.evidence.outliers import distances, outlier_limits
 from eigenreport.evidence.retention import advise
+from eigenreport.json_files import write_json
 from eigenreport.messages import axis_names
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.pca import Pca
@@ -25,7 +26,7 @@ from eigenreport.steps.files import (
     write_table,
 )
 from eigenreport.steps.job import Job
-from eigenreport.storage import save, write_json
+from eigenreport.storage import save
 from eigenreport.study.dataset import Dataset
 from eigenreport.study.plan import Sample
 

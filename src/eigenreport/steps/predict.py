@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 
 from eigenreport.evidence.verdict import as_json
+from eigenreport.json_files import write_json
 from eigenreport.messages import warn
 from eigenreport.models.file_format import load_model
 from eigenreport.models.model import Model
@@ -10,7 +11,6 @@ from eigenreport.models.new_table import new_table, table_for
 from eigenreport.models.predictions import write_predictions
 from eigenreport.steps.files import open_subset
 from eigenreport.steps.job import Job
-from eigenreport.storage import write_json
 
 
 def run(job: Job) -> None:

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from eigenreport.json_files import write_json
 from eigenreport.reading.part import ArrowFile
 from eigenreport.reading.reader import read_part
 from eigenreport.steps.job import Job
-from eigenreport.storage import save, write_json
+from eigenreport.storage import save
 
 
 def run(job: Job) -> None:

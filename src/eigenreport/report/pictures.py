@@ -1,0 +1,28 @@
+"""Figures as data that a page can hold."""
+
+import base64
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image, ready to embed."""
+
+    data: str
+    width: int
+    height: int
+
+
+def picture_of(path: Path, most_bytes: float, box: tuple[int, int] = (1300, 1600)) -> Picture:
+    """A PNG as it is or, if that is too large, as a WebP within the `box`."""
+    content = path.read_bytes()
+    image, kind = Image.open(io.BytesIO(content)), "png"
+    if len(content) > most_bytes:
+        image.thumbnail(box)
+        image.save(smaller := io.BytesIO(), "WEBP", quality=80, method=0)
+        content, kind = smaller.getvalue(), "webp"
+    return Picture(f"data:image/{kind};base64,{base64.b64encode(content).decode()}", *image.size)
