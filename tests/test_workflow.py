@@ -84,14 +84,14 @@ def test_the_command_in_an_empty_folder_gives_the_same_bytes(iris_run, tmp_path)
 def test_a_changed_setting_reruns_only_what_depends_on_it(rerun):
     with_iris_settings(rerun, scaling="minmax")
     jobs = set(planned(rerun))
-    assert {"pca", "diff", "figures", "report"} <= jobs
-    assert not jobs & {"download", "read", "validate", "lda", "compare_scalings"}
+    assert {"pca", "model", "figures", "report"} <= jobs
+    assert not jobs & {"download", "read", "validate", "lda", "cross_validate", "lda_statistics"}
 
 
 def test_an_edited_module_reruns_only_what_uses_it(rerun, edited_package):
     jobs = set(planned(rerun, env=edited_package("evidence/permutation.py", "a tie counts", "ties count")))
     assert {"cross_validate", "report"} <= jobs
-    assert not jobs & {"download", "read", "validate", "pca", "lda", "compare_scalings"}
+    assert not jobs & {"download", "read", "validate", "pca", "lda", "pca_statistics"}
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ _DECLARED = [
     Table("data/dropped_features.tsv", "profile", "Features left out.", _FEATURE | {"reason": TEXT}),
     Table(
         "scale/comparison.tsv",
-        "compare_scalings",
+        "pca_statistics",
         "The first two components under each scaling.",
         {"scaling": TEXT, "ratio": SHARE, "silhouette": NUMBER},
         headline="scalings compared",
@@ -238,7 +238,7 @@ _DECLARED = [
     ),
     Table(
         "sklearn/diff.tsv",
-        "diff",
+        "model",
         "Differences.",
         {"method": TEXT, "quantity": TEXT, "difference": NUMBER, "tolerance": NUMBER}
         | {"verdict": TEXT, "explanation": TEXT, "against": TEXT},

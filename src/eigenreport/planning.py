@@ -26,7 +26,7 @@ DERIVED = ("parts", "sharded", "named", "predicted", "reduction")
 DATA_FOLDERS = ("templates", "bundled")
 # The steps whose output shows a library's version, or visibly depends on it.
 LIBRARIES = {
-    "diff": ["scikit-learn"],
+    "model": ["scikit-learn"],
     "figures": ["matplotlib"],
     "report": ["numpy", "scipy", "pandas", "pyarrow", "matplotlib", "scikit-learn", "snakemake"],
 }

@@ -85,17 +85,24 @@ def file_digest(path: str | Path) -> str:
     """A file's SHA-256; empty if there is none. It is remembered until the file is touched in any way."""
     if not (path := Path(path).expanduser()).is_file():
         return ""
-    status = path.stat()
-    if status.st_size < 1_000_000:
-        return checksum(path)
-    stamp = f"{path.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    memo = SCRATCH / "digests" / hashlib.sha256(os.fsencode(stamp)).hexdigest()
-    if memo.exists() and (known := memo.read_text()):
+    if (memo := _memo_of(path)) and memo.exists() and (known := memo.read_text()):
         return known
-    digest = checksum(path)
-    memo.parent.mkdir(parents=True, exist_ok=True)
-    memo.write_text(digest)
+    remember(path, digest := checksum(path))
     return digest
+
+
+def remember(path: Path, digest: str) -> None:
+    """Note the SHA-256 that a large file has now."""
+    if memo := _memo_of(path):
+        memo.parent.mkdir(parents=True, exist_ok=True)
+        memo.write_text(digest)
+
+
+def _memo_of(path: Path) -> Path | None:
+    if (status := path.stat()).st_size < 1_000_000:
+        return None
+    stamp = f"{path.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return SCRATCH / "digests" / hashlib.sha256(os.fsencode(stamp)).hexdigest()
 
 
 def records_in(folder: Path) -> Iterator[tuple[Path, Record]]:

@@ -19,13 +19,15 @@ rule pca:
 
 
 rule pca_statistics:
-    """What the components are made of, how many to keep, what they go with, and the outliers."""
+    """What the components are made of, how many to keep, what they go with, outliers, and other scalings."""
     input:
         admitted("pca_statistics"),
         *DATASET,
         made("data/profile.json", "cache/sample.npz", "cache/pca.npz"),
     output:
-        outputs("pca_statistics", "cache/retention.npz", "cache/outliers.npz", "pca/adequacy.json"),
+        outputs(
+            "pca_statistics", "cache/retention.npz", "cache/outliers.npz", "cache/comparison.npz", "pca/adequacy.json"
+        ),
     log:
         f"{LOGS}/pca_statistics.log",
     priority: 1

@@ -1,19 +1,20 @@
 rule model:
-    """Everything needed to classify new rows, in one file."""
+    """Save all that classifies new rows in one file, and hold it against scikit-learn and the textbook."""
     input:
         admitted("model"),
         *DATASET,
-        made("cache/scaler.npz", "cache/pca.npz", *LDA),
+        made("cache/sample.npz", "cache/scaler.npz", "cache/pca.npz", *LDA),
     output:
-        outputs("model", "model.npz", "cache/unlabelled.tsv"),
+        outputs("model", "model.npz", "cache/unlabelled.tsv", "cache/sklearn.npz"),
     log:
         f"{LOGS}/model.log",
+    priority: 1
     conda:
         ENVIRONMENT
     resources:
         mem_mb=memory,
     params:
-        command=command("model", "lda", "read", "split", "classes", "ignore"),
+        command=command("model", "lda", "reduction", "read", "split", "classes", "ignore"),
     shell:
         "{params.command:q} {log:q}"
 

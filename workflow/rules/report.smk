@@ -79,6 +79,7 @@ rule report:
         f"{LOGS}/report.log",
     conda:
         ENVIRONMENT
+    threads: 2
     resources:
         mem_mb=memory,
     params:

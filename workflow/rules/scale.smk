@@ -16,23 +16,3 @@ rule scaled_table:
         command=command("scaled_table"),
     shell:
         "{params.command:q} {log:q}"
-
-
-rule compare_scalings:
-    """Explained variance and class silhouette in the first two PCs under each scaling."""
-    input:
-        admitted("compare_scalings"),
-        *DATASET,
-        made("cache/sample.npz"),
-    output:
-        outputs("compare_scalings", "cache/comparison.npz"),
-    log:
-        f"{LOGS}/compare_scalings.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory,
-    params:
-        command=command("compare_scalings"),
-    shell:
-        "{params.command:q} {log:q}"

@@ -1,24 +1,3 @@
-rule diff:
-    """Hold our results against scikit-learn's and the textbook's."""
-    input:
-        admitted("diff"),
-        *DATASET,
-        made("cache/sample.npz", "cache/scaler.npz", "cache/pca.npz", *LDA),
-    output:
-        outputs("diff", "cache/sklearn.npz"),
-    log:
-        f"{LOGS}/diff.log",
-    priority: 1
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory,
-    params:
-        command=command("diff", "lda", "reduction"),
-    shell:
-        "{params.command:q} {log:q}"
-
-
 rule verify:
     """Fail on an unexplained difference, but only once the report that shows it exists."""
     input:

@@ -11,9 +11,9 @@ BUNDLED = Path(__file__).with_name("bundled")
 BUILTIN = ("iris", "wine", "breast_cancer", "digits")
 
 
-def verified_checksum(path: str | Path, expected: str | None, source: str) -> str:
-    """The file's SHA-256. It is refused if another is `expected`."""
-    actual = checksum(path)
+def verified_checksum(path: str | Path, expected: str | None, source: str, known: str = "") -> str:
+    """The file's SHA-256, which may be `known` already. It is refused if another is `expected`."""
+    actual = known or checksum(path)
     if expected and actual != expected.lower():
         raise Refusal(
             f"{source} has sha256 {actual}, but the config expects {expected}. "

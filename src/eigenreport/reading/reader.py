@@ -39,11 +39,11 @@ def naming(source: str) -> Iterator[None]:
         raise
 
 
-def read_part(path: Path, source: str, settings: Mapping[str, Any], target: Store) -> Part:
-    """Read `path`, which the config calls `source`, into `target`."""
+def read_part(path: Path, source: str, settings: Mapping[str, Any], target: Store, sha256: str = "") -> Part:
+    """Read `path`, which the config calls `source`, into `target`. A `sha256` that is known saves a pass."""
     with naming(source):
         table = open_table(path, settings, sought := sought_names(settings))
-        sha256 = verified_checksum(path, settings.get("sha256"), "The file")
+        sha256 = verified_checksum(path, settings.get("sha256"), "The file", sha256)
         sheet = SampleSheet(settings["samples"], settings["read"], sought) if "samples" in settings else None
         part = convert(assign_roles(Columns(table, sheet), settings), settings["read"], target)
     part.origin = {"source": source, "sha256": sha256, **part.origin}

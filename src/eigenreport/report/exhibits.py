@@ -7,13 +7,13 @@ from pathlib import Path
 
 from eigenreport.outputs import AXES, MAIN_ROWS, PREDICTIONS, TEXT, declared
 from eigenreport.report.excerpts import count_rows, excerpt_of
-from eigenreport.report.pictures import Picture, picture_of
+from eigenreport.report.pictures import pictures_of
 from eigenreport.report.rendering import FORMATS, heading
 
 ROWS_SHOWN, COLUMNS_SHOWN = 15, 16
 PREDICTION_COLUMNS = 60  # each class has three
 OTHER_ROWS = 5_000  # that a reader can search in any table but the main one
-IMAGE_BYTES = 2_600_000  # for all figures together; one that exceeds its share is compressed further
+IMAGE_BYTES = 2_600_000  # for all figures together
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Exhibits:
 
     def __init__(self, folder: Path, captions: Mapping[str, str], main_table: str) -> None:
         self.folder, self.captions, self.main_table = folder, captions, main_table
+        self.pictures = pictures_of({name: folder / "figures" / f"{name}.png" for name in captions}, IMAGE_BYTES)
         self.figures: list[str] = []
         self.files: dict[str, None] = {}
         self.rows: dict[str, list[list[str]]] = {main_table: []}
@@ -81,10 +82,6 @@ class Exhibits:
     def names(self, prefix: str) -> Sequence[str]:
         """The figures whose names start so."""
         return [name for name in self.captions if name.startswith(prefix)]
-
-    def picture(self, name: str) -> Picture:
-        """A figure's image."""
-        return picture_of(self.folder / "figures" / f"{name}.png", IMAGE_BYTES / len(self.captions))
 
     def number(self, name: str) -> int:
         """That of the next figure on the page."""

@@ -2,6 +2,8 @@
 
 import base64
 import io
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +17,14 @@ class Picture:
     data: str
     width: int
     height: int
+
+
+def pictures_of(paths: Mapping[str, Path], all_bytes: int) -> dict[str, Future[Picture]]:
+    """Each by its name, made while the page is. One that exceeds its share of `all_bytes` is compressed further."""
+    pool = ThreadPoolExecutor(1)
+    pictures = {name: pool.submit(picture_of, path, all_bytes / len(paths)) for name, path in paths.items()}
+    pool.shutdown(wait=False)
+    return pictures
 
 
 def picture_of(path: Path, most_bytes: float, box: tuple[int, int] = (1300, 1600)) -> Picture:

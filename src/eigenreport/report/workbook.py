@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from eigenreport.outputs import LOADINGS_TABLE, MAIN_ROWS, MARKERS_TABLE, TEXT, 
 from eigenreport.report.excerpts import Excerpt, excerpt_of
 
 OTHER_ROWS = 10_000  # a table that is not a main one keeps this many of its strongest or first rows
+PREVIEW_ROWS = 1_000  # of a table with a line for each sample that is longer than that
 COLUMNS_PER_SHEET, CELLS_PER_SHEET = 1_001, 1_000_000
 CELLS_PER_SQUARE = 62_750  # a matrix of 250 features; nobody reads a larger one in a spreadsheet
 
@@ -48,7 +50,8 @@ def _excerpt(file: str, path: Path) -> Excerpt:
     table = declared(file)
     rows = MAIN_ROWS if file in (MARKERS_TABLE, LOADINGS_TABLE) else OTHER_ROWS
     cells = CELLS_PER_SQUARE if table.users_headings and table.ranked_by == "" else CELLS_PER_SHEET
-    return excerpt_of(path, table, rows=rows, columns=COLUMNS_PER_SHEET, cells=cells, always_sorted=False)
+    excerpt = excerpt_of(path, table, rows=rows, columns=COLUMNS_PER_SHEET, cells=cells, always_sorted=False)
+    return replace(excerpt, rows=excerpt.rows[:PREVIEW_ROWS]) if excerpt.is_cut and "id" in table.columns else excerpt
 
 
 def _copy(excerpt: Excerpt, sheet: Any, bold: Any) -> str:

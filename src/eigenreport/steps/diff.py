@@ -1,31 +1,28 @@
-"""The `diff` step."""
+"""The part of the `model` step that checks the fit."""
 
 from dataclasses import astuple, replace
 
 from eigenreport.crosscheck.delivered import check_delivered_lda, check_delivered_pca
 from eigenreport.crosscheck.witnesses import consult_witnesses
 from eigenreport.methods.lda import Lda
-from eigenreport.methods.pca import Pca
-from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import summarise
+from eigenreport.models.model import Model
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Held, Rows, as_blocks
-from eigenreport.pipeline.training import Prepared, Recipe, train
+from eigenreport.pipeline.training import Fit, Prepared, Recipe, train
 from eigenreport.steps.files import (
-    open_core,
-    open_dataset,
     write_records,
 )
 from eigenreport.steps.job import Job
 from eigenreport.storage import save
+from eigenreport.study.dataset import Dataset
 from eigenreport.study.plan import Sample
 
 
-def run(job: Job) -> None:
-    """Hold our results against scikit-learn's and the textbook's."""
-    dataset, sample = open_dataset(job), job.inputs.record("cache/sample.npz", Sample)
-    scaler, pca = job.inputs.record("cache/scaler.npz", Scaler), job.inputs.record("cache/pca.npz", Pca)
-    (reduction, core, inner), lda = open_core(job, dataset), job.inputs.record("cache/lda.npz", Lda)
+def write_diff(job: Job, dataset: Dataset, model: Model, core: Fit, inner: Lda) -> None:
+    """Hold the `model` against scikit-learn's and the textbook's. `inner` is the LDA of the `core`'s columns."""
+    sample = job.inputs.record("cache/sample.npz", Sample)
+    scaler, pca, reduction, lda = model.scaler, model.pca, model.reduction, model.lda
     recipe = replace(
         Recipe.of(job.settings, dataset.plan.classes), scaling=scaler.method, components=pca.kept, priors=lda.priors
     )

@@ -15,13 +15,15 @@ from eigenreport.models.file_format import save_model
 from eigenreport.models.model import Model, Reading
 from eigenreport.models.predictions import write_predictions
 from eigenreport.reading.part import ArrowFile
+from eigenreport.steps.diff import write_diff
 from eigenreport.steps.files import open_core, open_dataset, open_parts
 from eigenreport.steps.job import Job
+from eigenreport.study.dataset import Dataset
 from eigenreport.study.subsets import stored
 
 
 def run(job: Job) -> None:
-    """Put everything that new rows need into one file, and try it on the table's own unlabelled rows."""
+    """Put everything that new rows need into one file, check it, and try it on the table's own unlabelled rows."""
     dataset, lda = open_dataset(job), job.inputs.record("cache/lda.npz", Lda)
     scaler, pca, plan = (
         job.inputs.record("cache/scaler.npz", Scaler),
@@ -35,9 +37,13 @@ def run(job: Job) -> None:
     reading = Reading.of(open_parts(job)[0][0], plan.inputs, job.settings)
     model = Model(plan.inputs, plan.classes, plan.preparation, scaler, pca, lda, reading, typicality, None, reduction)
     save_model(model, job.outputs["model.npz"])
+    write_diff(job, dataset, model, core, inner)
+    _predict_unlabelled(job, dataset, model)
 
+
+def _predict_unlabelled(job: Job, dataset: Dataset, model: Model) -> None:
     blocks = (
-        dataset.table.all_blocks() if plan.classes and any("" in part.labels for part in dataset.table.parts) else []
+        dataset.table.all_blocks() if model.classes and any("" in part.labels for part in dataset.table.parts) else []
     )
     with tempfile.TemporaryDirectory() as folder, job.outputs["cache/unlabelled.tsv"].open("wb") as stream:
         unlabelled = (block.where(np.array(block.labels) == "") for block in blocks)

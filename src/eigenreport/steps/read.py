@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from eigenreport.json_files import write_json
+from eigenreport.provenance import file_digest
 from eigenreport.reading.part import ArrowFile
 from eigenreport.reading.reader import read_part
 from eigenreport.steps.job import Job
@@ -14,6 +15,7 @@ def run(job: Job) -> None:
     key = job.wildcards["part"]
     source, downloaded = job.settings["parts"][key], job.inputs.matching("data/raw/*")
     path = job.inputs.path(downloaded[0]) if downloaded else Path(source)
-    part = read_part(path, source, job.settings, ArrowFile(job.outputs[f"data/table/{key}.arrow"]))
+    target = ArrowFile(job.outputs[f"data/table/{key}.arrow"])
+    part = read_part(path, source, job.settings, target, file_digest(path))
     save(job.outputs[f"cache/parts/{key}.facts.npz"], part)
     write_json(job.outputs[f"cache/parts/{key}.json"], {"rows": part.rows, "numeric_columns": len(part.numeric)})
