@@ -7,7 +7,7 @@ the jobs before it. So one record is enough to say whether its outputs follow fr
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -85,24 +85,17 @@ def file_digest(path: str | Path) -> str:
     """A file's SHA-256; empty if there is none. It is remembered until the file is touched in any way."""
     if not (path := Path(path).expanduser()).is_file():
         return ""
-    if (memo := _memo_of(path)) and memo.exists() and (known := memo.read_text()):
-        return known
-    remember(path, digest := checksum(path))
-    return digest
-
-
-def remember(path: Path, digest: str) -> None:
-    """Note the SHA-256 that a large file has now."""
-    if memo := _memo_of(path):
-        memo.parent.mkdir(parents=True, exist_ok=True)
-        memo.write_text(digest)
-
-
-def _memo_of(path: Path) -> Path | None:
-    if (status := path.stat()).st_size < 1_000_000:
-        return None
+    status = path.stat()
+    if status.st_size < 1_000_000:
+        return checksum(path)
     stamp = f"{path.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return SCRATCH / "digests" / hashlib.sha256(os.fsencode(stamp)).hexdigest()
+    memo = SCRATCH / "digests" / hashlib.sha256(os.fsencode(stamp)).hexdigest()
+    if memo.exists() and (known := memo.read_text()):
+        return known
+    digest = checksum(path)
+    memo.parent.mkdir(parents=True, exist_ok=True)
+    memo.write_text(digest)
+    return digest
 
 
 def records_in(folder: Path) -> Iterator[tuple[Path, Record]]:
@@ -129,6 +122,10 @@ def current_file(folder: Path, step: str, name: str, settings: Mapping[str, Any]
     return path if path.exists() and is_current(folder / RECORDS / f"{step}.json", settings, folder) else None
 
 
-def outdated_in(folder: Path, settings: Mapping[str, Any]) -> list[tuple[Path, Record]]:
-    """The records of results that no longer follow from the config and the data."""
-    return [(path, record) for path, record in records_in(folder) if not record.is_current(settings, folder)]
+def outdated_in(folder: Path, settings: Mapping[str, Any], but: Container[str] = ()) -> list[tuple[Path, Record]]:
+    """The records of results that no longer follow from the config and the data, `but` for those with these names."""
+    return [
+        (path, record)
+        for path, record in records_in(folder)
+        if path.stem not in but and not record.is_current(settings, folder)
+    ]

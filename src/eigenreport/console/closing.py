@@ -67,11 +67,16 @@ class Run:
 
     def write_index_with_failures(self) -> None:
         """Snakemake skips the index once a report that it needs has failed."""
-        from eigenreport.report.index import write_index  # no other path through the Snakefile needs NumPy
+        from eigenreport.report.index import write_index  # no other path through the Snakefile needs its libraries
 
         page = Path(self.results, "index.html")
         page.parent.mkdir(parents=True, exist_ok=True)
-        write_index(page.parent, self.datasets, self.failures(), page)
+        reported = [
+            name
+            for name, own in self.datasets.items()
+            if current_file(page.parent / name, "report", "report.html", own)
+        ]
+        write_index(page.parent, self.datasets, reported, self.failures(), page)
         # No config matches these settings, so the next run writes the index again.
         Record({"*": "failed"}, outputs={page.name: checksum(page)}).write(page.with_name(INDEX_RECORD))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenreport.methods.blocks import UNLABELLED, Array, Blocks
+from eigenreport.methods.linalg import row_squares
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import SCALINGS, fit_scaler
 from eigenreport.methods.summary import Summary, summarise_blocks
@@ -24,7 +25,7 @@ def compare_scalings(summary: Summary, blocks: Blocks, sample: Array, codes: Arr
     """Fit each on all `blocks`, and score the rows `sample` (n, p)."""
 
     def unit_rows(values: Array) -> Array:
-        lengths = np.linalg.norm(values, axis=1, keepdims=True)
+        lengths = np.sqrt(row_squares(values))[:, None]
         return values / np.where(lengths > 0, lengths, 1)
 
     on_sphere = summarise_blocks(

@@ -1,24 +1,21 @@
 """The page that compares the datasets and leads to each one's report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from eigenreport.json_files import read_json
-from eigenreport.provenance import current_file
 from eigenreport.report.pictures import picture_of
 from eigenreport.report.rendering import render
 
 THUMBNAIL = (420, 320)
 
 
-def write_index(results: Path, datasets: Mapping[str, Any], failures: Mapping[str, str], target: Path) -> None:
-    """Only current reports are linked. `failures` says why a dataset has none."""
-    entries = {
-        name: _entry(results / name, settings)
-        for name, settings in datasets.items()
-        if current_file(results / name, "report", "report.html", settings)
-    }
+def write_index(
+    results: Path, datasets: Mapping[str, Any], reported: Iterable[str], failures: Mapping[str, str], target: Path
+) -> None:
+    """`reported` names the datasets whose report is current. `failures` says why another has none."""
+    entries = {name: _entry(results / name, datasets[name]) for name in reported}
     target.write_text(render("index.html", names=list(datasets), entries=entries, failures=failures), encoding="utf-8")
 
 

@@ -11,7 +11,8 @@ def run(job: Job) -> None:
     """Refuse settings that are bound to fail later. Otherwise clear away the results that are no longer current."""
     refuse_impossible(job.settings, job.inputs.json("cache/profile.json"))
     folder = job.inputs.folder
-    outdated = [(path, record) for path, record in outdated_in(folder, job.settings) if record.outputs]
+    just_read = [f"read.{part}" for part in job.settings["parts"]]  # current, and slow to check again
+    outdated = [(path, record) for path, record in outdated_in(folder, job.settings, just_read) if record.outputs]
     for path, record in outdated:
         record.remove_outputs(folder)
         path.unlink()

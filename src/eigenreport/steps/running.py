@@ -11,7 +11,7 @@ from typing import Any
 
 from eigenreport.messages import REFUSAL_MARK, WARNING_MARK, Refusal, write_utf8
 from eigenreport.planning import picked
-from eigenreport.provenance import checksum, record_for, records_in, remember
+from eigenreport.provenance import checksum, record_for, records_in
 from eigenreport.results_folder import ResultsFolder
 from eigenreport.steps.job import Job
 
@@ -70,8 +70,6 @@ def _carry_out(order: Mapping[str, Any], warnings: list[str]) -> None:
             record.outputs |= {name: checksum(file) for name, file in files.items()}
         record.warnings = warnings
         record.write(own)
-    for name, digest in record.outputs.items():
-        remember(folder / name, digest)
 
 
 def run_step(order: Mapping[str, Any], log: str) -> int:
