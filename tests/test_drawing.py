@@ -7,12 +7,16 @@ import numpy as np
 import pytest
 from helpers import gaussian_classes
 from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.ticker import MaxNLocator
 from numpy.testing import assert_allclose
 from scipy import stats
 
 import eigenreport
+from eigenreport.figures.canvas import settle
 from eigenreport.figures.fonts import are_truetype, font_families, slim_copy
 from eigenreport.figures.labels import Labeller
 from eigenreport.figures.names import distinctly_short, wrapped
@@ -101,3 +105,28 @@ def test_numbered_features_are_a_spectrum_only_if_neighbours_vary_together():
         for own in (falling, smooth)
     ]
     assert axes[0] is None and list(axes[1]) == list(range(1, 61))
+
+
+@pytest.mark.parametrize("text", ["AVATAR To", "Été", "Vq\u0301", "سلام"])
+def test_the_slim_font_sets_text_as_the_whole_font_does(tmp_path, text):
+    slim, whole = slim_copy("DejaVu Sans", [text], tmp_path).fname, font_manager.findfont("DejaVu Sans")
+    ours, theirs = (TextPath((0, 0), text, 100, font_manager.FontProperties(fname=path)) for path in (slim, whole))
+    assert_allclose(ours.vertices, theirs.vertices, atol=1e-9)
+
+
+@pytest.mark.parametrize("aspect", ["auto", "equal"])
+@pytest.mark.parametrize("limits", [(0, 1), (0.3, -0.1), (1e9 + 1, 1e9 + 8), (1e-7, 9e-7)])
+def test_settling_a_figure_does_not_change_its_picture(limits, aspect):
+    def picture(settled):
+        figure = Figure((4, 2), layout="constrained")
+        axes = figure.add_subplot(ylabel="named")
+        axes.plot(limits, limits)
+        axes.set_aspect(aspect, adjustable="datalim")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(4))
+        if settled:
+            settle(figure)
+        FigureCanvasAgg(figure).draw()
+        return np.array(figure.canvas.buffer_rgba())
+
+    assert np.array_equal(picture(True), picture(False))

@@ -27,6 +27,7 @@ from eigenreport.messages import Refusal
 from eigenreport.outputs import TABLES
 from eigenreport.report.cargo import Cargo
 from eigenreport.report.excerpts import count_rows, excerpt_of
+from eigenreport.report.workbook import write_workbook
 from eigenreport.study.admission import refuse_impossible
 
 CLASSES = ["<b>x</b>", "=1+1", "_$a^$", "01"]
@@ -212,6 +213,19 @@ def test_rows_are_ranked_against_their_limits_and_the_constant_leads(tmp_path, n
     (path := tmp_path / "table.tsv").write_text("".join(line.replace(" ", "\t") + "\n" for line in lines))
     cut = excerpt_of(path, TABLES[name], rows=9, columns=9, cells=99, always_sorted=True)
     assert [row[0] for row in cut.rows] == order
+
+
+def test_a_sheet_of_samples_is_whole_or_a_marked_preview(out, tmp_path):
+    tables = {name: out / name for name in ("lda/variance.tsv", "lda/class_means.tsv")}
+    for name, rows in (("pca/scores.tsv", 10_000), ("lda/scores.tsv", 10_001)):
+        (path := tmp_path / name).parent.mkdir()
+        pd.DataFrame({"id": range(rows)}).to_csv(path, index=False)
+        tables[name] = path
+    write_workbook(tables, tmp_path / "book.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "book.xlsx")
+    whole, preview = ([cell.value for cell in book[name]["A"]] for name in ("pca scores", "lda scores"))
+    assert whole == ["id", *map(str, range(10_000))]
+    assert preview[:-2] == whole[:1001] and preview[-1].startswith("Cut short to the first 1,000 rows")
 
 
 def test_what_the_page_cannot_carry_is_left(tmp_path):
