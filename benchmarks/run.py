@@ -14,12 +14,21 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import eigenreport
 
 Row = tuple[str, str, str, str]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--cores", "4", "--snakefile"]
 PEER = [sys.executable, str(Path(__file__).resolve().with_name("peer.py"))]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_mb: float  # of the largest process
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.peak_mb:,.0f} MB"
 
 
 def apart(function: Callable[..., object], *arguments: object) -> object:
@@ -37,27 +46,33 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
     return median(once() for _ in range(repeats))
 
 
-def command(arguments: list[str], folder: Path, repeats: int, fresh: bool = True) -> tuple[float, float]:
-    """Median seconds, and the peak memory of the largest process in MB."""
-    times, peaks = [], []
-    for _ in range(repeats):
-        for name in ("results", ".snakemake") if fresh else ():
-            shutil.rmtree(folder / name, ignore_errors=True)
-        with (console := folder / "console.txt").open("w") as stream:
-            start = time.perf_counter()
-            _, status, usage = os.wait4(subprocess.Popen(arguments, cwd=folder, stdout=stream, stderr=stream).pid, 0)
-        if status:
-            sys.exit(console.read_text())
-        times.append(time.perf_counter() - start)
-        peaks.append(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
-    return median(times), max(peaks)
+def command(arguments: list[str], folder: Path, fresh: bool = True) -> Cost:
+    for name in ("results", ".snakemake") if fresh else ():
+        shutil.rmtree(folder / name, ignore_errors=True)
+    with (console := folder / "console.txt").open("w") as stream:
+        start = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(arguments, cwd=folder, stdout=stream, stderr=stream).pid, 0)
+    if status:
+        sys.exit(console.read_text())
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
-def workflow(folder: Path, repeats: int, **settings: object) -> tuple[float, str]:
+def in_turn(repeats: int, *works: Callable[[], Cost]) -> list[Cost]:
+    """Each work's median time and highest peak. They take turns, so that a slow spell of the machine hits all."""
+    rounds = [[work() for work in works] for _ in range(repeats)]
+    return [
+        Cost(median(cost.seconds for cost in own), max(cost.peak_mb for cost in own))
+        for own in zip(*rounds, strict=True)
+    ]
+
+
+def workflow(folder: Path, **settings: object) -> Cost:
     (folder / "bench.json").write_text(json.dumps({"datasets": {"bench": {"label": "class", **settings}}}))
-    taken, peak = command([*SNAKEMAKE, eigenreport.SNAKEFILE, "--configfile", "bench.json"], folder, repeats)
-    report = (folder / "results/bench/report.html").stat().st_size / 1e6
-    return taken, f"{taken:.1f} s, {peak:,.0f} MB; report {report:.1f} MB"
+    return command([*SNAKEMAKE, eigenreport.SNAKEFILE, "--configfile", "bench.json"], folder)
+
+
+def with_report(cost: Cost, folder: Path) -> str:
+    return f"{cost}; report {(folder / 'results/bench/report.html').stat().st_size / 1e6:.1f} MB"
 
 
 def beside(work: str, ours: float, peer: str, theirs: float) -> Row:
@@ -158,42 +173,46 @@ def write(name: str, *arguments: object) -> None:
 
 def iris(folder: Path, repeats: int) -> Iterator[Row]:
     (folder / "empty.smk").write_text("rule all:\n    input: []\n")
-    empty, _ = command([*SNAKEMAKE, "empty.smk"], folder, 2 * repeats + 1)
     run = [*SNAKEMAKE, eigenreport.SNAKEFILE]
-    yield beside("Iris from scratch", command(run, folder, repeats)[0], "an empty Snakefile", empty)
-    yield beside("Iris, nothing to do", command(run, folder, 2 * repeats + 1, False)[0], "an empty Snakefile", empty)
+    empty, scratch, idle = in_turn(
+        2 * repeats + 1,
+        lambda: command([*SNAKEMAKE, "empty.smk"], folder),
+        lambda: command(run, folder),
+        lambda: command(run, folder, fresh=False),
+    )
+    yield beside("Iris from scratch", scratch.seconds, "an empty Snakefile", empty.seconds)
+    yield beside("Iris, nothing to do", idle.seconds, "an empty Snakefile", empty.seconds)
 
 
 def tall(folder: Path, repeats: int, tenfold: bool) -> Iterator[Row]:
     apart(write, "write_tall", folder / "tall.csv", 1_000_000)
-    ours, text = workflow(folder, repeats, source="tall.csv")
-    theirs, peak = command([*PEER, "tall.csv"], folder, repeats)
-    yield (
-        "Workflow, 1,000,000 × 50",
-        text,
-        f"`peer.py`: {theirs:.1f} s, {peak:,.0f} MB",
-        f"{theirs / ours:.1f} times faster",
+    theirs, ours = in_turn(
+        repeats, lambda: command([*PEER, "tall.csv"], folder), lambda: workflow(folder, source="tall.csv")
     )
+    ratio = f"{theirs.seconds / ours.seconds:.1f} times faster"
+    yield "Workflow, 1,000,000 × 50", with_report(ours, folder), f"`peer.py`: {theirs}", ratio
     if tenfold:
         apart(write, "write_tall", folder / "tall.csv", 10_000_000)
-        longer, text = workflow(folder, 1, source="tall.csv")
-        yield "Workflow, 10,000,000 × 50", text, "our million rows", f"{longer / ours:.1f} times as long"
+        longer = workflow(folder, source="tall.csv")
+        ratio = f"{longer.seconds / ours.seconds:.1f} times as long"
+        yield "Workflow, 10,000,000 × 50", with_report(longer, folder), "our million rows", ratio
 
 
 def wide(folder: Path) -> Iterator[Row]:
     theirs = apart(one_wide_fit)
     for transposed in (False, True):
         apart(write, "write_wide", folder / "wide.csv", transposed)
-        ours, text = workflow(folder, 1, source="wide.csv", id="id", read={"transpose": transposed})
+        ours = workflow(folder, source="wide.csv", id="id", read={"transpose": transposed})
         work = f"Workflow, 200 × 50,000{', transposed' if transposed else ''}"
-        yield work, text, f"one scikit-learn LDA fit: {theirs:.2f} s", f"{ours / theirs:.1f} times as long"
+        ratio = f"{ours.seconds / theirs:.1f} times as long"
+        yield work, with_report(ours, folder), f"one scikit-learn LDA fit: {theirs:.2f} s", ratio
 
 
 def counts(folder: Path) -> Iterator[Row]:
     apart(write, "write_counts", folder / "counts.csv")
     transform = ["size_factors", {"log2": {"offset": 1}}, {"top_variance": 500}]
-    _, text = workflow(folder, 1, source="counts.csv", read={"transpose": True}, transform=transform, scaling="none")
-    yield "Workflow, counts of 60,000 genes × 500 samples", text, "", ""
+    ours = workflow(folder, source="counts.csv", read={"transpose": True}, transform=transform, scaling="none")
+    yield "Workflow, counts of 60,000 genes × 500 samples", with_report(ours, folder), "", ""
 
 
 def main() -> None:
