@@ -8,7 +8,6 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from eigenreport.methods.blocks import Array
 from eigenreport.outputs import TEXT, Table
@@ -56,6 +55,8 @@ def count_rows(path: Path) -> int:
 
 def _blocks(path: Path, columns: int) -> Iterator[Array]:
     """The cells (m, columns) of some rows at a time, as text."""
+    import pandas as pd  # it would double the time of a small table's workbook, which never comes here
+
     rows = CELLS_AT_A_TIME // columns
     with pd.read_csv(path, sep="\t", usecols=range(columns), dtype=object, na_filter=False, chunksize=rows) as chunks:
         yield from (chunk.to_numpy() for chunk in chunks)

@@ -31,7 +31,7 @@ def run(job: Job) -> None:
     sample = job.inputs.record("cache/sample.npz", Sample)
     groups = np.array(sample.groups, object) if sample.groups else None
     test = permutation_test(sample.values, sample.codes, groups, validation["permutations"], validation["seed"])
-    _, core, inner = open_core(job, dataset)
+    _, core, inner = open_core(job, dataset, lda)
     with table.naming_places():
         trial = Trial(
             dataset.raw(recipe), lda, recipe, table.codes(), group_numbers(table), validation, len(table.features)

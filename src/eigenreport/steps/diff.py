@@ -5,24 +5,22 @@ from dataclasses import astuple, replace
 from eigenreport.crosscheck.delivered import check_delivered_lda, check_delivered_pca
 from eigenreport.crosscheck.witnesses import consult_witnesses
 from eigenreport.methods.lda import Lda
+from eigenreport.methods.pca import Pca
+from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import summarise
-from eigenreport.models.model import Model
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Held, Rows, as_blocks
-from eigenreport.pipeline.training import Fit, Prepared, Recipe, train
-from eigenreport.steps.files import (
-    write_records,
-)
+from eigenreport.pipeline.training import Prepared, Recipe, train
+from eigenreport.steps.files import open_core, write_records
 from eigenreport.steps.job import Job
 from eigenreport.storage import save
 from eigenreport.study.dataset import Dataset
 from eigenreport.study.plan import Sample
 
 
-def write_diff(job: Job, dataset: Dataset, model: Model, core: Fit, inner: Lda) -> None:
-    """Hold the `model` against scikit-learn's and the textbook's. `inner` is the LDA of the `core`'s columns."""
-    sample = job.inputs.record("cache/sample.npz", Sample)
-    scaler, pca, reduction, lda = model.scaler, model.pca, model.reduction, model.lda
+def write_diff(job: Job, dataset: Dataset, scaler: Scaler, pca: Pca, lda: Lda) -> None:
+    """Hold our results against scikit-learn's and the textbook's."""
+    sample, (reduction, core, inner) = job.inputs.record("cache/sample.npz", Sample), open_core(job, dataset, lda)
     recipe = replace(
         Recipe.of(job.settings, dataset.plan.classes), scaling=scaler.method, components=pca.kept, priors=lda.priors
     )

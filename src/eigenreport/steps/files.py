@@ -42,11 +42,11 @@ def open_dataset(job: Job) -> Dataset:
     return Dataset.of(plan, parts, stores, job.inputs.record("cache/summary.npz", Summary))
 
 
-def open_core(job: Job, dataset: Dataset) -> tuple[Preparation, Fit, Lda]:
-    """The LDA's own stages, the fit to the columns that they give, and the LDA of those columns."""
+def open_core(job: Job, dataset: Dataset, lda: Lda) -> tuple[Preparation, Fit, Lda]:
+    """The `lda`'s own stages, the fit to the columns that they give, and the LDA of those columns."""
     reduction = job.inputs.record("cache/reduction.npz", Preparation)
     core = dataset.trained(job.settings).behind(reduction)
-    return reduction, core, core.lda if reduction.stages else job.inputs.record("cache/lda.npz", Lda)
+    return reduction, core, core.lda if reduction.stages else lda
 
 
 def write_table(job: Job, name: str, *pieces: Any, further: Sequence[str] = ()) -> None:

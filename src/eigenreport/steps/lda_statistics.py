@@ -25,7 +25,7 @@ OF_THE_AXES = ("coefficients", "standardized_coefficients", "structure", "centro
 def run(job: Job) -> None:
     """The tests and coefficient tables that SPSS and SAS print, and the markers."""
     dataset, lda = open_dataset(job), job.inputs.record("cache/lda.npz", Lda)
-    (reduction, core, inner), summary, plan = open_core(job, dataset), dataset.summary, dataset.plan
+    (reduction, core, inner), summary, plan = open_core(job, dataset, lda), dataset.summary, dataset.plan
 
     def wilks() -> Sequence[Any]:
         if any(stage.name != "pca" for stage in reduction.stages):

@@ -23,21 +23,21 @@ from eigenreport.study.subsets import stored
 
 
 def run(job: Job) -> None:
-    """Put everything that new rows need into one file, check it, and try it on the table's own unlabelled rows."""
+    """Check the fit, put all that new rows need into one file, and try it on the table's own unlabelled rows."""
     dataset, lda = open_dataset(job), job.inputs.record("cache/lda.npz", Lda)
     scaler, pca, plan = (
         job.inputs.record("cache/scaler.npz", Scaler),
         job.inputs.record("cache/pca.npz", Pca),
         dataset.plan,
     )
-    reduction, core, inner = open_core(job, dataset)
+    write_diff(job, dataset, scaler, pca, lda)  # first, since it needs the most memory
+    reduction, core, inner = open_core(job, dataset, lda)
     typicality = fit_typicality(core.summary, inner, core.rows, job.settings["lda"]["shrinkage"])
     if not typicality.limits.size:
         warn([NO_LIMIT])
     reading = Reading.of(open_parts(job)[0][0], plan.inputs, job.settings)
     model = Model(plan.inputs, plan.classes, plan.preparation, scaler, pca, lda, reading, typicality, None, reduction)
     save_model(model, job.outputs["model.npz"])
-    write_diff(job, dataset, model, core, inner)
     _predict_unlabelled(job, dataset, model)
 
 
