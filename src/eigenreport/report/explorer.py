@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_hex
 
 from eigenreport.evidence.outliers import distances
-from eigenreport.figures.palette import COLOURS, GREY, MARKERS, looks_of
+from eigenreport.figures.palette import COLOURS, MARKERS, looks_of
 from eigenreport.figures.projection import projections
 from eigenreport.findings import Findings
 from eigenreport.methods.blocks import UNLABELLED
@@ -65,7 +66,7 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
         "hasLda": not found.lda.why_absent,
         "label": found.profile["label"] or "nothing",
         "classes": [
-            {"name": look.name, "colour": _as_hex(look.colour), "symbol": symbols.get(look.marker, "hexagon")}
+            {"name": look.name, "colour": to_hex(look.colour), "symbol": symbols.get(look.marker, "hexagon")}
             for look in looks
         ],
         "codes": (codes % len(looks)).tolist(),  # unlabelled rows come last
@@ -96,14 +97,6 @@ def _marks(found: Findings, new: list[tuple[str, dict[str, str]]]) -> list[dict[
         )
     atypical = [at for at, (_, row) in enumerate(new, len(sample.ids)) if row["atypical"] == "true"]
     return [mark for mark in [*marks, {"name": "atypical", "rows": atypical, "isTable": False}] if mark["rows"]]
-
-
-def _as_hex(colour: str) -> str:
-    if colour in (*COLOURS, GREY):
-        return colour.lower()
-    from matplotlib.colors import to_hex  # only a colour of the user's is worth importing Matplotlib for
-
-    return to_hex(colour)
 
 
 def _rounded(values: np.ndarray) -> list[float | None]:

@@ -10,17 +10,19 @@ from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Held, Rows, as_blocks
-from eigenreport.pipeline.training import Prepared, Recipe, train
-from eigenreport.steps.files import open_core, write_records
+from eigenreport.pipeline.training import Fit, Prepared, Recipe, train
+from eigenreport.steps.files import write_records
 from eigenreport.steps.job import Job
 from eigenreport.storage import save
 from eigenreport.study.dataset import Dataset
 from eigenreport.study.plan import Sample
 
 
-def write_diff(job: Job, dataset: Dataset, scaler: Scaler, pca: Pca, lda: Lda) -> None:
-    """Hold our results against scikit-learn's and the textbook's."""
-    sample, (reduction, core, inner) = job.inputs.record("cache/sample.npz", Sample), open_core(job, dataset, lda)
+def write_diff(
+    job: Job, dataset: Dataset, scaler: Scaler, pca: Pca, lda: Lda, reduction: Preparation, core: Fit, inner: Lda
+) -> None:
+    """Hold our results against scikit-learn's and the textbook's. The last three are as `open_core` gives them."""
+    sample = job.inputs.record("cache/sample.npz", Sample)
     recipe = replace(
         Recipe.of(job.settings, dataset.plan.classes), scaling=scaler.method, components=pca.kept, priors=lda.priors
     )

@@ -30,8 +30,8 @@ def run(job: Job) -> None:
         job.inputs.record("cache/pca.npz", Pca),
         dataset.plan,
     )
-    write_diff(job, dataset, scaler, pca, lda)  # first, since it needs the most memory
     reduction, core, inner = open_core(job, dataset, lda)
+    write_diff(job, dataset, scaler, pca, lda, reduction, core, inner)  # first, since it needs the most memory
     typicality = fit_typicality(core.summary, inner, core.rows, job.settings["lda"]["shrinkage"])
     if not typicality.limits.size:
         warn([NO_LIMIT])
