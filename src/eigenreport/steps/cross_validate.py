@@ -13,7 +13,7 @@ from eigenreport.evidence.trial import HeldOutSample, Trial
 from eigenreport.evidence.verdict import as_json
 from eigenreport.json_files import write_json
 from eigenreport.messages import axis_names, note
-from eigenreport.methods.lda import Lda, log_evidence
+from eigenreport.methods.lda import Lda
 from eigenreport.steps.files import open_core, open_dataset, streamed_table, write_table
 from eigenreport.steps.job import Job
 from eigenreport.storage import save
@@ -72,8 +72,8 @@ def _write_rows(job: Job, dataset: Dataset, lda: Lda, trial: Trial, sample: Samp
             sampled.append(
                 found[sample.positions[(sample.positions >= where.start) & (sample.positions < done)] - where.start]
             )
-            tested, fitted = predicted >= 0, log_evidence(lda.distances(values), lda.priors).argmax(axis=1)
-            training_errors += int(np.sum((fitted != block.codes)[tested]))
+            tested = predicted >= 0
+            training_errors += int(np.sum((lda.posteriors(values).argmax(axis=1) != block.codes)[tested]))
             evidence, scores = np.split(found[tested], [len(classes)], axis=1)
             posteriors, wrong = softmax(evidence, axis=1), predicted[tested] != block.codes[tested]
             texts = [block.ids.filter(tested), block.labels.filter(tested), names.take(predicted[tested])]
