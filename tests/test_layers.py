@@ -7,7 +7,7 @@ from helpers import ROOT
 
 PACKAGE = ROOT / "src" / "eigenreport"
 ORDER = """
-__init__ limits messages outputs json_files storage tsv config planning provenance orders results_folder
+__init__ limits messages outputs json_files storage tsv config code_digest provenance planning orders results_folder
 textbook methods pipeline reading study advice evidence crosscheck models
 findings figures report steps console starter api estimators cli
 """
@@ -21,7 +21,7 @@ def imports():
         wanted = set()
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom):
-                assert not node.level, "planning.code_version follows absolute imports only"
+                assert not node.level, "code_version follows absolute imports only"
                 wanted |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
             elif isinstance(node, ast.Import):
                 assert not any(alias.name.startswith("eigenreport") for alias in node.names)

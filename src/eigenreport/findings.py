@@ -55,6 +55,11 @@ class Findings:
         return verdict_on(self.accuracy)
 
     @cached_property
+    def validated(self) -> dict[str, Any]:
+        """The figures of the cross-validation as they are published, with their intervals."""
+        return self.files.json("lda/accuracy.json")
+
+    @cached_property
     def scored(self) -> dict[str, dict[str, Any]]:
         """The accuracy on each predicted table that has labels."""
         names = self.files.matching("predictions/*.accuracy.json")

@@ -5,32 +5,15 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from importlib.metadata import version
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from eigenreport import SNAKEFILE
 from eigenreport.config import SET_ASIDE, is_remote, named_columns
 from eigenreport.messages import Refusal
+from eigenreport.provenance import picked
 
-PACKAGE = Path(__file__).parent
-_WORKFLOW = Path(SNAKEFILE).parent
-WORKFLOW_FILES = [
-    *_WORKFLOW.glob("schemas/*"),
-    *_WORKFLOW.glob("rules/*.smk"),
-    _WORKFLOW.parent / "scripts/run_step.py",
-]
 DERIVED = ("parts", "sharded", "named", "predicted", "reduction")
-DATA_FOLDERS = ("templates", "bundled")
-# The steps whose output shows a library's version, or visibly depends on it.
-LIBRARIES = {
-    "model": ["scikit-learn"],
-    "figures": ["matplotlib"],
-    "report": ["numpy", "scipy", "pandas", "pyarrow", "matplotlib", "scikit-learn", "snakemake"],
-}
-OWN_IMPORT = re.compile(r"from eigenreport([\w.]*) import (\([^)]*\)|.*)")
 
 
 def parts_of(name: str, settings: Mapping[str, Any]) -> dict[str, str]:
@@ -57,20 +40,6 @@ def _key(source: str) -> str:
     return f"{stem}-{hashlib.sha256(source.encode()).hexdigest()[:10]}"
 
 
-def picked(settings: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
-    """Just the settings with these keys, in which `/` leads into a mapping; all of them for "*"."""
-    chosen: dict[str, Any] = {}
-    for key in keys:
-        outer, _, inner = key.partition("/")
-        if key == "*":
-            chosen |= settings
-        elif inner and outer in settings:
-            chosen.setdefault(outer, {}).update(picked(settings[outer], [inner]))
-        elif key in settings:
-            chosen[key] = settings[key]
-    return chosen
-
-
 def with_parts(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """A dataset's settings as jobs get them, with the keys in DERIVED."""
     parts = parts_of(name, settings)
@@ -90,46 +59,6 @@ def with_parts(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
         "named": named_columns(settings),
         "predicted": tables,
     }
-
-
-@cache
-def code_version(step: str) -> str:
-    """A digest of all that a step runs: its modules and their data, the runner, the schema and the rules."""
-    files, waiting = {*WORKFLOW_FILES}, [PACKAGE / "steps" / f"{name}.py" for name in (step, "running")]
-    while waiting:
-        if (module := waiting.pop()) not in files:
-            files.add(module)
-            waiting += _uses(module)
-    digests = sorted(_digest(file) for file in files)
-    return hashlib.sha256(b"".join([*digests, *map(_release, LIBRARIES.get(step, []))])).hexdigest()[:16]
-
-
-@cache
-def _release(library: str) -> bytes:
-    return version(library).encode()
-
-
-@cache
-def _digest(file: Path) -> bytes:
-    """Git may change line ends on checkout, which changes no result."""
-    return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n") if file.exists() else b"").digest()
-
-
-@cache
-def _uses(module: Path) -> list[Path]:
-    """The package's files that a module imports, or reads from a folder beside it."""
-    if module.suffix != ".py" or not module.exists():  # a record may name a step of another release
-        return []
-    text = module.read_text(encoding="utf-8")
-    found = [file for name in DATA_FOLDERS if f'"{name}"' in text for file in module.parent.glob(f"{name}/*")]
-    for dotted, names in OWN_IMPORT.findall(text):
-        home = PACKAGE.joinpath(*dotted.split("."))
-        if home.is_dir():
-            options = (home / f"{name}.py" for name in ["__init__", *re.findall(r"\w+", names)])
-            found += [option for option in options if option.is_file()]
-        else:
-            found.append(home.with_suffix(".py"))
-    return found
 
 
 def memory_mb(shape_files: Sequence[Path]) -> int:

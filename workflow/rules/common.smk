@@ -11,7 +11,7 @@ from pathlib import Path
 from snakemake.io import flag
 from snakemake.path_modifier import PATH_MODIFIER_FLAG
 
-from eigenreport import SNAKEFILE, orders, planning, provenance
+from eigenreport import SNAKEFILE, code_digest, orders, planning, provenance
 from eigenreport.config import checked_datasets, files_of, is_remote, repeated_keys
 from eigenreport.console.closing import RUN_VARIABLE, Run
 from eigenreport.messages import WARNING_MARK, Refusal, refuse_read_only
@@ -139,7 +139,7 @@ def command(step, *keys, files=lambda wildcards: []):
             "folder": str(folder_of(wildcards)),
             "inputs": list(input),
             "outputs": list(output),
-            "package_folder": str(planning.PACKAGE.parent),
+            "package_folder": str(code_digest.PACKAGE.parent),
         }
         in_conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
         script = Path(SNAKEFILE).parents[1] / "scripts" / "run_step.py"

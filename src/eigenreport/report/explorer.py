@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_hex
 
 from eigenreport.evidence.outliers import distances
 from eigenreport.figures.palette import COLOURS, MARKERS, looks_of
@@ -53,7 +52,7 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
     ]
     unknown = 0 if len(classes) == 1 else UNLABELLED
     codes = np.array([*sample.codes, *(code_of.get(row["predicted"], unknown) for _, row in new)])
-    looks = looks_of(classes, settings["figures"]["colours"], bool((codes < 0).any()))
+    looks = looks_of(classes, _in_hex(settings["figures"]["colours"]), bool((codes < 0).any()))
     axes, own_axes = [], projections(found, settings["figures"].get("axes"))
     for projection in own_axes:
         for at, (name, label) in enumerate(zip(projection.names, projection.labels, strict=True)):
@@ -66,7 +65,7 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
         "hasLda": not found.lda.why_absent,
         "label": found.profile["label"] or "nothing",
         "classes": [
-            {"name": look.name, "colour": to_hex(look.colour), "symbol": symbols.get(look.marker, "hexagon")}
+            {"name": look.name, "colour": look.colour, "symbol": symbols.get(look.marker, "hexagon")}
             for look in looks
         ],
         "codes": (codes % len(looks)).tolist(),  # unlabelled rows come last
@@ -78,6 +77,15 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
         "palette": COLOURS,
         "symbols": SYMBOLS,
     }
+
+
+def _in_hex(colours: Mapping[str, str]) -> dict[str, str]:
+    """A browser does not know Matplotlib's names for colours."""
+    if not colours:
+        return {}
+    from matplotlib.colors import to_hex  # the page needs nothing else of Matplotlib
+
+    return {name: to_hex(colour) for name, colour in colours.items()}
 
 
 def _marks(found: Findings, new: list[tuple[str, dict[str, str]]]) -> list[dict[str, Any]]:

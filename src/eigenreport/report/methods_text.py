@@ -101,7 +101,7 @@ def _validation(found: Findings, settings: Settings) -> Iterator[str]:
     grouped = f", with observations grouped by {group}" if group else ""
     yield (
         f"In {accuracy.method} cross-validation{grouped}, accuracy was {percent(accuracy.accuracy)} "
-        f"({_interval(accuracy.accuracy_interval)}{', allowing for the groups' if group else ''}; balanced accuracy "
+        f"({_interval(found.validated['accuracy_interval'])}{', allowing for the groups' if group else ''}; balanced accuracy "
         f"{percent(accuracy.balanced_accuracy)}; majority-class baseline {percent(accuracy.baseline)})."
     )
     fixed = (

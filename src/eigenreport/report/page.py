@@ -10,11 +10,11 @@ from typing import Any
 import yaml
 
 from eigenreport import __version__
+from eigenreport.code_digest import LIBRARIES
 from eigenreport.figures.projection import SCALED
 from eigenreport.findings import Findings
 from eigenreport.messages import axes_note
 from eigenreport.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared
-from eigenreport.planning import LIBRARIES
 from eigenreport.report.cargo import Cargo, as_json
 from eigenreport.report.exhibits import Exhibits
 from eigenreport.report.explorer import explorer_data, plotly_library

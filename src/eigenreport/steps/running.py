@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenreport.messages import REFUSAL_MARK, WARNING_MARK, Refusal, write_utf8
-from eigenreport.planning import picked
-from eigenreport.provenance import checksum, record_for, records_in
+from eigenreport.provenance import checksum, picked, record_for, records_in
 from eigenreport.results_folder import ResultsFolder
 from eigenreport.steps.job import Job
 
