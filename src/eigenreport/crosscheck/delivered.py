@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eigenreport.crosscheck.checks import EPSILON, LOOSEST_TOLERANCE, TEXTBOOK, TOLERANCE, Check, judged, skipped
-from eigenreport.methods.blocks import UNLABELLED, Array, Blocks
+from eigenreport.methods.blocks import Array, Blocks, by_code
 from eigenreport.methods.lda import Lda
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
@@ -59,8 +59,8 @@ def check_delivered_lda(blocks: Blocks, lda: Lda) -> list[Check]:
         return []
     classes = [_Moments(lda.centre + offset, lda.coefficients) for offset in lda.offsets]
     for values, codes in blocks():
-        for code in np.unique(codes[codes != UNLABELLED]):
-            classes[code].add(values[codes == code])
+        for code, rows in by_code(values, codes):
+            classes[code].add(rows)
     sizes = np.max([np.abs(own.claimed_mean) + 3 * np.sqrt(own.squares / own.rows) for own in classes], axis=0)
     return _judged("LDA", _lda_gaps(classes, lda), sizes @ np.abs(lda.coefficients), sum(own.rows for own in classes))
 

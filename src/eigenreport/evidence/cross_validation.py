@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenreport.messages import Progress
-from eigenreport.methods.blocks import UNLABELLED, Array, with_positions
+from eigenreport.methods.blocks import UNLABELLED, Array, by_code, with_positions
 from eigenreport.methods.lda import Lda, log_evidence
 from eigenreport.methods.linalg import row_squares
 from eigenreport.methods.shrinkage import is_estimated
@@ -171,9 +171,8 @@ def _from_summaries(raw: Stream, lda: Lda, recipe: Recipe, folds: Folds) -> Iter
     def by_fold() -> Iterator[tuple[int, Array, Array, Array]]:
         for where, values, codes in with_positions(as_blocks(prepared)):
             own = folds.of_row[where]
-            for fold in np.unique(own[own >= 0]):
-                rows = np.flatnonzero(own == fold)
-                yield fold, where.start + rows, values[rows], codes[rows]
+            for fold, rows in by_code(values, own):
+                yield fold, where.start + np.flatnonzero(own == fold), rows, codes[own == fold]
 
     summaries: dict[int, Summary] = {}
     for fold, _, values, codes in by_fold():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from eigenreport.methods.blocks import Array, Blocks
+from eigenreport.methods.blocks import Array, Blocks, by_code
 from eigenreport.methods.lda import Lda, fit_lda
 from eigenreport.methods.summary import Summary
 from eigenreport.methods.whitening import typical_squares, within_scale
@@ -91,8 +91,10 @@ def box_test(lda: Lda, blocks: Blocks) -> BoxTest:
     transform = lda.whitening.coordinates
     scatters = np.zeros((classes, rank, rank))
     for values, codes in blocks():
-        for code in np.unique(codes[codes >= 0]):
-            residuals = (values[codes == code] - lda.centre - lda.offsets[code]) @ transform
+        for code, rows in by_code(values, codes):
+            rows -= lda.centre
+            rows -= lda.offsets[code]
+            residuals = rows @ transform
             scatters[code] += residuals.T @ residuals
     spectra = np.linalg.eigvalsh(scatters)
     if np.any(spectra[:, 0] <= 1e-12 * spectra[:, -1]):

@@ -25,3 +25,9 @@ def with_positions(blocks: Blocks) -> Iterator[tuple[slice, Array, Array]]:
 def class_sums(values: Array, codes: Array, classes: int) -> Array:
     """The sums (K, p) of labelled `values` (n, p) by class."""
     return (codes == np.arange(classes)[:, None]).astype(float) @ values
+
+
+def by_code(values: Array, codes: Array) -> Iterator[tuple[int, Array]]:
+    """Each code that occurs, but for UNLABELLED, with a copy of its rows of `values` (n, p)."""
+    for code in np.unique(codes[codes != UNLABELLED]):
+        yield code, values.compress(codes == code, axis=0)  # several times faster than indexing with the mask
