@@ -99,9 +99,10 @@ def _interval(ends: Array) -> str:
 def _validation(found: Findings, settings: Settings) -> Iterator[str]:
     accuracy, group = found.accuracy, found.profile["group"]
     grouped = f", with observations grouped by {group}" if group else ""
+    interval = _interval(found.validated["accuracy_interval"])
     yield (
         f"In {accuracy.method} cross-validation{grouped}, accuracy was {percent(accuracy.accuracy)} "
-        f"({_interval(found.validated['accuracy_interval'])}{', allowing for the groups' if group else ''}; balanced accuracy "
+        f"({interval}{', allowing for the groups' if group else ''}; balanced accuracy "
         f"{percent(accuracy.balanced_accuracy)}; majority-class baseline {percent(accuracy.baseline)})."
     )
     fixed = (

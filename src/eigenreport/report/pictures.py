@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,12 +19,11 @@ class Picture:
     height: int
 
 
-def pictures_of(paths: Mapping[str, Path], all_bytes: int) -> dict[str, Future[Picture]]:
-    """Each by its name, made while the page is written. One that exceeds its share of `all_bytes` is compressed."""
-    pool = ThreadPoolExecutor(2)
-    pictures = {name: pool.submit(picture_of, path, all_bytes / len(paths)) for name, path in paths.items()}
-    pool.shutdown(wait=False)
-    return pictures
+def pictures_of(paths: Mapping[str, Path], all_bytes: int) -> dict[str, Picture]:
+    """Each by its name. One that exceeds its share of `all_bytes` is compressed further."""
+    with ThreadPoolExecutor(2) as pool:
+        found = pool.map(lambda path: picture_of(path, all_bytes / len(paths)), paths.values())
+        return dict(zip(paths, found, strict=True))
 
 
 def picture_of(path: Path, most_bytes: float, box: tuple[int, int] = (1300, 1600)) -> Picture:
