@@ -65,7 +65,7 @@ class FrameTable(Source):
 
     def __init__(self, frame: pd.DataFrame, features: Sequence[int]) -> None:
         self.frame, self.features, self.places = frame, set(features), Places("row", {})
-        self.description, self.own_names = {}, [tidy(str(name)) for name in frame.columns]
+        self.description, self.own_names = {}, [tidy(str(name)) for name in frame.columns.tolist()]
         self.value_labels: dict[int, dict[str, str]] = {}
 
     @cached_property

@@ -1,6 +1,7 @@
 """Finding a column that the config gives by name or by position."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from eigenreport.messages import Refusal, listing, quoted, suggestion
 from eigenreport.reading.grid import tidy
@@ -12,9 +13,14 @@ class Names:
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
         self.exact = {name: at for at, name in enumerate(names)}
-        self.loose: dict[str, list[int]] = {}
-        for at, name in enumerate(names):
-            self.loose.setdefault(tidy(name).casefold(), []).append(at)
+
+    @cached_property
+    def loose(self) -> dict[str, list[int]]:
+        """The positions of each name, without regard to case."""
+        positions: dict[str, list[int]] = {}
+        for at, name in enumerate(self.names):
+            positions.setdefault(tidy(name).casefold(), []).append(at)
+        return positions
 
     def find(self, wanted: str | int) -> int | None:
         """The position from 0 of a name, in any case, or of a position from 1."""
