@@ -102,10 +102,11 @@ class DelimitedText(Source):
         if self.separator == WHITESPACE or ('"' in text and (text.count('"') % 2 or ' "' in text)):
             return None
         names, encoded = [str(at) for at in range(len(layout.names))], text.encode()
+        piece = max(500_000, 1000 * len(names))  # bytes: few enough for the processor's cache, but many rows
         with suppress(pa.ArrowInvalid):
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(encoded),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(encoded) + 1),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=piece),
                 pyarrow.csv.ParseOptions(delimiter=self.separator),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
