@@ -37,13 +37,20 @@ def apart(function: Callable[..., object], *arguments: object) -> object:
         return pool.submit(function, *arguments).result()
 
 
-def seconds(work: Callable[[], object], repeats: int) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
-    return median(once() for _ in range(repeats))
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    return median(timed(work) for _ in range(repeats))
+
+
+def against(title: str, work: Callable[[], object], name: str, peer: Callable[[], object], repeats: int) -> Row:
+    """Median times of two calls, which take turns."""
+    ours, theirs = zip(*((timed(work), timed(peer)) for _ in range(repeats)), strict=True)
+    return beside(title, median(ours), name, median(theirs))
 
 
 def command(arguments: list[str], folder: Path, fresh: bool = True) -> Cost:
@@ -102,26 +109,26 @@ def fits(repeats: int) -> list[Row]:
         folds = make_folds(codes, None, "loo", 0)
         list(held_out(Held(Rows.of(values, codes)), lda, Recipe(list("abc")), folds))
 
+    def fit() -> None:
+        eigenreport.fit(values, codes)
+
+    def one_at_a_time() -> None:
+        cross_val_predict(LinearDiscriminantAnalysis(), values, codes, cv=LeaveOneOut())
+
     warnings.simplefilter("ignore")
     values, codes = gaussian(1_000_000, 50, 5)
-    work, ours = "`fit`, 1,000,000 × 50", seconds(lambda: eigenreport.fit(values, codes), 3 * repeats)
+    title, turns = "`fit`, 1,000,000 × 50", 2 * repeats + 1
     rows = [
-        beside(work, ours, "StandardScaler, PCA, LDA", seconds(lambda: peer("auto", "svd"), repeats)),
-        beside(work, ours, 'the same, `solver="eigen"`', seconds(lambda: peer("auto", "eigen"), repeats)),
-        beside(work, ours, "bare `X.T @ X`", seconds(lambda: values.T @ values, 3 * repeats)),
+        against(title, fit, "StandardScaler, PCA, LDA", lambda: peer("auto", "svd"), turns),
+        against(title, fit, 'the same, `solver="eigen"`', lambda: peer("auto", "eigen"), turns),
+        against(title, fit, "bare `X.T @ X`", lambda: values.T @ values, turns),
     ]
     values, codes = gaussian(200, 20_000, 4)
-    ours, theirs = (
-        seconds(lambda: eigenreport.fit(values, codes), 3 * repeats),
-        seconds(lambda: peer("full", "svd"), repeats),
+    rows.append(
+        against("`fit`, 200 × 20,000", fit, "StandardScaler, full PCA, LDA", lambda: peer("full", "svd"), turns)
     )
-    rows.append(beside("`fit`, 200 × 20,000", ours, "StandardScaler, full PCA, LDA", theirs))
     values, codes = gaussian(2000, 30, 3)
-    theirs = seconds(lambda: cross_val_predict(LinearDiscriminantAnalysis(), values, codes, cv=LeaveOneOut()), repeats)
-    return [
-        *rows,
-        beside("Leave-one-out, 2,000 × 30", seconds(leave_one_out, 3 * repeats), "`cross_val_predict`", theirs),
-    ]
+    return [*rows, against("Leave-one-out, 2,000 × 30", leave_one_out, "`cross_val_predict`", one_at_a_time, repeats)]
 
 
 def folds_with_stages() -> list[Row]:

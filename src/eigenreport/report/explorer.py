@@ -65,8 +65,7 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
         "hasLda": not found.lda.why_absent,
         "label": found.profile["label"] or "nothing",
         "classes": [
-            {"name": look.name, "colour": look.colour, "symbol": symbols.get(look.marker, "hexagon")}
-            for look in looks
+            {"name": look.name, "colour": look.colour, "symbol": symbols.get(look.marker, "hexagon")} for look in looks
         ],
         "codes": (codes % len(looks)).tolist(),  # unlabelled rows come last
         "predicted": found.held_out.predicted.tolist(),

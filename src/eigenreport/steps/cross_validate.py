@@ -31,7 +31,7 @@ def run(job: Job) -> None:
     sample = job.inputs.record("cache/sample.npz", Sample)
     groups = np.array(sample.groups, object) if sample.groups else None
     test = permutation_test(sample.values, sample.codes, groups, validation["permutations"], validation["seed"])
-    _, core, inner = open_core(job, dataset, lda)
+    core = open_core(job, dataset, lda)
     with table.naming_places():
         trial = Trial(
             dataset.raw(recipe), lda, recipe, table.codes(), group_numbers(table), validation, len(table.features)
@@ -44,7 +44,7 @@ def run(job: Job) -> None:
         training_errors=training_errors,
         permutation=replace(test, method=f"{test.method} {sample.note}".strip()),
         arrangements=arrangements(sample.codes, groups),
-        suspicion=leak(core.summary, inner) or replicates,
+        suspicion=leak(core.fit.summary, core.lda) or replicates,
         note=f"{found.note} {remark}".strip(),
     )
     write_json(job.outputs["lda/accuracy.json"], figures := as_json(found))

@@ -10,28 +10,25 @@ from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Held, Rows, as_blocks
-from eigenreport.pipeline.training import Fit, Prepared, Recipe, train
-from eigenreport.steps.files import write_records
+from eigenreport.pipeline.training import Prepared, Recipe, train
+from eigenreport.steps.files import Core, write_records
 from eigenreport.steps.job import Job
 from eigenreport.storage import save
 from eigenreport.study.dataset import Dataset
 from eigenreport.study.plan import Sample
 
 
-def write_diff(
-    job: Job, dataset: Dataset, scaler: Scaler, pca: Pca, lda: Lda, reduction: Preparation, core: Fit, inner: Lda
-) -> None:
-    """Hold our results against scikit-learn's and the textbook's. The last three are as `open_core` gives them."""
+def write_diff(job: Job, dataset: Dataset, scaler: Scaler, pca: Pca, lda: Lda, core: Core) -> None:
+    """Hold our results against scikit-learn's and the textbook's."""
     sample = job.inputs.record("cache/sample.npz", Sample)
     recipe = replace(
         Recipe.of(job.settings, dataset.plan.classes), scaling=scaler.method, components=pca.kept, priors=lda.priors
     )
     rows, on_all_rows = Held(Rows.of(sample.values, sample.codes, dataset.plan.features)), []
-    fit = train(recipe, rows, Prepared(Preparation(), dataset.summary))
+    fit, reduction = train(recipe, rows, Prepared(Preparation(), dataset.summary)), core.reduction
     if not sample.is_whole:  # the witnesses need their rows in memory, so they meet a fit to the sample
-        on_all_rows = check_delivered_pca(as_blocks(dataset.prepared), scaler, pca) + check_delivered_lda(
-            as_blocks(core.rows), inner
-        )
+        on_all_rows += check_delivered_pca(as_blocks(dataset.prepared), scaler, pca)
+        on_all_rows += check_delivered_lda(as_blocks(core.fit.rows), core.lda)
         fit = train(recipe, rows, Prepared(Preparation(), summarise(sample.values, sample.codes, len(recipe.classes))))
         scaler, pca, reduction, lda = fit.scaler, fit.pca, fit.reduction, fit.lda
     checks, paired = consult_witnesses(fit, scaler, pca, reduction, lda)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,14 @@ from eigenreport.steps.job import Job
 from eigenreport.storage import restore
 from eigenreport.study.dataset import Dataset
 from eigenreport.study.plan import Plan
+
+
+class Core(NamedTuple):
+    """An LDA taken apart. Without `lda.select` or `lda.reduce`, there are no stages and `lda` is the whole."""
+
+    reduction: Preparation  # its own stages
+    fit: Fit  # to the columns that they give
+    lda: Lda  # of those columns
 
 
 def open_parts(job: Job) -> tuple[list[Part], list[ArrowFile]]:
@@ -42,11 +50,11 @@ def open_dataset(job: Job) -> Dataset:
     return Dataset.of(plan, parts, stores, job.inputs.record("cache/summary.npz", Summary))
 
 
-def open_core(job: Job, dataset: Dataset, lda: Lda) -> tuple[Preparation, Fit, Lda]:
-    """The `lda`'s own stages, the fit to the columns that they give, and the LDA of those columns."""
+def open_core(job: Job, dataset: Dataset, lda: Lda) -> Core:
+    """What lies behind the delivered `lda`."""
     reduction = job.inputs.record("cache/reduction.npz", Preparation)
-    core = dataset.trained(job.settings).behind(reduction)
-    return reduction, core, core.lda if reduction.stages else lda
+    fit = dataset.trained(job.settings).behind(reduction)
+    return Core(reduction, fit, fit.lda if reduction.stages else lda)
 
 
 def write_table(job: Job, name: str, *pieces: Any, further: Sequence[str] = ()) -> None:

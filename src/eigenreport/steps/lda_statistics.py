@@ -25,27 +25,27 @@ OF_THE_AXES = ("coefficients", "standardized_coefficients", "structure", "centro
 def run(job: Job) -> None:
     """The tests and coefficient tables that SPSS and SAS print, and the markers."""
     dataset, lda = open_dataset(job), job.inputs.record("cache/lda.npz", Lda)
-    (reduction, core, inner), summary, plan = open_core(job, dataset, lda), dataset.summary, dataset.plan
+    core, summary, plan = open_core(job, dataset, lda), dataset.summary, dataset.plan
 
     def wilks() -> Sequence[Any]:
-        if any(stage.name != "pca" for stage in reduction.stages):
+        if any(stage.name != "pca" for stage in core.reduction.stages):
             raise NotApplicable("the labels chose the columns that it would test")
-        return wilks_tests(core.summary, inner)
+        return wilks_tests(core.fit.summary, core.lda)
 
     left_out = {
         "wilks": _write_test(job, "lda/tests.tsv", "Wilks' lambda", wilks),
-        "box": _write_test(job, "lda/box_m.tsv", "Box's M", lambda: [box_test(inner, as_blocks(core.rows))]),
+        "box": _write_test(job, "lda/box_m.tsv", "Box's M", lambda: [box_test(core.lda, as_blocks(core.fit.rows))]),
     }
     write_json(job.outputs["cache/tests_left_out.json"], left_out)
     if lda.why_absent:
         for name in ("feature_tests", *OF_THE_AXES):
             write_table(job, f"lda/{name}.tsv")
         return
-    _write_markers(job, dataset, lda, reduction)
+    _write_markers(job, dataset, lda, core.reduction)
     axes, with_constant = axis_names("LD", len(lda.eigenvalues)), [*plan.features, "(constant)"]
     raw, functions = (
         np.vstack([lda.coefficients, -lda.centre @ lda.coefficients]),
-        classification_functions(lda, bool(reduction.stages)),
+        classification_functions(lda, bool(core.reduction.stages)),
     )
     write_table(job, "lda/coefficients.tsv", with_constant, raw, further=axes)
     write_table(job, "lda/classification_functions.tsv", with_constant, functions, further=plan.classes)

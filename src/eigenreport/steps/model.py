@@ -25,18 +25,16 @@ from eigenreport.study.subsets import stored
 def run(job: Job) -> None:
     """Check the fit, put all that new rows need into one file, and try it on the table's own unlabelled rows."""
     dataset, lda = open_dataset(job), job.inputs.record("cache/lda.npz", Lda)
-    scaler, pca, plan = (
-        job.inputs.record("cache/scaler.npz", Scaler),
-        job.inputs.record("cache/pca.npz", Pca),
-        dataset.plan,
-    )
-    reduction, core, inner = open_core(job, dataset, lda)
-    write_diff(job, dataset, scaler, pca, lda, reduction, core, inner)  # first, since it needs the most memory
-    typicality = fit_typicality(core.summary, inner, core.rows, job.settings["lda"]["shrinkage"])
+    scaler, pca = job.inputs.record("cache/scaler.npz", Scaler), job.inputs.record("cache/pca.npz", Pca)
+    plan, core = dataset.plan, open_core(job, dataset, lda)
+    write_diff(job, dataset, scaler, pca, lda, core)  # first, since it needs the most memory
+    typicality = fit_typicality(core.fit.summary, core.lda, core.fit.rows, job.settings["lda"]["shrinkage"])
     if not typicality.limits.size:
         warn([NO_LIMIT])
     reading = Reading.of(open_parts(job)[0][0], plan.inputs, job.settings)
-    model = Model(plan.inputs, plan.classes, plan.preparation, scaler, pca, lda, reading, typicality, None, reduction)
+    model = Model(
+        plan.inputs, plan.classes, plan.preparation, scaler, pca, lda, reading, typicality, None, core.reduction
+    )
     save_model(model, job.outputs["model.npz"])
     _predict_unlabelled(job, dataset, model)
 
