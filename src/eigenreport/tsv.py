@@ -1,6 +1,5 @@
 """Result tables on disk: UTF-8, tab-separated, with numbers at full precision."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -9,8 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 NEEDS_QUOTES = '[\t\n\r"]'
+UNQUOTED = pyarrow.csv.WriteOptions(include_header=False, batch_size=8192, delimiter="\t", quoting_style="none")
 
 
 def write_table(path: str | Path, header: Sequence[str], pieces: Sequence[Any]) -> None:
@@ -32,25 +33,18 @@ def write_header(stream: BinaryIO, names: Sequence[str]) -> None:
 
 
 def write_rows(stream: BinaryIO, columns: Sequence[pa.Array | np.ndarray]) -> None:
-    """Append a block of rows. pandas takes ten times as long, and Arrow's writer quotes every piece of text."""
-    if not len(columns[0]):
-        return
-    cells = [_as_text(column) for column in columns]
-    cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "")
-    stream.write(_joined(pc.binary_join_element_wise(*cells, "\t")))
+    """Append a block of rows, with an empty cell for NaN. pandas would take ten times as long."""
+    arrays = [pa.array(column, from_pandas=True) if isinstance(column, np.ndarray) else column for column in columns]
+    try:
+        pyarrow.csv.write_csv(pa.table(arrays, [""] * len(arrays)), lines := pa.BufferOutputStream(), UNQUOTED)
+    except pa.ArrowInvalid:  # some cell needs quotes, and Arrow would put them round all text
+        rows = pc.binary_join_element_wise(*map(_quoted_if_needed, arrays), "\t").to_pylist()
+        stream.write("".join(f"{row}\n" for row in rows).encode())
+    else:
+        stream.write(lines.getvalue())
 
 
-def _joined(texts: pa.Array) -> pa.Buffer:
-    return pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "")[0].as_buffer()
-
-
-def _as_text(column: pa.Array | np.ndarray) -> pa.Array:
-    if isinstance(column, np.ndarray):
-        column = pa.array(column, from_pandas=True)  # NaN becomes an empty cell
-    if not pa.types.is_string(column.type):
-        return column.cast(pa.string()).fill_null("")
-    column = column.fill_null("")
-    if not re.search(NEEDS_QUOTES.encode(), _joined(column)):
-        return column
-    in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(column, NEEDS_QUOTES), in_quotes, column)
+def _quoted_if_needed(column: pa.Array) -> pa.Array:
+    cells = column.cast(pa.string()).fill_null("")
+    in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(cells, NEEDS_QUOTES), in_quotes, cells)

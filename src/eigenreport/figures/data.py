@@ -53,6 +53,9 @@ def histograms(canvas: Canvas) -> Iterator[Chart]:
             axes.xaxis.set_major_locator(MaxNLocator(10 // across + 1, steps=[1, 2, 5, 10]))
             axes.ticklabel_format(axis="x", scilimits=(-2, 4))
             axes.yaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2, 5, 10]))
+            if not found.sample.is_whole:  # a sample's counts would be taken for the table's
+                axes.yaxis.set_visible(False)
+                axes.spines["left"].set_visible(False)
         figure.supylabel("Rows", fontsize="medium")
         canvas.legend(figure, below=True)
         how = " by class, stacked" if stacked else " by class" if found.plan.classes else ""

@@ -35,7 +35,9 @@ class Pca:
 
     def centred(self, values: Array) -> Array:
         """`values` (n, p), centred and scaled."""
-        return (values - self.mean) / self.scale
+        centred = values - self.mean
+        centred /= self.scale
+        return centred
 
     def scores(self, values: Array, axes: int | None = None) -> Array:
         """`values` (n, p) on the first `axes`, by default the kept ones."""

@@ -1,8 +1,8 @@
 """Opening the validated dataset, and writing declared tables."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,9 +95,17 @@ def streamed_table(
 
     It goes to the output `at`, if that is not its declared `name`.
     """
-    with job.outputs[at or name].open("wb") as stream:
-        tsv.write_header(stream, [*declared(name).columns, *further])
-        yield partial(tsv.write_rows, stream)
+    with job.outputs[at or name].open("wb") as stream, ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(tsv.write_header, stream, [*declared(name).columns, *further])
+
+        def write(columns: Sequence[Any]) -> None:
+            """Numbers are slow to spell out, so the caller goes on to its next block meanwhile."""
+            nonlocal writing
+            writing.result()
+            writing = pool.submit(tsv.write_rows, stream, columns)
+
+        yield write
+        writing.result()
 
 
 def write_variance(job: Job, name: str, prefix: str, eigenvalues: Array, ratios: Array) -> None:

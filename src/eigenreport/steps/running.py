@@ -4,6 +4,7 @@ import errno
 import logging
 import shutil
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -57,12 +58,15 @@ def _carry_out(order: Mapping[str, Any], warnings: list[str]) -> None:
     step, folder, settings, keys = order["step"], Path(order["folder"]), order["settings"], order["keys"]
     outputs = {Path(path).relative_to(folder).as_posix(): Path(path) for path in order["outputs"]}
     inputs = ResultsFolder(folder, order["inputs"])
-    record = record_for(step, settings, keys, order["files"])
+    with ThreadPoolExecutor(1) as pool:  # a large file's checksum takes as long as the step's imports
+        ingredients = pool.submit(record_for, step, settings, keys, order["files"])
+        run = import_module(f"eigenreport.steps.{step}").run
+    record = ingredients.result()
     for _, earlier in records_in(folder) if inputs.inputs else []:
         if not earlier.outputs.keys().isdisjoint(inputs.inputs):
             record.inherit(earlier)
     with whole_or_absent(outputs) as drafts:
-        import_module(f"eigenreport.steps.{step}").run(Job(picked(settings, keys), order["wildcards"], inputs, drafts))
+        run(Job(picked(settings, keys), order["wildcards"], inputs, drafts))
         (_, own), *others = drafts.items()
         for name, draft in others:
             files = {f"{name}/{file.name}": file for file in draft.iterdir()} if draft.is_dir() else {name: draft}
