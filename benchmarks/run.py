@@ -194,9 +194,9 @@ def iris(folder: Path, repeats: int) -> Iterator[Row]:
 def tall(folder: Path, repeats: int, tenfold: bool) -> Iterator[Row]:
     apart(write, "write_tall", folder / "tall.csv", 1_000_000)
     theirs, ours = in_turn(
-        repeats, lambda: command([*PEER, "tall.csv"], folder), lambda: workflow(folder, source="tall.csv")
+        2 * repeats + 1, lambda: command([*PEER, "tall.csv"], folder), lambda: workflow(folder, source="tall.csv")
     )
-    ratio = f"{theirs.seconds / ours.seconds:.1f} times faster"
+    ratio = f"{theirs.seconds / ours.seconds:.2f} times faster"
     yield "Workflow, 1,000,000 × 50", with_report(ours, folder), f"`peer.py`: {theirs}", ratio
     if tenfold:
         apart(write, "write_tall", folder / "tall.csv", 10_000_000)
