@@ -119,10 +119,9 @@ def records_in(folder: Path) -> Iterator[tuple[Path, Record]]:
             yield path, record
 
 
-def record_for(step: str, settings: Mapping[str, Any], keys: Iterable[str], files: Iterable[str]) -> Record:
-    """A job's own ingredients."""
-    chosen = {key: picked(settings, [key]) for key in keys}
-    return Record(chosen, {step: code_version(step)}, {path: file_digest(path) for path in files})
+def record_for(step: str, settings: Mapping[str, Any], keys: Iterable[str], files: dict[str, str]) -> Record:
+    """A job's own ingredients. `files` has the digest of each of the user's files that it reads."""
+    return Record({key: picked(settings, [key]) for key in keys}, {step: code_version(step)}, files)
 
 
 def is_current(path: Path, settings: Mapping[str, Any], folder: Path) -> bool:

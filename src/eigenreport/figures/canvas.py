@@ -199,7 +199,7 @@ def settle(figure: Figure) -> None:
 
 def _pin(axes: Axes) -> None:
     """Fix what the layout cannot change. Matplotlib would work it out again in every pass and every format."""
-    axes.spines[:].set_in_layout(False)
+    axes.spines[:].set_in_layout(False)  # they lie within the tick labels
     for axis in (axes.xaxis, axes.yaxis):
         if not axis.get_label_text():
             axis.set_label_coords(0.5, 0.5)

@@ -29,5 +29,6 @@ def class_sums(values: Array, codes: Array, classes: int) -> Array:
 
 def by_code(values: Array, codes: Array) -> Iterator[tuple[int, Array]]:
     """Each code that occurs, but for UNLABELLED, with a copy of its rows of `values` (n, p)."""
+    values = np.ascontiguousarray(values)  # `compress` is then several times faster than indexing with the mask
     for code in np.unique(codes[codes != UNLABELLED]):
-        yield code, values.compress(codes == code, axis=0)  # several times faster than indexing with the mask
+        yield code, values.compress(codes == code, axis=0)

@@ -107,7 +107,7 @@ class DelimitedText(Source):
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(encoded),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=piece),
-                pyarrow.csv.ParseOptions(delimiter=self.separator),
+                pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values='"' in text),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
             if len(table) == np.count_nonzero(np.frombuffer(encoded, np.uint8) == ord("\n")):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenreport.messages import REFUSAL_MARK, WARNING_MARK, Refusal, write_utf8
-from eigenreport.provenance import checksum, picked, record_for, records_in
+from eigenreport.provenance import checksum, file_digest, picked, record_for, records_in
 from eigenreport.results_folder import ResultsFolder
 from eigenreport.steps.job import Job
 
@@ -59,9 +59,9 @@ def _carry_out(order: Mapping[str, Any], warnings: list[str]) -> None:
     outputs = {Path(path).relative_to(folder).as_posix(): Path(path) for path in order["outputs"]}
     inputs = ResultsFolder(folder, order["inputs"])
     with ThreadPoolExecutor(1) as pool:  # a large file's checksum takes as long as the step's imports
-        ingredients = pool.submit(record_for, step, settings, keys, order["files"])
+        digests = pool.map(file_digest, order["files"])
         run = import_module(f"eigenreport.steps.{step}").run
-    record = ingredients.result()
+    record = record_for(step, settings, keys, dict(zip(order["files"], digests, strict=True)))
     for _, earlier in records_in(folder) if inputs.inputs else []:
         if not earlier.outputs.keys().isdisjoint(inputs.inputs):
             record.inherit(earlier)
