@@ -172,7 +172,8 @@ def _from_summaries(raw: Stream, lda: Lda, recipe: Recipe, folds: Folds) -> Iter
         for where, values, codes in with_positions(as_blocks(prepared)):
             own = folds.of_row[where]
             for fold, rows in by_code(values, own):
-                yield fold, where.start + np.flatnonzero(own == fold), rows, codes[own == fold]
+                positions = np.flatnonzero(own == fold)
+                yield fold, where.start + positions, rows, codes[positions]
 
     summaries: dict[int, Summary] = {}
     for fold, _, values, codes in by_fold():

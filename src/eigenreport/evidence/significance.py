@@ -92,9 +92,7 @@ def box_test(lda: Lda, blocks: Blocks) -> BoxTest:
     scatters = np.zeros((classes, rank, rank))
     for values, codes in blocks():
         for code, rows in by_code(values, codes):
-            rows -= lda.centre
-            rows -= lda.offsets[code]
-            residuals = rows @ transform
+            residuals = (rows - lda.centre - lda.offsets[code]) @ transform
             scatters[code] += residuals.T @ residuals
     spectra = np.linalg.eigvalsh(scatters)
     if np.any(spectra[:, 0] <= 1e-12 * spectra[:, -1]):

@@ -35,9 +35,7 @@ class Pca:
 
     def centred(self, values: Array) -> Array:
         """`values` (n, p), centred and scaled."""
-        centred = values - self.mean
-        centred /= self.scale
-        return centred
+        return (values - self.mean) / self.scale
 
     def scores(self, values: Array, axes: int | None = None) -> Array:
         """`values` (n, p) on the first `axes`, by default the kept ones."""
