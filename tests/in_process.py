@@ -2,6 +2,7 @@
 
 import io
 import logging
+import runpy
 import shlex
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -15,7 +16,8 @@ from helpers import ROOT, jobs_in
 from eigenreport.figures import gallery
 from eigenreport.figures.held_out import held_out_scores
 from eigenreport.figures.scores import score_plot
-from eigenreport.steps.running import run_step
+from eigenreport.results.json_files import read_json
+from eigenreport.steps.running import run_job
 
 
 def without_jobs(folder, *options, snakefile=ROOT / "Snakefile"):
@@ -44,13 +46,13 @@ def make_results(folder, *options, **keywords):
     Snakemake has no notes of these jobs afterwards, so a test of what reruns needs `helpers.snakemake`.
     """
     plan = without_jobs(folder, "--dry-run", "--printshellcmds", *options, **keywords).splitlines()
-    commands = [shlex.split(line.removeprefix("Shell command: ")) for line in plan if "run_step.py" in line]
+    commands = [shlex.split(line.removeprefix("Shell command: ")) for line in plan if " --job " in line]
     with chdir(folder), _logging_restored():
-        for _python, _script, *words in commands:
-            outputs, log = words[words.index("--output") + 1 : words.index("--threads")], words[-1]
-            for path in [*outputs, log]:
+        for _python, _flag, script, *words in commands:
+            outputs, log = read_json(words[1])["output"].values(), words[-1]
+            for path in filter(None, [*outputs, log]):
                 Path(path).parent.mkdir(parents=True, exist_ok=True)
-            assert run_step(words) == 0, Path(log).read_text("utf-8")
+            assert run_job(runpy.run_path(script)["main"], words) == 0, Path(log).read_text("utf-8")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
+from eigenreport.results.own_files import own_files, refuse_outputs_as_inputs
 from helpers import as_csv, console_of, contents, gaussian_classes, snakemake, write_config
 from in_process import planned, without_jobs
 from numpy.testing import assert_allclose
@@ -21,7 +22,6 @@ from eigenreport.console.opening import open_run
 from eigenreport.console.repeated_keys import repeated_keys
 from eigenreport.reruns.run import Run
 from eigenreport.results.json_files import read_json
-from eigenreport.results.own_files import own_files, refuse_outputs_as_inputs
 
 FILES = ("data/profile.json", "pca/variance.tsv", "lda/scores.tsv")
 

@@ -7,13 +7,17 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from eigenreport import SNAKEFILE
 from eigenreport.base import planning
 from eigenreport.base.config import checked_datasets, dataset_schema
 from eigenreport.base.settings import files_of, is_remote
 from eigenreport.base.messages import WARNING_MARK, Refusal
 from eigenreport.console.closing import RUN_VARIABLE
+from eigenreport.console.opening import OUT_OF_DATE
 from eigenreport.reruns import ingredients
+from eigenreport.reruns.code_digest import SCRIPTS
+from eigenreport.reruns.job_description import JobDescription, job_name
+from eigenreport.reruns.run import saved
+from eigenreport.results.figure_list import listed_figures
 from eigenreport.results.outputs import TABLES
 
 # `configfile:` merges, so the default is loaded only when the user names no datasets.
@@ -48,10 +52,7 @@ CACHE = f"{OUT}/cache"
 NOTES = f"{CACHE}/notes"  # a job's warnings and software versions, for the report
 LOGS = "<logs>/{dataset}"
 ENVIRONMENT = "../envs/eigenreport.yaml"
-RUN_STEP = (
-    "{params.step:q} --settings {params.settings:q} --digests {params.digests:q}"
-    " --input {input:q} --output {output:q} --threads {threads} --log {log:q}"
-)
+RUN_SCRIPT = "{params.script:q} --job {params.job:q} --run {params.run_file:q} --threads {threads} --log {log:q}"
 
 
 wildcard_constraints:
@@ -59,48 +60,61 @@ wildcard_constraints:
     part=r"\w*-[0-9a-f]{10}",
 
 
-# The three `params` of every rule.
+# How a rule runs its script, and when it runs again.
 
 
-def step(name):
-    """The command that runs src/eigenreport/steps/<name>.py."""
+def script(file, settings=(), reads=lambda wildcards: []):
+    """The `params` of a rule that runs scripts/<file>.
 
-    def command(wildcards):
-        script = Path(SNAKEFILE).parents[1] / "scripts" / "run_step.py"
-        options = [f"--{wildcard}={value}" for wildcard, value in wildcards.items()]
-        return [python(), str(script), name, f"--run={RUN_FILE}", *options]
+    The script gets the rule's `input` and `output` by their names, and only these `settings`; in a key, `/` leads into
+    a mapping. `reads` gives the user's files. Those are no inputs, since Snakemake goes by their dates, and takes `{`
+    and `<` in a path for patterns. A job reruns when its settings change, or the digests of its code and those files.
+    """
+    name = Path(file).stem
 
-    return untracked(command)
+    def keys(wildcards):
+        return [key.format(**wildcards) for key in settings]
 
-
-def settings(*keys):
-    """The only settings that the step gets. In a key, `/` leads into a mapping."""
+    def job(wildcards, input, output):
+        files = dict(input.items()), dict(output.items())
+        described = JobDescription(name, dict(wildcards.items()), *files, keys(wildcards), reads(wildcards))
+        return str(saved(f"jobs/{described.dataset}/{name}", vars(described)))
 
     def values(wildcards):
-        given = DATASETS[wildcards.dataset] if "dataset" in wildcards.keys() else {"datasets": DATASETS}
-        return [ingredients.setting(given, key.format(**wildcards)) for key in keys]
+        return [ingredients.setting(ledger(wildcards.get("dataset", "")).settings, key) for key in keys(wildcards)]
 
-    return values
+    def digests(wildcards):
+        own = [path for path in reads(wildcards) if path not in DATASETS[wildcards.dataset]["made_by_host"]]
+        return ingredients.digests(name, own)
+
+    command = untracked(lambda: [*python(), str(SCRIPTS / file)])
+    return dict(script=command, job=job, run_file=untracked(lambda: str(RUN_FILE)), settings=values, digests=digests)
 
 
-def digests(name, files=lambda wildcards: []):
-    """Of the step's code, and of the user's `files` that it reads.
+@cache
+def ledger(dataset):
+    """A dataset's receipts as they were when the run was planned."""
+    return RUN.ledger(dataset)
 
-    Those are no inputs, since Snakemake goes by their dates, and reads `{` and `<` in a path as patterns.
+
+def out_of_date(rule):
+    """An input that makes a job run if its receipt says that it must, and Snakemake would not see that for itself.
+
+    That is so after a clone, a failure, `--touch` or a lost figure, and under `--rerun-triggers mtime`.
     """
-    return lambda wildcards: ingredients.digests([name], not_from_the_host(files(wildcards), wildcards.get("dataset")))
 
+    def marker(wildcards):
+        receipts, job = ledger(wildcards.get("dataset", "")), job_name(rule, wildcards)
+        must_run = is_main_process() and not uses_storage() and not receipts.is_done(job)
+        if must_run and job in receipts.outdated:
+            output = receipts.folder / next(iter(receipts.receipts[job].outputs))
+            must_run = not will_notice(output, receipts.changed.intersection(receipts.receipts[job].ingredients))
+        return local(OUT_OF_DATE.as_posix()) if must_run else ancient(local(OUT_OF_DATE.as_posix()))
 
-def not_from_the_host(paths, dataset):
-    return [path for path in paths if path not in DATASETS[dataset]["made_by_host"]]
+    return marker
 
 
 # Inputs that depend on the config.
-
-
-def start_afresh(wildcards):
-    """A file that is renewed when the results came from elsewhere, such as a clone, so that all are made again."""
-    return local(str(RUN.ledger(wildcards.get("dataset", "")).start_afresh))
 
 
 def from_the_host(files):
@@ -143,13 +157,17 @@ def each_prediction(*patterns):
     return lambda wildcards: expand(patterns, dataset=wildcards.dataset, table=DATASETS[wildcards.dataset]["predicted"])
 
 
-parsed_files = each_part(f"{OUT}/data/table/{{part}}.arrow", f"{CACHE}/parts/{{part}}.facts.npz")
+def parsed_files(wildcards):
+    """The rows of each of the dataset's files, and what is known of it."""
+    rows, facts = each_part(f"{OUT}/data/table/{{part}}.arrow"), each_part(f"{CACHE}/parts/{{part}}.facts.npz")
+    return {"rows": rows(wildcards), "facts": facts(wildcards)}
 
 
 def validated_table(wildcards):
-    """All that a step needs to pass through the analysed rows."""
-    settled = [f"{CACHE}/rows", f"{CACHE}/plan.npz", f"{CACHE}/summary.npz"]
-    return [*parsed_files(wildcards), *expand(settled, dataset=wildcards.dataset)]
+    """All that a script needs to pass through the analysed rows."""
+    folder = CACHE.format(dataset=wildcards.dataset)
+    settled = {"plan": f"{folder}/plan.npz", "summary": f"{folder}/summary.npz", "subsets": f"{folder}/subsets.json"}
+    return parsed_files(wildcards) | settled | {"stored_folder": [f"{folder}/rows"] if uses_storage() else []}
 
 
 def only_if(condition, paths):
@@ -194,18 +212,20 @@ def reading_memory(wildcards):
 @cache
 def report_heading(dataset):
     """`--report` runs no job, and packs whatever is there."""
-    if RUN.is_current(dataset):
+    if ledger(dataset).receipts and not ledger(dataset).outdated:
         return dataset
     logger.warning(f"{WARNING_MARK}The results of {dataset} are out of date. Run the workflow, then --report again.")
     return f"{dataset} (out of date)"
 
 
-def reported(path, section, label, **options):
-    """The output also goes into Snakemake's own report."""
-    return report(
-        path,
-        category=lambda wildcards: report_heading(wildcards.dataset),
-        subcategory=section,
-        labels={"result": label},
-        **options,
-    )
+def reported(path, section, label, dataset=None):
+    """The file also goes into Snakemake's own report."""
+    heading = lambda wildcards: report_heading(dataset or wildcards.dataset)
+    return report(path, category=heading, subcategory=section, labels={"result": label})
+
+
+def figures_to_report(wildcards):
+    """The figures are no declared outputs, so `--report` gets them as inputs of `all`. A run does not wait for them."""
+    lists = [] if runs_jobs() else [Path(RUN.results, name, "figures.tsv") for name in DATASETS]
+    pictures = [path for own in lists if own.exists() for path in listed_figures(own) if path.suffix == ".png"]
+    return [reported(local(path.as_posix()), "figures", path.stem, path.parts[-3]) for path in pictures if path.exists()]

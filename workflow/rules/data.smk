@@ -8,7 +8,7 @@ PREPARING = ("classes", "rows", "filter", "missing", "transform")
 rule download:
     """Fetch a URL or a built-in table. A local file is read where it is."""
     input:
-        afresh=start_afresh,
+        check=out_of_date("download"),
     output:
         file=f"{OUT}/data/raw/{{part}}",
     log:
@@ -19,21 +19,19 @@ rule download:
     resources:
         mem_mb=300,
     params:
-        step=step("download"),
-        settings=settings("parts/{part}", "sha256"),
-        digests=digests("download"),
+        **script("download.py", settings=["parts/{part}", "sha256"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule read:
     """Parse one file, once, into a typed columnar table. Each file of a dataset is a `part`."""
     input:
-        afresh=start_afresh,
         download=branch(
             lambda wildcards: is_remote(source_of(wildcards)), then=f"{OUT}/data/raw/{{part}}", otherwise=[]
         ),
         made_by_host=from_the_host(files_to_read),
+        check=out_of_date("read"),
     output:
         rows=f"{OUT}/data/table/{{part}}.arrow",
         facts=f"{CACHE}/parts/{{part}}.facts.npz",
@@ -46,11 +44,9 @@ rule read:
     resources:
         mem_mb=reading_memory,
     params:
-        step=step("read"),
-        settings=settings("parts/{part}", *READING),
-        digests=digests("read", files_to_read),
+        **script("read.py", settings=["parts/{part}", *READING], reads=files_to_read),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule summarise:
@@ -58,6 +54,7 @@ rule summarise:
     input:
         rows=f"{OUT}/data/table/{{part}}.arrow",
         facts=f"{CACHE}/parts/{{part}}.facts.npz",
+        check=out_of_date("summarise"),
     output:
         summary=f"{CACHE}/parts/{{part}}.summary.npz",
     log:
@@ -67,20 +64,20 @@ rule summarise:
     resources:
         mem_mb=memory,
     params:
-        step=step("summarise"),
-        settings=settings("sharded", "missing", "transform"),
-        digests=digests("summarise"),
+        **script("summarise.py", settings=["sharded", "missing", "transform"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule validate:
     """Settle the rows, features and classes over all files, learn the transforms, and summarise."""
     input:
-        files=parsed_files,
+        unpack(parsed_files),
         summaries=only_if(lambda given: given["sharded"], each_part(f"{CACHE}/parts/{{part}}.summary.npz")),
+        check=out_of_date("validate"),
     output:
-        rows=directory(f"{CACHE}/rows"),
+        subsets=f"{CACHE}/subsets.json",  # lists the tables in cache/rows/ that `rows` and `classes` give
+        stored_folder=only_in_storage(f"{CACHE}/rows"),
         plan=f"{CACHE}/plan.npz",
         summary=f"{CACHE}/summary.npz",
         sample=f"{CACHE}/sample.npz",
@@ -93,19 +90,18 @@ rule validate:
     resources:
         mem_mb=memory,
     params:
-        step=step("validate"),
-        settings=settings("parts", *READING, *PREPARING),
-        digests=digests("validate"),
+        **script("validate.py", settings=["parts", *READING, *PREPARING]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule profile:
     """Look the table over for likely mistakes, and say what is analysed and what is left out."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
         validated=f"{CACHE}/validated.json",
+        check=out_of_date("profile"),
     output:
         profile=reported(f"{OUT}/data/profile.json", "data", "profile"),
         dropped_rows=f"{OUT}/data/dropped_rows.tsv",
@@ -118,8 +114,6 @@ rule profile:
     resources:
         mem_mb=memory,
     params:
-        step=step("profile"),
-        settings=settings(*READING, *PREPARING, "validation/dismiss"),
-        digests=digests("profile"),
+        **script("profile.py", settings=[*READING, *PREPARING, "validation/dismiss"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT

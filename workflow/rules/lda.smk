@@ -14,7 +14,8 @@ FOLD_SHARES = gather.folds("{scatteritem}")
 rule lda:
     """Fit the LDA, with all its axes."""
     input:
-        table=validated_table,
+        unpack(validated_table),
+        check=out_of_date("lda"),
     output:
         variance=reported(f"{OUT}/lda/variance.tsv", "lda", "explained variance"),
         class_means=f"{OUT}/lda/class_means.tsv",
@@ -31,18 +32,17 @@ rule lda:
     resources:
         mem_mb=memory,
     params:
-        step=step("lda"),
-        settings=settings("lda", "reduction"),
-        digests=digests("lda"),
+        **script("lda.py", settings=["lda", "reduction"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule lda_scores:
     """Write the kept discriminants, and project every row on them."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         lda=f"{CACHE}/lda.npz",
+        check=out_of_date("lda_scores"),
     output:
         directions=reported(f"{OUT}/lda/directions.tsv", "lda", "directions"),
         scores=f"{OUT}/lda/scores.tsv",
@@ -53,18 +53,17 @@ rule lda_scores:
     resources:
         mem_mb=memory,
     params:
-        step=step("lda_scores"),
-        settings=settings("components"),
-        digests=digests("lda_scores"),
+        **script("lda_scores.py", settings=["components"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule share_of_folds:
     """Run some of the folds, if they are spread over several jobs."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         lda=f"{CACHE}/lda.npz",
+        check=out_of_date("share_of_folds"),
     output:
         share=f"{CACHE}/folds/{{scatteritem}}.npz",
     log:
@@ -76,20 +75,19 @@ rule share_of_folds:
     resources:
         mem_mb=fold_memory,
     params:
-        step=step("share_of_folds"),
-        settings=settings(*FOLDS),
-        digests=digests("share_of_folds"),
+        **script("share_of_folds.py", settings=[*FOLDS]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule cross_validate:
     """Run the folds and the permutation test, and give the verdict."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
         lda=f"{CACHE}/lda.npz",
         shares=[f"{CACHE}/folds/{share}.npz" for share in FOLD_SHARES if len(FOLD_SHARES) > 1],
+        check=out_of_date("cross_validate"),
     output:
         verdict=reported(f"{OUT}/lda/accuracy.json", "lda", "accuracy"),
         confusion=f"{OUT}/lda/confusion.tsv",
@@ -111,21 +109,20 @@ rule cross_validate:
     resources:
         mem_mb=fold_memory,
     params:
-        step=step("cross_validate"),
-        settings=settings(*FOLDS, "validation/permutations", "validation/dismiss", "rows", "filter"),
-        digests=digests("cross_validate"),
+        **script("cross_validate.py", settings=[*FOLDS, "validation/permutations", "validation/dismiss", "rows", "filter"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule held_out:
     """Write each row's held-out class, posteriors and scores on the kept axes."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
         lda=f"{CACHE}/lda.npz",
         folds=f"{CACHE}/folds.npz",
         fold_rows=f"{CACHE}/fold_rows.f64",
+        check=out_of_date("held_out"),
     output:
         held_out=f"{OUT}/lda/held_out.tsv",
         sampled=f"{CACHE}/held_out.npz",
@@ -137,19 +134,18 @@ rule held_out:
     resources:
         mem_mb=memory,
     params:
-        step=step("held_out"),
-        settings=settings(*FOLDS, "components"),
-        digests=digests("held_out"),
+        **script("held_out.py", settings=[*FOLDS, "components"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule lda_statistics:
     """The tests and coefficient tables that SPSS and SAS print."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         lda=f"{CACHE}/lda.npz",
         folds=only_if(lambda given: "select" in given["lda"], f"{CACHE}/folds.npz"),
+        check=out_of_date("lda_statistics"),
     output:
         tests=reported(f"{OUT}/lda/tests.tsv", "lda", "tests"),
         box_m=f"{OUT}/lda/box_m.tsv",
@@ -167,21 +163,20 @@ rule lda_statistics:
     resources:
         mem_mb=memory,
     params:
-        step=step("lda_statistics"),
-        settings=settings("lda"),
-        digests=digests("lda_statistics"),
+        **script("lda_statistics.py", settings=["lda"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule compare_classes:
     """PERMANOVA with the test of dispersion, and which classes differ from which."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
         scaler=f"{CACHE}/scaler.npz",
         lda=f"{CACHE}/lda.npz",
         fold_rows=f"{CACHE}/fold_rows.f64",
+        check=out_of_date("compare_classes"),
     output:
         permanova=f"{OUT}/pca/permanova.json",
         pairs=reported(f"{OUT}/lda/pairs.tsv", "lda", "pairs of classes"),
@@ -193,20 +188,19 @@ rule compare_classes:
     resources:
         mem_mb=memory,
     params:
-        step=step("compare_classes"),
-        settings=settings("validation/permutations", "validation/seed"),
-        digests=digests("compare_classes"),
+        **script("compare_classes.py", settings=["validation/permutations", "validation/seed"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule compare_classifiers:
     """QDA, logistic regression and a random forest on the same folds, if `validation.compare` asks for them."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
         lda=f"{CACHE}/lda.npz",
         doubts=only_if(has_test_set, f"{CACHE}/accuracy.npz"),
+        check=out_of_date("compare_classifiers"),
     output:
         classifiers=f"{OUT}/lda/classifiers.tsv",
         conclusion=f"{CACHE}/classifiers.json",
@@ -217,8 +211,6 @@ rule compare_classifiers:
     resources:
         mem_mb=memory,
     params:
-        step=step("compare_classifiers"),
-        settings=settings(*FOLDS, "validation/dismiss"),
-        digests=digests("compare_classifiers"),
+        **script("compare_classifiers.py", settings=[*FOLDS, "validation/dismiss"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT

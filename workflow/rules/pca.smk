@@ -1,8 +1,9 @@
 rule pca:
     """Fit the PCA of the scaled features, and project every row."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         scaler=f"{CACHE}/scaler.npz",
+        check=out_of_date("pca"),
     output:
         variance=reported(f"{OUT}/pca/variance.tsv", "pca", "explained variance"),
         loadings=reported(f"{OUT}/pca/loadings.tsv", "pca", "loadings"),
@@ -18,35 +19,30 @@ rule pca:
     resources:
         mem_mb=memory,
     params:
-        step=step("pca"),
-        settings=settings("components"),
-        digests=digests("pca"),
+        **script("pca.py", settings=["components"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule pca_statistics:
-    """What the components are made of, how many to keep, what they go with, and outliers."""
+    """What the components are made of, how many to keep, and what they go with."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
         validated=f"{CACHE}/validated.json",
         pca=f"{CACHE}/pca.npz",
+        check=out_of_date("pca_statistics"),
     output:
         correlations=f"{OUT}/pca/correlations.tsv",
         contributions=f"{OUT}/pca/contributions.tsv",
         cos2=f"{OUT}/pca/cos2.tsv",
         retention=f"{OUT}/pca/retention.tsv",
         associations=f"{OUT}/pca/associations.tsv",
-        outliers=reported(f"{OUT}/pca/outliers.tsv", "pca", "outliers"),
-        robust_outliers=f"{OUT}/pca/robust_outliers.tsv",
         rotated_variance=f"{OUT}/pca/rotated_variance.tsv",
         rotated_loadings=f"{OUT}/pca/rotated_loadings.tsv",
         rotated_correlations=f"{OUT}/pca/rotated_correlations.tsv",
         adequacy=f"{OUT}/pca/adequacy.json",
         thresholds=f"{CACHE}/retention.npz",
-        limits=f"{CACHE}/outliers.npz",
-        robust_answer=f"{CACHE}/robust_outliers.json",
         notes=f"{NOTES}/pca_statistics.json",
     log:
         f"{LOGS}/pca_statistics.log",
@@ -55,18 +51,42 @@ rule pca_statistics:
     resources:
         mem_mb=memory,
     params:
-        step=step("pca_statistics"),
-        settings=settings("validation/seed", "read/decimal", "scaling", "rotation", "rows"),
-        digests=digests("pca_statistics"),
+        **script("pca_statistics.py", settings=["validation/seed", "read/decimal", "scaling", "rotation"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
+
+
+rule outliers:
+    """Find the rows that lie far from the others, by the classical limits and by a robust fit."""
+    input:
+        unpack(validated_table),
+        sample=f"{CACHE}/sample.npz",
+        pca=f"{CACHE}/pca.npz",
+        check=out_of_date("outliers"),
+    output:
+        outliers=reported(f"{OUT}/pca/outliers.tsv", "pca", "outliers"),
+        robust_outliers=f"{OUT}/pca/robust_outliers.tsv",
+        limits=f"{CACHE}/outliers.npz",
+        robust_answer=f"{CACHE}/robust_outliers.json",
+        notes=f"{NOTES}/outliers.json",
+    log:
+        f"{LOGS}/outliers.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory,
+    params:
+        **script("outliers.py", settings=["scaling", "rows"]),
+    shell:
+        RUN_SCRIPT
 
 
 rule pca_intervals:
     """Bootstrap the explained variance and the loadings."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         pca=f"{CACHE}/pca.npz",
+        check=out_of_date("pca_intervals"),
     output:
         shares=f"{OUT}/pca/intervals.tsv",
         loadings=f"{OUT}/pca/loading_intervals.tsv",
@@ -78,8 +98,6 @@ rule pca_intervals:
     resources:
         mem_mb=lambda wildcards: memory(wildcards) + 400,
     params:
-        step=step("pca_intervals"),
-        settings=settings("missing", "transform", "scaling", "validation/bootstrap", "validation/seed"),
-        digests=digests("pca_intervals"),
+        **script("pca_intervals.py", settings=["missing", "transform", "scaling", "validation/bootstrap", "validation/seed"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT

@@ -1,10 +1,11 @@
 rule model:
     """Save all that classifies new rows in one file."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         scaler=f"{CACHE}/scaler.npz",
         pca=f"{CACHE}/pca.npz",
         lda=f"{CACHE}/lda.npz",
+        check=out_of_date("model"),
     output:
         model=f"{OUT}/model.npz",
         notes=f"{NOTES}/model.json",
@@ -16,21 +17,20 @@ rule model:
     resources:
         mem_mb=memory,
     params:
-        step=step("model"),
-        settings=settings("lda", "components", "read", "split", "classes", "ignore"),
-        digests=digests("model"),
+        **script("model.py", settings=["lda", "components", "read", "split", "classes", "ignore"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule predict:
     """Classify one table of new rows, the rows that were set aside, or those without a label."""
     input:
+        unpack(validated_table),
         model=f"{OUT}/model.npz",
-        table=validated_table,
         validated=f"{CACHE}/validated.json",
         cross_validation=doubts_to_inherit,
         made_by_host=from_the_host(files_to_predict),
+        check=out_of_date("predict"),
     output:
         predictions=f"{OUT}/predictions/{{table}}.tsv",
         accuracy=f"{OUT}/predictions/{{table}}.accuracy.json",
@@ -38,13 +38,13 @@ rule predict:
         notes=f"{NOTES}/predict.{{table}}.json",
     log:
         f"{LOGS}/predict/{{table}}.log",
+    wildcard_constraints:
+        table="|".join(re.escape(table) for given in DATASETS.values() for table in given["predicted"]) or "(?!)",
     conda:
         ENVIRONMENT
     resources:
         mem_mb=memory,
     params:
-        step=step("predict"),
-        settings=settings("predict/{table}", "validation/dismiss"),
-        digests=digests("predict", files_to_predict),
+        **script("predict.py", settings=["predict/{table}", "validation/dismiss"], reads=files_to_predict),
     shell:
-        RUN_STEP
+        RUN_SCRIPT

@@ -2,12 +2,16 @@ WITH_TEST_SET = [name for name, given in DATASETS.items() if has_test_set(given)
 
 # The results that the figures and the report show.
 FINDINGS = [
-    *rules.validate.output,
+    rules.validate.output.plan,
+    rules.validate.output.summary,
+    rules.validate.output.sample,
+    rules.validate.output.notes,
     *rules.profile.output,
     *rules.scale.output,
     *rules.compare_scalings.output,
     *rules.pca.output,
     *rules.pca_statistics.output,
+    *rules.outliers.output,
     *rules.pca_intervals.output,
     *rules.lda.output,
     *rules.cross_validate.output,
@@ -19,15 +23,20 @@ FINDINGS = [
 
 
 rule figures:
-    """Draw every figure. Which ones exist depends on the data, so the output is their folder."""
+    """Draw every figure. Which ones exist depends on the data, so the output is a list of their files."""
     input:
+        unpack(validated_table),
         findings=FINDINGS,
         predictions=each_prediction(f"{OUT}/predictions/{{table}}.tsv", f"{OUT}/predictions/{{table}}.accuracy.json"),
         new_rows=each_prediction(f"{CACHE}/predictions/{{table}}.npz"),
-        table=validated_table,
+        validated=f"{CACHE}/validated.json",
+        fold_rows=f"{CACHE}/fold_rows.f64",
+        held_out=f"{OUT}/lda/held_out.tsv",
+        check=out_of_date("figures"),
     output:
         named_rows=f"{CACHE}/named_rows.npz",
-        figures=reported(shared_directory(f"{OUT}/figures"), "figures", "{figure}", patterns=["{figure}.png"]),
+        figures=f"{OUT}/figures.tsv",
+        stored_folder=only_in_storage(f"{OUT}/figures"),
         captions=f"{CACHE}/captions.json",
         record=f"{CACHE}/drawings.json",
         notes=f"{NOTES}/figures.json",
@@ -40,11 +49,9 @@ rule figures:
     resources:
         mem_mb=lambda wildcards, threads: memory(wildcards) + 150 * threads,
     params:
-        step=step("figures"),
-        settings=settings("figures", "predicted"),
-        digests=digests("figures"),
+        **script("figures.py", settings=["figures", "predicted"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule workbook:
@@ -53,6 +60,7 @@ rule workbook:
         tables=result_tables,
         profile=f"{OUT}/data/profile.json",
         predictions=each_prediction(f"{OUT}/predictions/{{table}}.tsv"),
+        check=out_of_date("workbook"),
     output:
         workbook=reported(f"{OUT}/tables.xlsx", "report", "workbook"),
     log:
@@ -62,11 +70,9 @@ rule workbook:
     resources:
         mem_mb=600,
     params:
-        step=step("workbook"),
-        settings=settings("validation/compare", "predicted"),
-        digests=digests("workbook"),
+        **script("workbook.py", settings=["validation/compare", "predicted"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule report:
@@ -80,10 +86,12 @@ rule report:
         new_rows=each_prediction(f"{CACHE}/predictions/{{table}}.npz"),
         named_rows=f"{CACHE}/named_rows.npz",
         prediction_notes=each_prediction(f"{NOTES}/predict.{{table}}.json"),
-        figures=f"{OUT}/figures",
+        figures=f"{OUT}/figures.tsv",
+        stored_folder=rules.figures.output.stored_folder,
         captions=f"{CACHE}/captions.json",
         figure_notes=f"{NOTES}/figures.json",
         workbook=f"{OUT}/tables.xlsx",
+        check=out_of_date("report"),
     output:
         page=reported(f"{OUT}/report.html", "report", "report"),
         references=f"{OUT}/references.bib",
@@ -95,24 +103,23 @@ rule report:
     resources:
         mem_mb=memory,
     params:
-        step=step("report"),
-        settings=settings(*dataset_schema()["properties"]),
-        digests=digests("report"),
+        **script("report.py", settings=dataset_schema()["properties"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule index:
     """Write the page that compares the datasets, and links to each one's report."""
     input:
-        afresh=start_afresh,
         reports=expand(f"{OUT}/report.html", dataset=DATASETS),
         profiles=expand(f"{OUT}/data/profile.json", dataset=DATASETS),
         verdicts=expand(f"{OUT}/lda/accuracy.json", dataset=DATASETS),
         tests=expand(f"{OUT}/predictions/test.accuracy.json", dataset=WITH_TEST_SET),
         held_out=expand(f"{OUT}/lda/held_out.tsv", dataset=DATASETS),
         test_rows=expand(f"{OUT}/predictions/test.tsv", dataset=WITH_TEST_SET),
-        figures=expand(f"{OUT}/figures", dataset=DATASETS),
+        figures=expand(f"{OUT}/figures.tsv", dataset=DATASETS),
+        stored_folders=expand(f"{OUT}/figures", dataset=DATASETS if uses_storage() else []),
+        check=out_of_date("index"),
     output:
         page="<results>/index.html",
     log:
@@ -123,8 +130,6 @@ rule index:
     resources:
         mem_mb=200,
     params:
-        step=step("index"),
-        settings=settings("datasets"),
-        digests=digests("index"),
+        **script("index.py", settings=["datasets"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT

@@ -7,31 +7,29 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
+from eigenreport.base.addresses import save_addresses
 from eigenreport.console.closing import Closing
 from eigenreport.console.opening import open_run
 from eigenreport.console.repeated_keys import repeated_keys
 from eigenreport.reruns.run import Run
 
-USERS_FILES = [
-    path for name, given in DATASETS.items() for path in not_from_the_host(planning.input_files(given), name)
-]
+USERS_FILES = [path for given in DATASETS.values() for path in planning.input_files(given)]
 RUN = Run(
     results=str(Path(rules.index.output[0]).parent),
     logs=str(Path(rules.index.log[0]).parent),
     datasets=DATASETS,
     digests=ingredients.all_digests(USERS_FILES),
     snakemake_version=version("snakemake"),
-)
+).noting_what_is_outdated()
 RUN_FILE = RUN.saved()
+save_addresses()
 CONFIG_FILES = dict.fromkeys(map(os.path.relpath, config_files()))
 REPEATED_KEYS = [text for path in CONFIG_FILES for text in repeated_keys(path)]
 CLOSING = Closing(RUN, os.getcwd(), time.time(), IS_EXAMPLE, REPEATED_KEYS)
 
 if is_main_process():
     with refusals_as_errors():
-        open_run(RUN)
-    for name in DATASETS:
-        drop_backup(Path(RUN.results, name, "figures"))
+        open_run(RUN, is_made_by_a_rule)
     tell_the_command(asdict(CLOSING))
     if RUN_VARIABLE not in os.environ:
         for text in REPEATED_KEYS:
@@ -45,6 +43,9 @@ def close():
 
 
 onstart:
+    for text in CLOSING.keep_edits():
+        CLOSING.warnings.append(text)
+        logger.warning(WARNING_MARK + text)
     tell_the_command(asdict(CLOSING) | {"has_started": True})
 
 

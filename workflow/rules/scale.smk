@@ -3,6 +3,7 @@ rule scale:
     input:
         plan=f"{CACHE}/plan.npz",
         summary=f"{CACHE}/summary.npz",
+        check=out_of_date("scale"),
     output:
         description=f"{OUT}/scale/scaler.json",
         scaler=f"{CACHE}/scaler.npz",
@@ -14,18 +15,17 @@ rule scale:
     resources:
         mem_mb=memory,
     params:
-        step=step("scale"),
-        settings=settings("scaling"),
-        digests=digests("scale"),
+        **script("scale.py", settings=["scaling"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule compare_scalings:
     """Fit the first two components under each scaling."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
+        check=out_of_date("compare_scalings"),
     output:
         comparison=reported(f"{OUT}/scale/comparison.tsv", "scale", "scalings compared"),
         scores=f"{CACHE}/comparison.npz",
@@ -36,18 +36,17 @@ rule compare_scalings:
     resources:
         mem_mb=memory,
     params:
-        step=step("compare_scalings"),
-        settings=settings(),
-        digests=digests("compare_scalings"),
+        **script("compare_scalings.py"),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule scaled_table:
     """The scaled table itself. No other step needs it, so it is made only on request."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         scaler=f"{CACHE}/scaler.npz",
+        check=out_of_date("scaled_table"),
     output:
         scaled=f"{OUT}/scale/scaled.parquet",
     log:
@@ -57,8 +56,6 @@ rule scaled_table:
     resources:
         mem_mb=memory,
     params:
-        step=step("scaled_table"),
-        settings=settings(),
-        digests=digests("scaled_table"),
+        **script("scaled_table.py"),
     shell:
-        RUN_STEP
+        RUN_SCRIPT

@@ -1,11 +1,12 @@
 rule diff:
     """Hold both fits against scikit-learn's and the textbook's."""
     input:
-        table=validated_table,
+        unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
         scaler=f"{CACHE}/scaler.npz",
         pca=f"{CACHE}/pca.npz",
         lda=f"{CACHE}/lda.npz",
+        check=out_of_date("diff"),
     output:
         diff=reported(f"{OUT}/sklearn/diff.tsv", "sklearn", "differences"),
         scores=f"{CACHE}/sklearn.npz",
@@ -17,11 +18,9 @@ rule diff:
     resources:
         mem_mb=memory,
     params:
-        step=step("diff"),
-        settings=settings("lda", "reduction", "components"),
-        digests=digests("diff"),
+        **script("diff.py", settings=["lda", "reduction", "components"]),
     shell:
-        RUN_STEP
+        RUN_SCRIPT
 
 
 rule verify:
@@ -29,6 +28,7 @@ rule verify:
     input:
         diff=f"{OUT}/sklearn/diff.tsv",
         report=f"{OUT}/report.html",
+        check=out_of_date("verify"),
     output:
         passed=f"{OUT}/sklearn/passed.txt",
     log:
@@ -39,8 +39,6 @@ rule verify:
     resources:
         mem_mb=200,
     params:
-        step=step("verify"),
-        settings=settings(),
-        digests=digests("verify"),
+        **script("verify.py"),
     shell:
-        RUN_STEP
+        RUN_SCRIPT

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from eigenreport.base.messages import REFUSAL_MARK, WARNING_MARK
-from eigenreport.reruns.receipts import Ledger
-from eigenreport.reruns.run import Run
+from eigenreport.reruns.receipts import Ledger, Receipt
+from eigenreport.reruns.run import INDEX, Run
+from eigenreport.results.checksums import checksum
 from eigenreport.results.json_files import read_json
 from eigenreport.results.notes import NOTES, warnings_in
-from eigenreport.results.own_files import INDEX
 
 # Names a file in which the workflow describes itself to `eigenreport run`.
 RUN_VARIABLE = "EIGENREPORT_RUN"
@@ -31,7 +31,7 @@ class Closing:
     folder: str  # the working directory
     started: float
     is_example: bool
-    config_warnings: list[str]
+    warnings: list[str]  # that are about no one dataset
 
     def failures(self) -> dict[str, str]:
         """Why each dataset stopped, from the logs that this run wrote."""
@@ -46,7 +46,7 @@ class Closing:
     def summary(self, with_warnings: bool) -> Iterator[str]:
         """Lines on the results that are current. Those of an earlier config are never announced."""
         if with_warnings:
-            yield from (WARNING_MARK + text for text in self.config_warnings)
+            yield from (WARNING_MARK + text for text in self.warnings)
         for name in self.run.datasets:
             ledger = self.run.ledger(name)
             accuracy, page = ledger.folder / "lda/accuracy.json", ledger.folder / "report.html"
@@ -70,6 +70,15 @@ class Closing:
         for text in dict.fromkeys(self.failures().values()):
             yield from ["", REFUSAL_MARK + text]
 
+    def keep_edits(self) -> list[str]:
+        """Copy each result that the user has edited, before Snakemake deletes it. Returns a line on each."""
+        lines = []
+        for ledger in map(self.run.ledger, [*self.run.datasets, ""]):
+            lines += ledger.keep_copies(
+                ledger.folder / name for own in ledger.receipts.values() for name in own.outputs
+            )
+        return lines
+
     def write_index_with_failures(self) -> None:
         """Snakemake skips the index once a report that it needs has failed."""
         from eigenreport.report.index import write_index  # no other path through the Snakefile needs its libraries
@@ -78,8 +87,9 @@ class Closing:
         results.mkdir(parents=True, exist_ok=True)
         datasets = self.run.datasets
         reported = [name for name in datasets if self.run.ledger(name).is_current(results / name / "report.html")]
-        # It has no receipt, so the next run writes the index again.
         write_index(results, datasets, reported, self.failures(), results / INDEX)
+        # No job is given this ingredient, so the next run writes the index again.
+        self.run.ledger("").add("index", Receipt(["failures"], {INDEX: checksum(results / INDEX)}, {}))
 
 
 def _verdict_lines(ledger: Ledger, validated: dict[str, Any]) -> list[str]:

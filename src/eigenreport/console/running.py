@@ -20,6 +20,7 @@ from tqdm import tqdm
 
 from eigenreport.base.messages import REFUSAL_MARK, Refusal, refuse_read_only
 from eigenreport.console.closing import RUN_VARIABLE, Closing
+from eigenreport.reruns.code_digest import SCRIPTS
 from eigenreport.reruns.run import Run
 
 STEPS_DONE = re.compile(r"(\d+) of (\d+) steps|total +(\d+)$")
@@ -121,7 +122,7 @@ class _Snakemake:
             while self.process.poll() is None:
                 for job in psutil.Process(self.process.pid).children(recursive=True):
                     with suppress(psutil.Error):
-                        if any(word.endswith("run_step.py") for word in job.cmdline()):
+                        if any(Path(word).parent == SCRIPTS for word in job.cmdline()):
                             job.terminate()
                 time.sleep(0.5)
 

@@ -133,7 +133,7 @@ def draw_all(found: Findings, settings: Mapping[str, Any], folder: Path, workers
     """Write the figures, and then the panels of them, to `folder`."""
     gallery, panels = Gallery(found, settings), settings.get("panels", {})
     drawn = Drawn({}, {}, list(gallery.warnings))
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(workers, initializer=_receive, initargs=(_Job(gallery, folder),)) as pool:
         for drawing, captions in zip(gallery.drawings, pool.map(_draw, gallery.drawings), strict=True):
             drawn.captions.update(captions)

@@ -102,4 +102,4 @@ class Exhibits:
     def best_file(self, name: str) -> str:
         """The figure's SVG or, if `figures.formats` has none, what it has."""
         paths = (f"figures/{name}.{form}" for form in ("svg", "pdf", "png"))
-        return next(path for path in paths if self.folder.path(path).exists())
+        return next(path for path in paths if path in self.folder.inputs)

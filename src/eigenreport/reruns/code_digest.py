@@ -9,14 +9,15 @@ from eigenreport import SNAKEFILE
 
 PACKAGE = Path(__file__).parents[1]
 SCHEMA = Path(SNAKEFILE).parent / "schemas" / "config.schema.yaml"
+SCRIPTS = Path(SNAKEFILE).parents[1] / "scripts"
 DATA_FOLDERS = ("templates", "bundled", "programs")
 OWN_IMPORT = re.compile(r"from eigenreport([\w.]*) import (\([^)]*\)|.*)")
 
 
 @cache
-def code_digest(step: str) -> str:
-    """Of the step's modules and their data, the runner and the schema."""
-    files, waiting = {SCHEMA}, [PACKAGE / "steps" / f"{name}.py" for name in (step, "running")]
+def code_digest(rule: str) -> str:
+    """Digest a rule's script, the modules that it imports, their data, and the schema."""
+    files, waiting = {SCHEMA}, [SCRIPTS / f"{rule}.py"]
     while waiting:
         module = waiting.pop()
         if module not in files:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from eigenreport.reruns.code_digest import PACKAGE, code_digest
+from eigenreport.reruns.code_digest import SCRIPTS, code_digest
 from eigenreport.results.checksums import file_digest, text_digest
 
 LONGEST_VALUE = 200
@@ -24,12 +24,15 @@ def key_of(ingredient: str) -> str:
     return ingredient.partition("=")[0]
 
 
-def digests(steps: Iterable[str], files: Iterable[str]) -> list[str]:
-    """Of these steps' code, and of the content of the user's `files`."""
-    of_code = [f"code of {step}: {code_digest(step)}" for step in steps]
-    return of_code + [f"content of {path}: {file_digest(path)[:16]}" for path in files]
+def digests(rule: str, files: Iterable[str]) -> list[str]:
+    """Digest a rule's code, and the content of the user's `files`. A download does not depend on our code."""
+    return ([] if rule == "download" else [f"code of {rule}: {code_digest(rule)}"]) + _contents(files)
 
 
 def all_digests(files: Iterable[str]) -> list[str]:
     """Every digest that a job could be given now."""
-    return digests(sorted(module.stem for module in PACKAGE.glob("steps/*.py")), files)
+    return [text for script in sorted(SCRIPTS.glob("*.py")) for text in digests(script.stem, [])] + _contents(files)
+
+
+def _contents(files: Iterable[str]) -> list[str]:
+    return [f"content of {path}: {file_digest(path)[:16]}" for path in files]

@@ -1,17 +1,26 @@
 """One run of the workflow, as the Snakefile describes it to its jobs and to the console."""
 
 import json
-import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from eigenreport.reruns.receipts import Ledger
 from eigenreport.results.checksums import SCRATCH, text_digest
-from eigenreport.results.own_files import INDEX, own_files
 
-FIRST_STEPS = ("download", "read", "summarise")  # those before `validate`, which write only working files
+FIRST_STEPS = ("download", "read", "summarise", "validate")  # they write only working files
+INDEX = "index.html"
+
+
+def saved(name: str, content: Any) -> Path:
+    """A JSON file for jobs to read. It is named by its content, so that one run never alters another's."""
+    text = json.dumps(content)
+    path = SCRATCH / f"{name}-{text_digest(text)}.json"
+    if not path.exists() or path.stat().st_size != len(text):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+    return path
 
 
 @dataclass(frozen=True)
@@ -23,46 +32,40 @@ class Run:
     datasets: dict[str, Any]  # each one's checked settings
     digests: list[str]  # of all code, and of all the user's files
     snakemake_version: str
+    # For each dataset, the jobs that were outdated when the run began, with the times of their receipts.
+    outdated: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def saved(self) -> Path:
-        """A file for the jobs to read. A command line could be too short for the settings."""
-        text = json.dumps(asdict(self))
-        path = SCRATCH / "runs" / f"{text_digest(text)}.json"
-        if not path.exists() or path.stat().st_size != len(text):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
-        return path
+        """Write the file from which jobs learn of the run."""
+        return saved("runs/run", asdict(self))
 
     def ledger(self, dataset: str) -> Ledger:
-        """That of a dataset or, for no name, of the index."""
+        """The receipts of a dataset or, for no name, of the index."""
         settings = self.datasets[dataset] if dataset else {"datasets": self.datasets}
         return Ledger(Path(self.results, dataset), settings, self.digests)
 
-    def own_files(self, dataset: str) -> list[Path]:
-        """The results that exist, of a dataset or of the index."""
-        if not dataset:
-            return list(Path(self.results).glob(INDEX))
-        return own_files(Path(self.results, dataset), self.datasets[dataset]["predicted"])
-
-    def is_current(self, dataset: str) -> bool:
-        """Whether all of a dataset's results that exist follow from today's config, data and code."""
-        return all(map(self.ledger(dataset).is_current, self.own_files(dataset)))
+    def noting_what_is_outdated(self) -> Self:
+        """The same run, with the jobs whose results are to be cleared away."""
+        ledgers = {name: self.ledger(name) for name in [*self.datasets, ""]}
+        return replace(self, outdated={name: _times(own, sorted(own.outdated)) for name, own in ledgers.items()})
 
     def clear_away(self, dataset: str, newly_validated: bool = False) -> None:
         """Remove the results that are outdated. After `validate`, that is all but those of the first steps."""
-        ledger, index = self.ledger(dataset), self.ledger("")
-        jobs = set(ledger.outdated)
+        ledger, jobs = self.ledger(dataset), self._still_outdated(dataset)
         if newly_validated:
             jobs |= {job for job in ledger.receipts if job.partition(".")[0] not in FIRST_STEPS}
-            for path in self.own_files(dataset):
-                if not ledger.maker_of(path):
-                    path.unlink()
         ledger.remove(jobs)
-        if newly_validated or "report" in jobs or index.outdated:
-            (index.folder / INDEX).unlink(missing_ok=True)
-            index.remove(index.receipts)
-        figures = ledger.folder / "figures"
-        with suppress(OSError):  # Snakemake would take an empty folder for finished figures
-            if (newly_validated or "figures" in jobs) and set(os.listdir(figures)) <= {".snakemake_timestamp"}:
-                (figures / ".snakemake_timestamp").unlink(missing_ok=True)
-                figures.rmdir()
+        if newly_validated or "report" in jobs or self._still_outdated(""):
+            self.ledger("").remove(["index"])
+
+    def _still_outdated(self, dataset: str) -> set[str]:
+        before = self.outdated.get(dataset, {})
+        return {job for job, time in _times(self.ledger(dataset), list(before)).items() if time == before[job]}
+
+
+def _times(ledger: Ledger, jobs: list[str]) -> dict[str, int]:
+    times = {}
+    for job in jobs:
+        with suppress(FileNotFoundError):
+            times[job] = ledger.path_of(job).stat().st_mtime_ns
+    return times

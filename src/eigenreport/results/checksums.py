@@ -17,8 +17,13 @@ def checksum(path: str | Path) -> str:
 def file_digest(path: str | Path) -> str:
     """The same, but empty if there is no such file. That of a large file is remembered until the file is touched."""
     path = Path(path).expanduser()
-    if not path.is_file():
+    try:
+        return _remembered_checksum(path) if path.is_file() else ""
+    except FileNotFoundError:  # another job has just cleared it away
         return ""
+
+
+def _remembered_checksum(path: Path) -> str:
     status = path.stat()
     if status.st_size < REMEMBERED_FROM_BYTES:
         return checksum(path)

@@ -1,6 +1,6 @@
 """The files of one dataset that a job may read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,14 +12,18 @@ Kind = TypeVar("Kind")
 class ResultsFolder:
     """Names are relative to results/<dataset>/. Only a rule's inputs can be opened, so none goes undeclared."""
 
-    def __init__(self, folder: Path, inputs: Sequence[str]) -> None:
+    def __init__(self, folder: Path, inputs: Iterable[str | Path]) -> None:
         self.folder = folder
         within = (Path(path) for path in dict.fromkeys(inputs) if Path(path).is_relative_to(folder))
         self.inputs = [path.relative_to(folder).as_posix() for path in within]
 
+    def with_files(self, paths: Iterable[Path]) -> "ResultsFolder":
+        """The same folder with further files, such as those that one of the inputs lists."""
+        return ResultsFolder(self.folder, [*(self.folder / name for name in self.inputs), *paths])
+
     def path(self, name: str) -> Path:
-        """Where an input, or a file within one, is."""
-        if {own.as_posix() for own in (Path(name), *Path(name).parents)}.isdisjoint(self.inputs):
+        """Where an input is."""
+        if name not in self.inputs:
             raise LookupError(f"{name} is not among the rule's inputs")
         return self.folder / name
 

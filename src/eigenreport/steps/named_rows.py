@@ -75,7 +75,7 @@ def _held_out_classes(job: Job, found: Findings) -> tuple[Array, Array]:
     if found.lda.why_absent:
         return np.full(rows, UNLABELLED), np.zeros(rows)
     predicted, posteriors = [], []
-    for evidence in held_out_evidence(job, rows, len(found.plan.classes)):
+    for evidence in held_out_evidence(job.input.fold_rows, rows, len(found.plan.classes)):
         predicted.append(np.where(np.isnan(evidence[:, 0]), UNLABELLED, evidence.argmax(axis=1)))
         posteriors.append(softmax(evidence, axis=1).max(axis=1))
     return np.concatenate(predicted), np.concatenate(posteriors)
@@ -91,7 +91,7 @@ def _held_out_scores(job: Job, positions: Array, is_tested: Array, axes: Sequenc
     """Of the fitted rows at `positions`. The file has a line only for those that were tested."""
     scores = np.full((len(positions), len(axes)), np.nan)
     lines = (np.cumsum(is_tested) - 1)[positions[is_tested[positions]]]
-    columns = columns_at(job.inputs.path("lda/held_out.tsv"), lines)
+    columns = columns_at(job.input.held_out, lines)
     for at, name in enumerate(axes):
         scores[is_tested[positions], at] = [float(cell or "nan") for cell in columns[name]]
     return scores

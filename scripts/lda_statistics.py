@@ -1,6 +1,7 @@
-"""The `lda_statistics` step."""
+"""The tests and coefficient tables that SPSS and SAS print, and the markers."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ from eigenreport.pipeline.rows import as_blocks
 from eigenreport.results.json_files import write_json
 from eigenreport.steps.files import open_dataset, open_lda, write_by_feature, write_records, write_table
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 from eigenreport.study.dataset import Dataset
 
 OF_THE_AXES = ("coefficients", "standardized_coefficients", "structure", "centroids", "classification_functions")
@@ -41,8 +43,7 @@ class Markers(NamedTuple):
     are_means_fitted: bool = False  # they come from the tested model, and not from the rows alone
 
 
-def run(job: Job) -> None:
-    """The tests and coefficient tables that SPSS and SAS print, and the markers."""
+def main(job: Job) -> None:
     dataset, reduced = open_dataset(job), open_lda(job)
     summary, plan, reduction = dataset.summary, dataset.plan, reduced.reduction
     lda = reduced.of_features(summary)
@@ -63,30 +64,30 @@ def run(job: Job) -> None:
         return [box_test_under_design(Specimens.of(design, columns, design.is_labelled), reduced.inner)]
 
     remarks: dict[str, str | bool] = {
-        "wilks": _write_test(job, "lda/tests.tsv", "Wilks' lambda", wilks),
-        "box": _write_test(job, "lda/box_m.tsv", "Box's M", box),
+        "wilks": _write_test(job.output.tests, "Wilks' lambda", wilks),
+        "box": _write_test(job.output.box_m, "Box's M", box),
     }
     if lda.why_absent:
-        write_json(job.outputs["cache/tests_left_out.json"], remarks)
+        write_json(job.output.left_out, remarks)
         for name in ("feature_tests", *OF_THE_AXES):
-            write_table(job, f"lda/{name}.tsv")
+            write_table(getattr(job.output, name))
         return
     markers = _markers_of_rows(dataset, lda) if is_independent else _markers_under_design(dataset, lda)
     remarks["features"] = markers.left_out
     remarks["allowed_for"] = markers.allowed_for
     remarks["are_means_fitted"] = markers.are_means_fitted
-    write_json(job.outputs["cache/tests_left_out.json"], remarks)
+    write_json(job.output.left_out, remarks)
     _write_markers(job, dataset, markers, reduction)
     axes, with_constant = axis_names("LD", len(lda.eigenvalues)), [*plan.features, "(constant)"]
     raw, functions = (
         np.vstack([lda.coefficients, -lda.centre @ lda.coefficients]),
         classification_functions(lda, bool(reduction.stages)),
     )
-    write_table(job, "lda/coefficients.tsv", with_constant, raw, further=axes)
-    write_table(job, "lda/classification_functions.tsv", with_constant, functions, further=plan.classes)
-    write_by_feature(job, "lda/standardized_coefficients.tsv", plan, standardized_coefficients(summary, lda), axes)
-    write_by_feature(job, "lda/structure.tsv", plan, within_structure(summary, lda), axes)
-    write_table(job, "lda/centroids.tsv", plan.classes, lda.centroids, further=axes)
+    write_table(job.output.coefficients, with_constant, raw, further=axes)
+    write_table(job.output.classification_functions, with_constant, functions, further=plan.classes)
+    write_by_feature(job.output.standardized_coefficients, plan, standardized_coefficients(summary, lda), axes)
+    write_by_feature(job.output.structure, plan, within_structure(summary, lda), axes)
+    write_table(job.output.centroids, plan.classes, lda.centroids, further=axes)
 
 
 def _markers_of_rows(dataset: Dataset, lda: Lda) -> Markers:
@@ -122,21 +123,25 @@ def _write_markers(job: Job, dataset: Dataset, markers: Markers, reduction: Prep
     table["difference"] = np.ptp(markers.means, axis=0)
     declared = table.shape[1]
     if job.settings["lda"].get("select"):
-        selected = job.inputs.record("cache/folds.npz", FoldFits).selected
+        selected = restore(job.input.folds, FoldFits).selected
         table["selected"] = [selected.get(name, 0.0) for name in features]
     for at, stage in enumerate(reduction.stages):
         if isinstance(stage, PlsComponents):
             table["vip"] = pd.Series(stage.vip, Preparation(reduction.stages[:at]).features(features))
     order = np.argsort(-markers.tests[:, 1], kind="stable")
-    write_by_feature(job, "lda/feature_tests.tsv", dataset.plan, table, list(table.columns[declared:]), order)
+    write_by_feature(job.output.feature_tests, dataset.plan, table, list(table.columns[declared:]), order)
 
 
-def _write_test(job: Job, name: str, title: str, test: Callable[[], Sequence[Any]]) -> str:
+def _write_test(path: Path, title: str, test: Callable[[], Sequence[Any]]) -> str:
     """Returns why the test is left out, if it is."""
     try:
-        write_records(job, name, test())
+        write_records(path, test())
     except NotApplicable as reason:
-        write_table(job, name)
+        write_table(path)
         note(text := f"{title} is left out: {reason}.")
         return text
     return ""
+
+
+if __name__ == "__main__":
+    run_script(main)

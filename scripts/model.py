@@ -1,4 +1,4 @@
-"""The `model` step."""
+"""Put all that new rows need into one file."""
 
 from eigenreport.base.messages import warn
 from eigenreport.evidence.typicality import NO_LIMIT, fit_typicality
@@ -6,12 +6,13 @@ from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.models.file_format import save_model
 from eigenreport.models.model import Model, Reading
+from eigenreport.results.storage import restore
 from eigenreport.steps.files import open_dataset, open_lda, open_parts
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 
 
-def run(job: Job) -> None:
-    """Put all that new rows need into one file."""
+def main(job: Job) -> None:
     dataset, reduced = open_dataset(job), open_lda(job)
     plan, summary = dataset.plan, dataset.summary
     rows = reduced.reduction.of(dataset.prepared)
@@ -23,11 +24,15 @@ def run(job: Job) -> None:
         inputs=plan.inputs,
         classes=plan.classes,
         preparation=plan.preparation,
-        scaler=job.inputs.record("cache/scaler.npz", Scaler),
-        pca=job.inputs.record("cache/pca.npz", Pca),
+        scaler=restore(job.input.scaler, Scaler),
+        pca=restore(job.input.pca, Pca),
         lda=reduced.of_features(summary),
         reading=Reading.of(parts[0], plan.inputs, job.settings, plan.levels),
         find_typicality=typicality,
         reduction=reduced.reduction,
     )
-    save_model(model, job.outputs["model.npz"])
+    save_model(model, job.output.model)
+
+
+if __name__ == "__main__":
+    run_script(main)

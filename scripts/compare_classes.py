@@ -1,4 +1,4 @@
-"""The `compare_classes` step."""
+"""PERMANOVA of all classes with the test of dispersion, and the comparison of each pair."""
 
 from dataclasses import asdict, replace
 
@@ -7,28 +7,32 @@ from eigenreport.evidence.pairs import PairFindings
 from eigenreport.evidence.permanova import permanova
 from eigenreport.methods.scaling import Scaler
 from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import save
+from eigenreport.results.storage import restore, save
 from eigenreport.steps.files import held_out_evidence, open_dataset, open_lda, write_table
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 from eigenreport.study.plan import Sample
 
 
-def run(job: Job) -> None:
-    """PERMANOVA of all classes with the test of dispersion, and the comparison of each pair."""
+def main(job: Job) -> None:
     dataset, reduced, validation = open_dataset(job), open_lda(job), job.settings["validation"]
-    sample = job.inputs.record("cache/sample.npz", Sample)
-    scaled = replace(sample, values=job.inputs.record("cache/scaler.npz", Scaler).apply(sample.values))
+    sample = restore(job.input.sample, Sample)
+    scaled = replace(sample, values=restore(job.input.scaler, Scaler).apply(sample.values))
 
     design = dataset.design.where(sample.positions)
     overall = permanova(scaled.values, design, validation["permutations"], validation["seed"])
     if overall.note:
         overall = replace(overall, note=f"{overall.note} {sample.note}".strip())
-    write_json(job.outputs["pca/permanova.json"], asdict(overall))
+    write_json(job.output.permanova, asdict(overall))
 
     if reduced.inner.why_absent:
-        write_table(job, "lda/pairs.tsv")
-        return save(job.outputs["cache/pairs.npz"], PairFindings())
-    evidence = held_out_evidence(job, sample.of_rows, len(dataset.plan.classes))
+        write_table(job.output.pairs)
+        return save(job.output.findings, PairFindings())
+    evidence = held_out_evidence(job.input.fold_rows, sample.of_rows, len(dataset.plan.classes))
     table, findings = compare_pairs(dataset, reduced, scaled, evidence, validation)
-    write_table(job, "lda/pairs.tsv", table)
-    save(job.outputs["cache/pairs.npz"], findings)
+    write_table(job.output.pairs, table)
+    save(job.output.findings, findings)
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,4 +1,4 @@
-"""The `lda` step."""
+"""Fit the LDA, with all its axes."""
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from eigenreport.methods.lda import between_factor
 from eigenreport.results.storage import save
 from eigenreport.steps.files import open_dataset, write_square, write_table, write_variance
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 
 
-def run(job: Job) -> None:
-    """Fit the LDA, with all its axes."""
+def main(job: Job) -> None:
     dataset = open_dataset(job)
     fit, summary = dataset.trained(job.settings), dataset.summary
     features, classes = dataset.plan.features, dataset.plan.classes
@@ -23,10 +23,14 @@ def run(job: Job) -> None:
     def between() -> Array:
         return between_factor(summary, lda.priors) if classes else np.zeros((0, len(features)))
 
-    write_variance(job, "lda/variance.tsv", "LD", lda.eigenvalues, lda.ratios)
-    write_table(job, "lda/class_means.tsv", classes, summary.class_means, further=features)
-    write_square(job, "lda/scatter_within.tsv", features, lambda: summary.within)
-    write_square(job, "lda/scatter_between.tsv", features, between)
+    write_variance(job.output.variance, "LD", lda.eigenvalues, lda.ratios)
+    write_table(job.output.class_means, classes, summary.class_means, further=features)
+    write_square(job.output.scatter_within, features, lambda: summary.within)
+    write_square(job.output.scatter_between, features, between)
     marks = ["yes" if at == tuning.chosen else "" for at in range(len(tuning.choices))]
-    write_table(job, "lda/tuning.tsv", tuning.choices, tuning.accuracy, marks)
-    save(job.outputs["cache/lda.npz"], reduced)
+    write_table(job.output.tuning, tuning.choices, tuning.accuracy, marks)
+    save(job.output.lda, reduced)
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,4 +1,4 @@
-"""The `predict` step."""
+"""Classify one table of new rows, the rows that were set aside, or those without a label."""
 
 import tempfile
 from collections.abc import Iterator
@@ -20,37 +20,37 @@ from eigenreport.models.predictions import write_predictions
 from eigenreport.models.shown_rows import shown_rows
 from eigenreport.reading.part import ArrowFile
 from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import save
+from eigenreport.results.storage import restore, save
 from eigenreport.steps.files import numbering_of_own_rows, open_dataset, open_subset
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 from eigenreport.study.design import Design
 from eigenreport.study.ids import numbering
 from eigenreport.study.subsets import stored
 from eigenreport.study.table import Table
 
 
-def run(job: Job) -> None:
-    """Classify one table of new rows, the rows that were set aside, or those without a label."""
+def main(job: Job) -> None:
     name = job.wildcards["table"]
-    model = load_model(job.inputs.path("model.npz"), Model)
+    model = load_model(job.input.model, Model)
     fitted = open_dataset(job).table
     group = fitted.parts[0].keys.get("group", "")
     given = job.settings["predict"].get(name)
     title = given["source"] if given else f"the {name} rows"
     opened = new_table(model, given, group, fitted.parts[0].metadata) if given else _own_rows(job, model, name)
     with opened as table:
-        path = job.outputs[f"predictions/{name}.tsv"]
+        path = job.output.predictions
         with path.open("wb") as stream:
             predicted = write_predictions(model, table, title, stream)
         on_ids = numbering(table.parts, table.stores) if given else numbering_of_own_rows(job)
-        save(job.outputs[f"cache/predictions/{name}.npz"], shown_rows(table, predicted, path, on_ids))
+        save(job.output.shown, shown_rows(table, predicted, path, on_ids))
         warn(predicted.warnings)
         figures = as_json(predicted.accuracy, "No row has a label that the model knows, so none is scored.")
         if given:
             warn(_shared_group_warnings(fitted, table, title, group))
         elif name == "test" and predicted.accuracy:
             figures = _test_figures(job, predicted.accuracy, Design.of(fitted, table), group)
-    write_json(job.outputs[f"predictions/{name}.accuracy.json"], figures)
+    write_json(job.output.accuracy, figures)
 
 
 def _shared_group_warnings(fitted: Table, table: Table, title: str, group: str) -> list[str]:
@@ -64,7 +64,7 @@ def _shared_group_warnings(fitted: Table, table: Table, title: str, group: str) 
 def _test_figures(job: Job, tested: Accuracy, design: Design, group: str) -> dict[str, Any]:
     """The content of test.accuracy.json. `design` is of the fitted and the test rows."""
     assert design.is_test is not None
-    validated = job.inputs.record("cache/accuracy.npz", Accuracy)
+    validated = restore(job.input.cross_validation[0], Accuracy)
     centred = design.blocks_held_out_whole(np.where(design.is_test, 0, -1))
     tested = replace(tested, centred_on_own_rows=centred, note=f"{tested.note} {centring_note(centred)}".strip())
     tested = with_doubts(tested, validated, design, group, job.settings["validation"].get("dismiss") or [])
@@ -81,3 +81,7 @@ def _own_rows(job: Job, model: Model, name: str) -> Iterator[Table]:
     blocks = (block.where(np.array(block.labels) == "") for block in (table.all_blocks() if has_any else []))
     with tempfile.TemporaryDirectory() as folder:
         yield stored(blocks, table, name, lambda part: ArrowFile(Path(folder, part)))
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,23 +1,27 @@
-"""The `compare_scalings` step."""
+"""Fit the first two components under each scaling."""
 
 from eigenreport.base.messages import note
 from eigenreport.evidence.comparison import compare_scalings
 from eigenreport.pipeline.rows import as_blocks
-from eigenreport.results.storage import save
+from eigenreport.results.storage import restore, save
 from eigenreport.steps.files import open_dataset, write_table
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 from eigenreport.study.plan import Sample
 
 
-def run(job: Job) -> None:
-    """Fit the first two components under each scaling."""
+def main(job: Job) -> None:
     dataset = open_dataset(job)
-    sample = job.inputs.record("cache/sample.npz", Sample)
+    sample = restore(job.input.sample, Sample)
     comparison = compare_scalings(
         dataset.summary, as_blocks(dataset.prepared), sample.values, sample.codes, dataset.plan.is_indicator
     )
     if sample.note:
         note(f"Silhouettes: {sample.note}")
     shown = comparison.ratios.sum(axis=1)
-    write_table(job, "scale/comparison.tsv", comparison.scalings, shown, comparison.silhouettes)
-    save(job.outputs["cache/comparison.npz"], comparison)
+    write_table(job.output.comparison, comparison.scalings, shown, comparison.silhouettes)
+    save(job.output.scores, comparison)
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,4 +1,4 @@
-"""The `scaled_table` step."""
+"""Write every row's scaled features."""
 
 from itertools import chain
 
@@ -6,19 +6,24 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eigenreport.methods.scaling import Scaler
+from eigenreport.results.storage import restore
 from eigenreport.steps.files import open_dataset
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 
 
-def run(job: Job) -> None:
-    """Write every row's scaled features."""
-    dataset, scaler = open_dataset(job), job.inputs.record("cache/scaler.npz", Scaler)
+def main(job: Job) -> None:
+    dataset, scaler = open_dataset(job), restore(job.input.scaler, Scaler)
     features = dataset.plan.features
     names = [*(f"_{name}" if name in features else name for name in ("id", "class")), *features]
     batches = (
         pa.record_batch([block.ids, block.labels, *scaler.apply(values).T], names) for block, values in dataset.blocks()
     )
     first = next(batches)
-    with pq.ParquetWriter(job.outputs["scale/scaled.parquet"], first.schema) as writer:
+    with pq.ParquetWriter(job.output.scaled, first.schema) as writer:
         for batch in chain([first], batches):
             writer.write(batch)
+
+
+if __name__ == "__main__":
+    run_script(main)

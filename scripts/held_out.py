@@ -1,4 +1,4 @@
-"""The `held_out` step."""
+"""Write each row's held-out class, posteriors and scores on the kept axes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,31 +13,31 @@ from eigenreport.evidence.accuracy import log_odds
 from eigenreport.evidence.alignment import on_fewer_axes
 from eigenreport.evidence.trial import FoldFits, HeldOutSample, trial_of
 from eigenreport.methods.blocks import UNLABELLED, Array
-from eigenreport.results.storage import save
+from eigenreport.results.storage import restore, save
 from eigenreport.steps.files import open_dataset, open_lda, streamed_table, write_table
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 from eigenreport.study.plan import Sample
 
 
-def run(job: Job) -> None:
-    """Write each row's held-out class, posteriors and scores on the kept axes."""
+def main(job: Job) -> None:
     dataset = open_dataset(job)
     lda = open_lda(job).of_features(dataset.summary)
     if lda.why_absent:
-        write_table(job, "lda/held_out.tsv")
-        return save(job.outputs["cache/held_out.npz"], HeldOutSample(np.zeros(0), np.zeros((0, 0)), np.zeros((0, 0))))
+        write_table(job.output.held_out)
+        return save(job.output.sampled, HeldOutSample(np.zeros(0), np.zeros((0, 0)), np.zeros((0, 0))))
 
     classes, names = len(lda.priors), pa.array(dataset.plan.classes, pa.string())
-    overlaps = job.inputs.record("cache/folds.npz", FoldFits).overlaps
+    overlaps = restore(job.input.folds, FoldFits).overlaps
     results_at: Callable[[slice], Array]
     if overlaps.shape[1] >= lda.kept:
-        results_at = partial(_cached_rows, job.inputs.path("cache/fold_rows.f64"), 1 + classes + overlaps.shape[1])
+        results_at = partial(_cached_rows, job.input.fold_rows, 1 + classes + overlaps.shape[1])
     else:  # there were too many folds and classes to cache every axis
         results_at = trial_of(dataset, lda, job.settings, axes=lda.kept).results
 
-    sampled_positions, sampled = job.inputs.record("cache/sample.npz", Sample).positions, []
+    sampled_positions, sampled = restore(job.input.sample, Sample).positions, []
     headings = [*(f"posterior_{name}" for name in dataset.plan.classes), *axis_names("LD", lda.kept)]
-    with streamed_table(job, "lda/held_out.tsv", headings) as write:
+    with streamed_table(job.output.held_out, headings) as write:
         for where, block in dataset.table.numbered_blocks():
             folds, evidence, scores = np.split(results_at(where), [1, 1 + classes], axis=1)
             folds = folds.ravel().astype(int)
@@ -52,9 +52,13 @@ def run(job: Job) -> None:
 
     predicted, evidence, scores = map(np.concatenate, zip(*sampled, strict=True))
     with np.errstate(invalid="ignore"):  # rows that were not tested
-        save(job.outputs["cache/held_out.npz"], HeldOutSample(predicted, log_odds(evidence), scores))
+        save(job.output.sampled, HeldOutSample(predicted, log_odds(evidence), scores))
 
 
 def _cached_rows(path: Path, width: int, where: slice) -> Array:
     count = (where.stop - where.start) * width
     return np.fromfile(path, np.float64, count, offset=8 * where.start * width).reshape(-1, width)
+
+
+if __name__ == "__main__":
+    run_script(main)

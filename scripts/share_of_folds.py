@@ -1,4 +1,4 @@
-"""The `share_of_folds` step."""
+"""Run some of the folds, just as `cross_validate` would."""
 
 from threadpoolctl import threadpool_limits
 
@@ -7,10 +7,10 @@ from eigenreport.evidence.trial import planned_trial_of
 from eigenreport.results.storage import save
 from eigenreport.steps.files import open_dataset, open_lda
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 
 
-def run(job: Job) -> None:
-    """Run some of the folds, just as `cross_validate` would."""
+def main(job: Job) -> None:
     number, count = map(int, job.wildcards["scatteritem"].split("-of-"))
     with threadpool_limits(1):
         dataset, blocks = open_dataset(job), []
@@ -19,4 +19,8 @@ def run(job: Job) -> None:
             with dataset.table.naming_places():
                 planned = planned_trial_of(dataset, lda, job.settings, by_rank=True)
                 blocks = list(planned.held_out(job.threads, (number - 1, count)))
-    save(job.outputs[f"cache/folds/{number}-of-{count}.npz"], FoldShare(blocks))
+    save(job.output.share, FoldShare(blocks))
+
+
+if __name__ == "__main__":
+    run_script(main)

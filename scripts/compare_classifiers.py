@@ -1,4 +1,4 @@
-"""The `compare_classifiers` step."""
+"""Run other classifiers on the LDA's folds and stages, and on its test rows."""
 
 from dataclasses import replace
 
@@ -12,20 +12,21 @@ from eigenreport.evidence.rivals_on_test import Scored, conclusion_on_test, scor
 from eigenreport.evidence.set_aside import TEST_SET
 from eigenreport.pipeline.rows import joined, select
 from eigenreport.results.json_files import write_json
+from eigenreport.results.storage import restore
 from eigenreport.steps.files import open_dataset, open_lda, open_subset, write_records
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 from eigenreport.study.dataset import Dataset
 from eigenreport.study.design import Design
 from eigenreport.study.plan import Sample
 
 
-def run(job: Job) -> None:
-    """Run other classifiers on the LDA's folds and stages, and on its test rows."""
+def main(job: Job) -> None:
     dataset = open_dataset(job)
     lda = open_lda(job).of_features(dataset.summary)
     records, sentences = [], []
     if not lda.why_absent:
-        sample, recipe = job.inputs.record("cache/sample.npz", Sample), dataset.recipe(job.settings)
+        sample, recipe = restore(job.input.sample, Sample), dataset.recipe(job.settings)
         rows, design = joined(select(dataset.raw(recipe), sample.mask)), dataset.design.where(sample.positions)
         validation, width = job.settings["validation"], rows.values.shape[1]
         folds = choose_folds(lda, recipe, design, validation, width)
@@ -46,8 +47,8 @@ def run(job: Job) -> None:
         if design.groups is not None:
             sentences.append("The p-values of the cross-validation take the rows as independent.")
         sentences = [lead, *sentences, sampling]
-    write_records(job, "lda/classifiers.tsv", records)
-    write_json(job.outputs["cache/classifiers.json"], text := " ".join(filter(None, sentences)))
+    write_records(job.output.classifiers, records)
+    write_json(job.output.conclusion, text := " ".join(filter(None, sentences)))
     note(text)
 
 
@@ -61,5 +62,9 @@ def _on_test_rows(job: Job, dataset: Dataset, sample: Sample) -> tuple[Scored, b
     design = Design.of(dataset.table, test)
     groups = None if design.groups is None else design.groups[design.is_test]
     shares_groups = design.shares_fitted_group.any() and TEST_SET not in (validation.get("dismiss") or [])
-    is_suspect = bool(shares_groups or job.inputs.record("cache/accuracy.npz", Accuracy).suspicion)
+    is_suspect = bool(shares_groups or restore(job.input.doubts, Accuracy).suspicion)
     return score_test_rows(dataset, sample, open_lda(job), test, groups, validation["seed"]), is_suspect
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,4 +1,4 @@
-"""The `cross_validate` step."""
+"""Accuracy on held-out rows, a permutation test, and the verdict."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,24 +20,24 @@ from eigenreport.evidence.verdict import as_json
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda
 from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import save
+from eigenreport.results.storage import restore, save
 from eigenreport.steps.files import open_dataset, open_lda, open_subset, streamed_table, write_table
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 from eigenreport.study.dataset import Dataset
 from eigenreport.study.plan import Plan, Sample
 from eigenreport.study.table import Table
 
 
-def run(job: Job) -> None:
-    """Accuracy on held-out rows, a permutation test, and the verdict."""
+def main(job: Job) -> None:
     with threadpool_limits(1):  # the cores go to whole folds, so that no sum depends on their number
         _cross_validate(job)
 
 
 def _folds(job: Job, planned: PlannedTrial) -> Iterator[HeldOutRows]:
     """Those that other jobs have run, or else all of them now."""
-    if shares := job.inputs.matching("cache/folds/*.npz"):
-        return (rows for share in shares for rows in job.inputs.record(share, FoldShare).blocks)
+    if job.input.shares:
+        return (rows for share in job.input.shares for rows in restore(share, FoldShare).blocks)
     return planned.held_out(job.threads)
 
 
@@ -46,7 +46,7 @@ def _cross_validate(job: Job) -> None:
     lda = reduced.of_features(dataset.summary)
     if lda.why_absent:
         return _write_nothing(job, f"There is no LDA: {lda.why_absent}.")
-    sample = job.inputs.record("cache/sample.npz", Sample)
+    sample = restore(job.input.sample, Sample)
     trial, accuracy, warnings = assess(dataset, sample, reduced, job.settings, partial(_folds, job))
     accuracy = replace(accuracy, training_errors=_write_rows(job, dataset, lda, trial))
     warn(warnings)
@@ -56,10 +56,10 @@ def _cross_validate(job: Job) -> None:
     _write_diagnostic_test(job, as_a_test)
     note(accuracy.note)
     note(figures["summary"])
-    write_json(job.outputs["lda/accuracy.json"], figures)
-    write_table(job, "lda/confusion.tsv", accuracy.classes, accuracy.confusion, further=accuracy.classes)
-    save(job.outputs["cache/accuracy.npz"], accuracy)
-    save(job.outputs["cache/folds.npz"], trial.fold_fits)
+    write_json(job.output.verdict, figures)
+    write_table(job.output.confusion, accuracy.classes, accuracy.confusion, further=accuracy.classes)
+    save(job.output.accuracy, accuracy)
+    save(job.output.folds, trial.fold_fits)
     _write_ranks(job, dataset, lda, trial, accuracy)
 
 
@@ -67,7 +67,7 @@ def _write_rows(job: Job, dataset: Dataset, lda: Lda, trial: Trial) -> int:
     """Cache each row's results, and list the misclassified ones. Returns the errors of the fit that saw them all."""
     classes = pa.array(dataset.plan.classes, pa.string())
     training_errors = 0
-    with job.outputs["cache/fold_rows.f64"].open("wb") as cached, streamed_table(job, "lda/misclassified.tsv") as write:
+    with job.output.fold_rows.open("wb") as cached, streamed_table(job.output.misclassified) as write:
         for where, block, values in dataset.numbered_blocks():
             results, predicted = trial.results(where), trial.predicted[where]
             cached.write(results.tobytes())
@@ -88,8 +88,8 @@ def _write_ranks(job: Job, dataset: Dataset, lda: Lda, trial: Trial, accuracy: A
     warn(cost_warnings(ranks, lda))
     count = len(ranks.errors)
     of_test_rows = [ranks.test_errors, [ranks.test_rows] * count] if ranks.test_rows else [[""] * count] * 2
-    write_table(job, "lda/ranks.tsv", np.arange(1, count + 1), ranks.errors, [ranks.rows] * count, *of_test_rows)
-    save(job.outputs["cache/ranks.npz"], ranks)
+    write_table(job.output.ranks, np.arange(1, count + 1), ranks.errors, [ranks.rows] * count, *of_test_rows)
+    save(job.output.errors_by_rank, ranks)
 
 
 def _labelled_test_rows(job: Job, plan: Plan) -> Iterator[tuple[Array, Array]]:
@@ -105,17 +105,21 @@ def _labelled_test_rows(job: Job, plan: Plan) -> Iterator[tuple[Array, Array]]:
 
 
 def _write_diagnostic_test(job: Job, as_a_test: DiagnosticTest) -> None:
-    write_table(job, "lda/thresholds.tsv", *as_a_test.thresholds.T)
-    save(job.outputs["cache/diagnostic_test.npz"], as_a_test)
+    write_table(job.output.thresholds, *as_a_test.thresholds.T)
+    save(job.output.diagnostic_test, as_a_test)
 
 
 def _write_nothing(job: Job, reason: str) -> None:
-    write_json(job.outputs["lda/accuracy.json"], as_json(None, reason))
-    write_table(job, "lda/confusion.tsv")
-    write_table(job, "lda/misclassified.tsv")
-    write_table(job, "lda/ranks.tsv")
-    save(job.outputs["cache/ranks.npz"], Ranks(why_absent="there is no LDA"))
+    write_json(job.output.verdict, as_json(None, reason))
+    write_table(job.output.confusion)
+    write_table(job.output.misclassified)
+    write_table(job.output.ranks)
+    save(job.output.errors_by_rank, Ranks(why_absent="there is no LDA"))
     _write_diagnostic_test(job, DiagnosticTest(reason))
-    save(job.outputs["cache/accuracy.npz"], Accuracy("", [], np.zeros((0, 0)), np.zeros(0)))
-    save(job.outputs["cache/folds.npz"], FoldFits(np.zeros((0, 0, 0)), {}))
-    job.outputs["cache/fold_rows.f64"].touch()
+    save(job.output.accuracy, Accuracy("", [], np.zeros((0, 0)), np.zeros(0)))
+    save(job.output.folds, FoldFits(np.zeros((0, 0, 0)), {}))
+    job.output.fold_rows.touch()
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,4 +1,4 @@
-"""The `diff` step."""
+"""Hold our results against scikit-learn's and the textbook's."""
 
 from dataclasses import astuple, replace
 
@@ -10,18 +10,18 @@ from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Held, Rows, as_blocks
 from eigenreport.pipeline.training import Prepared, Recipe, train
-from eigenreport.results.storage import save
+from eigenreport.results.storage import restore, save
 from eigenreport.steps.files import open_dataset, open_lda, write_records
 from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
 from eigenreport.study.plan import Sample
 
 
-def run(job: Job) -> None:
-    """Hold our results against scikit-learn's and the textbook's."""
+def main(job: Job) -> None:
     dataset, reduced = open_dataset(job), open_lda(job)
-    scaler = job.inputs.record("cache/scaler.npz", Scaler)
-    pca = job.inputs.record("cache/pca.npz", Pca)
-    sample = job.inputs.record("cache/sample.npz", Sample)
+    scaler = restore(job.input.scaler, Scaler)
+    pca = restore(job.input.pca, Pca)
+    sample = restore(job.input.sample, Sample)
     rows, summary = Rows.of(sample.values, sample.codes, dataset.plan.features), dataset.summary
     rows = replace(rows, is_indicator=dataset.plan.is_indicator)
 
@@ -38,5 +38,9 @@ def run(job: Job) -> None:
 
     checks, paired = compare_with_others(rows, summary, scaler, pca, reduced, job.settings["lda"]["shrinkage"])
     checks = [replace(check, explanation=f"{check.explanation} {sample.note}".strip()) for check in checks]
-    write_records(job, "sklearn/diff.tsv", [astuple(check) for check in checks + on_all_rows])
-    save(job.outputs["cache/sklearn.npz"], paired)
+    write_records(job.output.diff, [astuple(check) for check in checks + on_all_rows])
+    save(job.output.scores, paired)
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,0 +1,32 @@
+"""Draw every figure."""
+
+import os
+
+from eigenreport.base.messages import warn
+from eigenreport.figures.findings import Findings
+from eigenreport.figures.gallery import draw_all
+from eigenreport.figures.redrawing import record_of
+from eigenreport.results.figure_list import write_figure_list
+from eigenreport.results.json_files import write_json
+from eigenreport.results.storage import save
+from eigenreport.steps.job import Job
+from eigenreport.steps.named_rows import named_rows
+from eigenreport.steps.running import run_script
+
+
+def main(job: Job) -> None:
+    found = Findings(job.results)
+    found.named = named_rows(job, found)
+    save(job.output.named_rows, found.named)
+    workers = min(job.threads, os.cpu_count() or 1)
+    settings = job.settings["figures"]
+    folder = job.folder_for("figures")
+    drawn = draw_all(found, settings, folder, workers)
+    warn(drawn.warnings)
+    write_json(job.output.captions, drawn.captions)
+    write_json(job.output.record, record_of(drawn, settings, job.results))
+    write_figure_list(job.output.figures, folder.iterdir())
+
+
+if __name__ == "__main__":
+    run_script(main)

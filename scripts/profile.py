@@ -1,0 +1,38 @@
+"""Look the table over for likely mistakes, and say what is analysed and what is left out."""
+
+import pyarrow as pa
+
+from eigenreport.advice.review import review
+from eigenreport.base.messages import warn
+from eigenreport.reading.part import ArrowFile
+from eigenreport.results.json_files import read_json, write_json
+from eigenreport.results.storage import restore
+from eigenreport.steps.files import open_dataset, streamed_table, subset_files
+from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
+from eigenreport.study.annotations import annotations_of_dropped
+from eigenreport.study.gaps import dropped_rows
+from eigenreport.study.plan import Sample
+
+
+def main(job: Job) -> None:
+    dataset, profile = open_dataset(job), read_json(job.input.validated)
+    doubts = review(dataset, restore(job.input.sample, Sample), job.settings)
+    warn(doubts)
+
+    del profile["annotations"]  # only for checking the settings
+    reasons = profile.pop("dropped_features")
+    annotations = annotations_of_dropped(dataset.table.parts[0], list(reasons))
+    with streamed_table(job.output.dropped_features, list(annotations)) as write:
+        write([pa.array(texts, pa.string()) for texts in (list(reasons), reasons.values(), *annotations.values())])
+    with streamed_table(job.output.dropped_rows) as write:
+        for path in subset_files(job, "dropped"):
+            for batch in ArrowFile(path):
+                write(batch.columns)
+        for columns in dropped_rows(dataset.table):
+            write(columns)
+    write_json(job.output.profile, profile | {"warnings": profile["warnings"] + doubts})
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,0 +1,21 @@
+"""Find each feature's centre and scale."""
+
+from eigenreport.methods.scaling import fit_scaler
+from eigenreport.methods.summary import Summary
+from eigenreport.results.json_files import write_json
+from eigenreport.results.storage import restore, save
+from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
+from eigenreport.study.plan import Plan
+
+
+def main(job: Job) -> None:
+    plan = restore(job.input.plan, Plan)
+    scaler = fit_scaler(restore(job.input.summary, Summary), job.settings["scaling"], plan.is_indicator)
+    described = {"method": scaler.method, "features": plan.features, "centre": scaler.centre, "scale": scaler.scale}
+    write_json(job.output.description, described)
+    save(job.output.scaler, scaler)
+
+
+if __name__ == "__main__":
+    run_script(main)

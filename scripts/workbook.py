@@ -1,0 +1,16 @@
+"""Gather the tables in one Excel file."""
+
+from eigenreport.report.workbook import write_workbook
+from eigenreport.results.json_files import read_json
+from eigenreport.results.outputs import values_note
+from eigenreport.steps.job import Job
+from eigenreport.steps.running import run_script
+
+
+def main(job: Job) -> None:
+    tables = {f"{path.parent.name}/{path.name}": path for path in [*job.input.tables, *job.input.predictions]}
+    write_workbook(tables, job.output.workbook, values_note(read_json(job.input.profile)))
+
+
+if __name__ == "__main__":
+    run_script(main)
