@@ -5,14 +5,22 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
+from typing import NoReturn
 
 from eigenreport import __version__
+from eigenreport.base.addresses import public_form, up_to_any_url
 from eigenreport.base.messages import REFUSAL_MARK, Refusal, warn, write_utf8
 from eigenreport.console.options import PLACEHOLDERS, as_source, read_settings, with_options
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It repeats the arguments that it cannot place."""
+        super().error(up_to_any_url(message))
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="eigenreport", description="PCA and LDA reports from a labelled table.")
+    parser = _Parser(prog="eigenreport", description="PCA and LDA reports from a labelled table.")
     parser.add_argument("--version", action="version", version=f"eigenreport {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser(
@@ -93,12 +101,12 @@ def _predict(options: argparse.Namespace) -> None:
     from eigenreport.models.new_table import new_table
     from eigenreport.models.predictions import write_predictions
 
-    model = load_model(options.model, Model)
+    model = load_model(public_form(options.model), Model)
     given = {"source": options.table, "read": read_settings(options.read)}
     given |= {key: value for key in ("samples", "id") if (value := getattr(options, key))}
     # Through a file, so that a refusal halfway prints no rows.
     with new_table(model, given) as table, tempfile.TemporaryFile() as whole:
-        found = write_predictions(model, table, options.table, whole)
+        found = write_predictions(model, table, public_form(options.table), whole)
         warn(found.warnings)
         if scored := found.accuracy:
             print(

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from eigenreport import SNAKEFILE
+from eigenreport.base.addresses import up_to_any_url, with_public_forms
 from eigenreport.base.inheritance import inherited
 from eigenreport.base.messages import Refusal, listing, quoted, suggestion
 from eigenreport.base.settings import (
@@ -43,19 +44,18 @@ def dataset_schema() -> Settings:
 
 
 def checked_datasets(config: Mapping[str, Any]) -> dict[str, Settings]:
-    """Each dataset's settings, with every default filled in."""
+    """Each dataset's settings, with every default filled in and each URL in its public form."""
     if isinstance(given := config.get("datasets"), Mapping):
         named = {str(name): settings for name, settings in given.items()}
         config = {**config, "datasets": {name: inherited(name, named) for name in named}}
     datasets = _checked(config, schema())["datasets"]
-    for name, settings in datasets.items():
-        _complete(settings, f"datasets.{name}.")
-    return datasets
+    met: dict[str, str] = {}
+    return {name: _complete(with_public_forms(own, met), f"datasets.{name}.") for name, own in datasets.items()}
 
 
 def checked_settings(settings: Mapping[str, Any]) -> Settings:
     """One dataset's settings, as a command or a Python caller gives them."""
-    return _complete(_checked({"source": "-", **settings}, dataset_schema()), "")
+    return _complete(with_public_forms(_checked({"source": "-", **settings}, dataset_schema()), {}), "")
 
 
 def _checked(value: Mapping[str, Any], rules: Settings) -> Settings:
@@ -125,12 +125,12 @@ def _as_number(value: Any, types: set[str]) -> Any:
 def _explain(error: "ValidationError") -> str:
     # Where one alternative fits but for an entry, as in a mapping of priors, that entry is the fault.
     error = next((inner for inner in error.context or [] if inner.relative_path), error)
-    place = ".".join(str(step) for step in error.absolute_path if isinstance(step, str))
+    place = ".".join(up_to_any_url(step) for step in error.absolute_path if isinstance(step, str))
     rules: Any = error.schema
     instance: Any = error.instance
     if error.validator == "additionalProperties":
         valid = list(rules["properties"])
-        unknown = next(key for key in instance if key not in valid)
+        unknown = next(up_to_any_url(key) for key in instance if key not in valid)
         homes = [f"`{home}`" for home, own in rules["properties"].items() if unknown in own.get("properties", {})]
         hint = f" It belongs under {homes[0]}." if homes else suggestion(unknown, valid)
         return f"Unknown key {quoted(unknown)} in `{place or 'the config'}`.{hint or f' Use {listing(valid, 20)}.'}"
@@ -140,7 +140,7 @@ def _explain(error: "ValidationError") -> str:
             f"`{next(key for key in rules['required'] if key not in instance)}`."
         )
     wanted = rules.get("description", "a mapping of settings")
-    return f"`{place}` must be {wanted}, not {quoted(instance)}.{_hint(instance, rules)}"
+    return f"`{place}` must be {wanted}, not {quoted(up_to_any_url(instance))}.{_hint(instance, rules)}"
 
 
 def _hint(value: Any, rules: Settings) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from eigenreport.base.addresses import up_to_any_url
 from eigenreport.base.messages import Refusal, listing, quoted, suggestion
 from eigenreport.base.settings import (
     Settings,
@@ -18,7 +19,7 @@ def inherited(name: str, datasets: Mapping[str, Any], heirs: Sequence[str] = ())
         return own
     if (parent := str(own["like"])) not in datasets:
         raise Refusal(
-            f"`datasets.{name}.like` names {quoted(parent)}, but the datasets are {listing(datasets)}."
+            f"`datasets.{name}.like` names {quoted(up_to_any_url(parent))}, but the datasets are {listing(datasets)}."
             f"{suggestion(parent, datasets)}"
         )
     if parent in (chain := [*heirs, name]):

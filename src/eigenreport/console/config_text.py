@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 from eigenreport.advice.advice import Advice, inline, with_advice
+from eigenreport.base.addresses import with_full_addresses
 from eigenreport.base.config import checked_settings
 
 COMMENTS = {
@@ -23,6 +24,7 @@ COMMENTS = {
 def config_text(name: str, given: Mapping[str, Any], followed: Sequence[Advice]) -> str:
     """Of the dataset `name`. The reasons of the advice that was `followed` stand above their settings."""
     defaults: dict[str, Any] = checked_settings({}) | {"ignore": []}
+    given = with_full_addresses(given)
     shown = {**given, **{key: given.get(key, defaults[key]) for key in COMMENTS if key in defaults}}
     lines = ["# Edit this file, then: eigenreport run", "datasets:", f"  {inline(name)}:"]
 

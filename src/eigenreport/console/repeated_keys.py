@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from eigenreport.base.addresses import up_to_any_url
 from eigenreport.base.messages import quoted
 
 
@@ -19,7 +20,7 @@ def repeated_keys(path: str | Path) -> list[str]:
         last = {str(key.value): value for key, value in pairs}
         for key, value in pairs:
             if (name := str(key.value)) in seen and name != "<<":
-                used = " ".join(text[last[name].start_mark.index : last[name].end_mark.index].split())
+                used = up_to_any_url(" ".join(text[last[name].start_mark.index : last[name].end_mark.index].split()))
                 first, last = seen[name].start_mark.line + 1, key.start_mark.line + 1
                 lines = f"line {first}" if first == last else f"lines {first} and {last}"
                 yield f"{path} gives `{place}{name}` twice, on {lines}. The last is used: {quoted(used)}. Remove one."

@@ -19,6 +19,7 @@ from eigenreport.advice.review import advice_on, review, suggestions
 from eigenreport.advice.sample_columns import column_advice
 from eigenreport.advice.sample_files import sample_file_advice
 from eigenreport.advice.sheets import sheet_advice
+from eigenreport.base.addresses import HIDDEN
 from eigenreport.base.config import checked_settings
 from eigenreport.base.messages import Refusal
 from eigenreport.base.planning import source_files
@@ -63,7 +64,7 @@ def start(given: dict[str, Any]) -> str:
 
 def _dataset_name(sources: Sequence[str]) -> str:
     """After its one file, or the folder of its several."""
-    first = Path(sources[0].removeprefix("builtin:").removesuffix(".gz"))
+    first = Path(sources[0].removeprefix("builtin:").partition(f"?{HIDDEN}")[0].removesuffix(".gz"))
     stem = first.stem if len(sources) == 1 else Path(sources[0]).parent.name
     return re.sub(r"\W+", "_", stem).strip("_") or "study"
 

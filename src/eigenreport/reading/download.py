@@ -14,6 +14,7 @@ import tenacity
 import urllib3
 
 from eigenreport.base import limits
+from eigenreport.base.addresses import full_address
 from eigenreport.base.messages import Refusal
 from eigenreport.results.checksums import checksum
 
@@ -39,7 +40,10 @@ class _Failure(Exception):
 
 
 def download(url: str, sha256: str | None, target: Path) -> None:
-    """Write the file at `url` to `target`. `sha256` tells whether gzip was the file's own, or only for the journey."""
+    """Write the file at `url`, a public form, to `target`.
+
+    `sha256` tells whether gzip was the file's own, or only for the journey.
+    """
 
     def pause(state: Any) -> float:
         failure = state.outcome.exception()
@@ -58,9 +62,10 @@ def download(url: str, sha256: str | None, target: Path) -> None:
 
 
 def _attempt(url: str, sha256: str | None, target: Path) -> None:
+    address = full_address(url)
     try:
         with requests.get(
-            url, headers={"Accept-Encoding": "identity"}, stream=True, timeout=TIMEOUT_SECONDS
+            address, headers={"Accept-Encoding": "identity"}, stream=True, timeout=TIMEOUT_SECONDS
         ) as response:
             _check_answer(response)
             # The bytes as they were sent: the library's own decoding would take a cut-off gzip stream for whole.
@@ -71,8 +76,11 @@ def _attempt(url: str, sha256: str | None, target: Path) -> None:
         raise _Failure("the download was cut off") from None
     except requests.ConnectionError:
         raise _Failure("the connection failed") from None
-    except requests.RequestException as error:
-        raise _Failure(str(error), may_pass=False) from None
+    except requests.TooManyRedirects:
+        raise _Failure("the server redirects without end", may_pass=False) from None
+    except (requests.RequestException, ValueError) as error:  # its own text may quote the full address
+        cause = f"the address, or one that it redirects to, cannot be used ({type(error).__name__})"
+        raise _Failure(cause, may_pass=False) from None
     if "gzip" in response.headers.get("Content-Encoding", "") and not _is_published_as_gzip(url, sha256, target):
         packed = target.rename(target.with_name(target.name + ".gz"))
         try:
