@@ -25,6 +25,7 @@ from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.reduction import PlsComponents
 from eigenreport.pipeline.rows import as_blocks
 from eigenreport.results.json_files import write_json
+from eigenreport.results.storage import restore
 from eigenreport.steps.files import open_dataset, open_lda, write_by_feature, write_records, write_table
 from eigenreport.steps.job import Job
 from eigenreport.steps.running import run_script

@@ -20,7 +20,7 @@ from eigenreport.results.json_files import read_json
 from eigenreport.steps.running import run_job
 
 
-def without_jobs(folder, *options, snakefile=ROOT / "Snakefile"):
+def without_jobs(folder, *options, succeeds=True, snakefile=ROOT / "Snakefile"):
     """What Snakemake prints, under options with which it starts no job."""
     console = io.StringIO()
     with (
@@ -31,7 +31,7 @@ def without_jobs(folder, *options, snakefile=ROOT / "Snakefile"):
         pytest.raises(SystemExit) as end,
     ):
         snakemake.cli.main(["--cores", "2", "--snakefile", str(snakefile), *options])
-    assert end.value.code == 0, console.getvalue()
+    assert (end.value.code == 0) == succeeds, console.getvalue()
     return console.getvalue()
 
 
@@ -41,12 +41,17 @@ def planned(folder, *options):
 
 
 def make_results(folder, *options, **keywords):
-    """Carry out the commands of a dry run, which lists each job after those that it needs.
+    """Do what a run would. The jobs leave their receipts, but Snakemake has no notes of them."""
+    carry_out(folder, commands_for(folder, *options, **keywords))
 
-    Snakemake has no notes of these jobs afterwards, so a test of what reruns needs `helpers.snakemake`.
-    """
+
+def commands_for(folder, *options, **keywords):
+    """The commands of a dry run, which lists each job after those that it needs."""
     plan = without_jobs(folder, "--dry-run", "--printshellcmds", *options, **keywords).splitlines()
-    commands = [shlex.split(line.removeprefix("Shell command: ")) for line in plan if " --job " in line]
+    return [shlex.split(line.removeprefix("Shell command: ")) for line in plan if " --job " in line]
+
+
+def carry_out(folder, commands):
     with chdir(folder), _logging_restored():
         for _python, _flag, script, *words in commands:
             outputs, log = read_json(words[1])["output"].values(), words[-1]

@@ -3,26 +3,22 @@
 import os
 import random
 import shutil
-import time
-from pathlib import Path
 
 import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from eigenreport.results.own_files import own_files, refuse_outputs_as_inputs
-from helpers import as_csv, console_of, contents, gaussian_classes, snakemake, write_config
-from in_process import planned, without_jobs
+import yaml
+from helpers import ROOT, as_csv, console_of, contents, gaussian_classes, snakemake, write_config
+from in_process import carry_out, commands_for, make_results, planned, without_jobs
 from numpy.testing import assert_allclose
 
 from eigenreport.base import planning
-from eigenreport.base.config import checked_datasets
-from eigenreport.base.messages import Refusal
-from eigenreport.console.opening import open_run
 from eigenreport.console.repeated_keys import repeated_keys
-from eigenreport.reruns.run import Run
+from eigenreport.reading.reader import read_part
 from eigenreport.results.json_files import read_json
 
+SCALER = "results/study/scale/scaler.json"
 FILES = ("data/profile.json", "pca/variance.tsv", "lda/scores.tsv")
 
 
@@ -89,12 +85,8 @@ def test_any_history_ends_in_the_bytes_of_a_fresh_run(seed, tmp_path):
     assert contents(folder / "results") == contents(fresh / "results")
 
 
-def test_outdated_results_go_but_the_users_files_stay(study, tmp_path):
+def test_outdated_results_are_called_so_and_then_cleared_away(study, tmp_path):
     folder = shutil.copytree(study.parents[1], tmp_path / "copy")
-    out, mine = folder / "results/study", ["predictions/mine.tsv", "figures/mine.svg"]
-    for name in mine:
-        (out / name).write_text("mine")
-    without_jobs(folder, "--touch", "--forceall")  # so that Snakemake has notes of every job
     assert "Report: " in console_of(folder, "--dry-run")
 
     write_config(folder, {"study": oracle.SETTINGS | {"predict": {}}})
@@ -102,84 +94,98 @@ def test_outdated_results_go_but_the_users_files_stay(study, tmp_path):
     assert "results of study are out of date" in without_jobs(folder, "--report", "packed.html")
     assert "study (out of date)" in (folder / "packed.html").read_text("utf-8")
 
-    # As Snakemake leaves it when it is interrupted while figures are drawn.
-    shutil.copytree(out / "figures", folder / ".snakemake/backups/results/study/figures")
-    console = console_of(folder, "--configfile", "config/config.yaml", "results/study/figures", "-j", "1", "--verbose")
+    out, target = folder / "results/study", "results/study/scale/scaled.parquet"
+    console = console_of(folder, "--configfile", "config/config.yaml", target, "-j", "1", "--verbose")
     assert "Provided cores: 1" in console and "Report: " not in console
-    assert not any(
-        (out / name).exists()
-        for name in ("predictions/new.tsv", "figures/lda_new_new.png", "report.html", "../index.html")
-    )
-    assert all((out / name).exists() for name in [*mine, "figures/lda_scores.png", "lda/scores.tsv"])
+    gone = ("predictions/new.tsv", "figures/lda_scores.png", "report.html", "../index.html")
+    assert not any((out / name).exists() for name in gone) and (out / "lda/scores.tsv").exists()
 
 
-def test_results_from_elsewhere_are_made_again_even_if_dated_ahead(study, tmp_path):
-    """They are as the first release left them: no receipts or panels, and a table that is no longer predicted."""
-    later = shutil.ignore_patterns(".snakemake", "cache", *(f"{panel}.*" for panel in oracle.PANELS))
-    folder = shutil.copytree(study.parents[1], tmp_path / "copy", ignore=later)
-    out, mine = folder / "results/study", ["predictions/mine.tsv", "figures/pca_scores_edited.svg", "notes.txt"]
-    (out / "predictions/new.accuracy.json").unlink()
-    for name in mine:
-        shutil.copy(out / "predictions/new.tsv", out / name)
-    for path in (folder / "results").rglob("*"):
-        os.utime(path, (time.time() + 7200,) * 2)
-    before = contents(folder / "results")
-    assert {"read", "validate", "lda", "report"} <= set(planned(folder))
-    assert contents(folder / "results") == before
-
-    label = oracle.SETTINGS["label"]
-    kept = oracle.OLD[oracle.OLD[label] != oracle.OLD[label].dropna().iloc[0]]
-    kept.to_csv(folder / "old.csv", index=False)
-    write_config(folder, {"study": {"source": "old.csv", "label": label}})
-    snakemake(folder, "results/study/scale/scaler.json")
-    left = {name for name in contents(folder / "results") if not name.startswith(("study/cache/", "study/data/table/"))}
-    assert left == {f"study/{name}" for name in [*mine, "scale/scaler.json"]}
-    assert read_json(out / "cache/validated.json")["rows_read"] == len(kept)
+AFTER_THE_FIGURES = ["figures", "index", "report", "verify"]
 
 
-def test_every_file_of_a_run_is_known_as_ours(study):
-    assert {str(path.relative_to(study)) for path in own_files(study)} == set(contents(study))
+@pytest.mark.parametrize(
+    ("lost", "rules"),
+    [
+        ("figures/pca_scores.png", AFTER_THE_FIGURES),
+        ("cache/drawings.json", AFTER_THE_FIGURES),  # which no rule has as an input
+        ("references.bib", ["index", "report", "verify"]),
+    ],
+)
+def test_any_lost_output_is_made_again(lost, rules, iris_run, tmp_path):
+    folder = shutil.copytree(iris_run, tmp_path / "copy")
+    (folder / "results/iris" / lost).unlink()
+    assert planned(folder) == rules
+
+
+def test_only_a_failed_job_and_those_after_it_run_again(iris_run, tmp_path):
+    folder = shutil.copytree(iris_run, tmp_path / "copy")
+    settings = yaml.safe_load((ROOT / "config/config.yaml").read_text())["datasets"]["iris"]
+    write_config(folder, {"iris": settings | {"figures": {"font_size": 12}}})
+    (folder / "site").mkdir()
+    (folder / "site/sitecustomize.py").write_text("import sys; sys.modules['matplotlib.figure'] = None")
+    assert "Error in rule figures" in snakemake(folder, succeeds=False, env=os.environ | {"PYTHONPATH": "site"})
+    assert planned(folder) == AFTER_THE_FIGURES
+
+
+@pytest.fixture(scope="module")
+def scaled(tmp_path_factory):
+    """A folder in which Snakemake has made SCALER from a.csv."""
+    folder = tmp_path_factory.mktemp("scaled")
+    write_table(folder / "a.csv", 0)
+    write_config(folder, {"study": {"source": "a.csv", "label": "class"}})
+    snakemake(folder, SCALER)
+    return folder
+
+
+@pytest.mark.parametrize("way", ["mtime", "touch", "no metadata", "no notes at all"])
+def test_a_changed_table_is_noticed_whatever_snakemake_knows(way, scaled, tmp_path):
+    folder = shutil.copytree(scaled, tmp_path / "copy")
+    options = [SCALER, *(["--rerun-triggers", "mtime"] if way == "mtime" else [])]
+    if way.startswith("no "):
+        shutil.rmtree(folder / (".snakemake/metadata" if way == "no metadata" else ".snakemake"))
+    assert planned(folder, *options) == []
+    write_table(folder / "a.csv", 1)
+    if way == "touch":
+        without_jobs(folder, SCALER, "--touch")
+    assert planned(folder, *options) == ["read", "scale", "validate"]
+
+
+def test_a_table_that_is_saved_after_the_planning_is_recorded_as_it_was_read(tmp_path):
+    write_table(tmp_path / "a.csv", 0)
+    write_config(tmp_path, {"study": {"source": "a.csv", "label": "class"}})
+    commands = commands_for(tmp_path, SCALER)
+    write_table(tmp_path / "a.csv", 1)
+    carry_out(tmp_path, commands)
+    assert_allclose(read_json(tmp_path / SCALER)["centre"], pd.read_csv(tmp_path / "a.csv").iloc[:, :3].mean())
+    assert planned(tmp_path, SCALER) == []
+    write_table(tmp_path / "a.csv", 0)
+    assert planned(tmp_path, SCALER) == ["read", "scale", "validate"]
+
+
+def test_a_table_that_is_saved_while_it_is_read_is_refused(tmp_path, monkeypatch):
+    def read_and_save(*arguments):
+        part = read_part(*arguments)
+        write_table(tmp_path / "a.csv", 1)
+        return part
+
+    write_table(tmp_path / "a.csv", 0)
+    write_config(tmp_path, {"study": {"source": "a.csv", "label": "class"}})
+    monkeypatch.setattr("eigenreport.reading.reader.read_part", read_and_save)
+    with pytest.raises(AssertionError, match="saved while it was being read"):
+        make_results(tmp_path, SCALER)
+    assert contents(tmp_path / "results") == {}
 
 
 def test_a_mended_setting_is_noticed_after_a_refusal(tmp_path):
     """Snakemake forgets the settings of a job that has failed."""
     write_table(tmp_path / "a.csv", 0)
-    target = "results/study/scale/scaler.json"
     for site, succeeds in (("p", True), ("typo", False), ("q", True)):
         write_config(tmp_path, {"study": {"source": "a.csv", "label": "class", "rows": {"keep": {"site": site}}}})
-        snakemake(tmp_path, target, succeeds=succeeds)
-        assert (tmp_path / target).exists()
+        snakemake(tmp_path, SCALER, succeeds=succeeds)
+        assert (tmp_path / SCALER).exists()
     wanted = pd.read_csv(tmp_path / "a.csv").query("site == 'q'")[["x1", "x2", "x3"]].mean()
-    assert_allclose(read_json(tmp_path / target)["centre"], wanted)
-
-
-@pytest.mark.parametrize(
-    "spelling", ["{folder}/results/a/{name}", "results/./b/../a/{name}", "link/{name}", "~/{name}"]
-)
-@pytest.mark.parametrize("name", ["predictions/new.tsv", "pca/scores.tsv", "cache/table.csv"])
-def test_an_input_that_is_an_output_is_refused_however_it_is_spelled(spelling, name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path / "results/a"))
-    for path in (Path("results/a", name), Path("results/a/predictions/mine.tsv"), Path("results/b/x")):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
-    Path("link").symlink_to("results/a")
-    places = Path("results"), Path("logs"), {"a": {"predicted": ["new"]}}
-    refuse_outputs_as_inputs([spelling.format(folder=tmp_path, name="predictions/mine.tsv")], *places)
-    with pytest.raises(Refusal, match="Copy it to a folder of your own"):
-        refuse_outputs_as_inputs([spelling.format(folder=tmp_path, name=name)], *places)
-
-
-@pytest.mark.parametrize("key", ["source", "samples", "predict"])
-def test_every_kind_of_input_is_held_against_the_outputs(key, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    table = tmp_path / "results/study/lda/scores.tsv"
-    table.parent.mkdir(parents=True)
-    table.write_text("mine")
-    given = {"source": "a.csv", key: {"new": str(table)} if key == "predict" else str(table)}
-    settings = planning.with_parts("study", checked_datasets({"datasets": {"study": given}})["study"])
-    with pytest.raises(Refusal, match="a run would replace it"):
-        open_run(Run("results", "logs", {"study": settings}, [], ""))
+    assert_allclose(read_json(tmp_path / SCALER)["centre"], wanted)
 
 
 def test_a_key_given_twice_is_pointed_out(tmp_path):

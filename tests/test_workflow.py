@@ -25,7 +25,7 @@ from helpers import (
     snakemake,
     write_config,
 )
-from in_process import make_results, planned, without_jobs
+from in_process import commands_for, make_results, planned, without_jobs
 from numpy.testing import assert_allclose
 
 
@@ -103,7 +103,7 @@ def test_the_command_in_an_empty_folder_gives_the_same_bytes(iris_run, tmp_path)
     assert [name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name)] == []
 
 
-FROM_THE_PCA = {"pca", "pca_intervals", "pca_statistics", "diff", "model", "predict", "workbook"}
+FROM_THE_PCA = {"pca", "outliers", "pca_intervals", "pca_statistics", "diff", "model", "predict", "workbook"}
 
 
 @pytest.mark.parametrize(
@@ -133,6 +133,25 @@ def test_an_edited_module_reruns_only_what_uses_it(rerun, edited_package):
     assert not jobs & {"download", "read", "validate", "pca", "lda", "pca_statistics"}
 
 
+def test_a_download_outlives_any_edit_of_our_code(rerun, edited_package):
+    environment = edited_package("steps/running.py", "finished steps are kept", "nothing is lost")
+    jobs = jobs_in(snakemake(rerun, "--dry-run", env=environment))
+    assert "read" in jobs and "download" not in jobs
+
+
+def test_commands_suit_windows_whatever_the_settings(tmp_path):
+    settings = {"source": [f"plate {at} <&>.csv" for at in range(200)], "label": "a < b", "rows": {"drop": {"x": "<1"}}}
+    write_config(tmp_path, {"plasma_metabolomics_2025_batch2": settings})
+    commands = [" ".join(words) for words in commands_for(tmp_path)]
+    assert len(commands) > 200 and max(map(len, commands)) < 1000 and not set("<>&|%^") & set("".join(commands))
+
+
+def test_each_rule_has_a_script_of_its_name(tmp_path):
+    rules = set(without_jobs(tmp_path, "--list-rules").split("\n"))
+    names = {line.partition(" ")[0] for line in rules if re.match(r"[a-z_]+( \(|$)", line)}
+    assert names - {"all", "default"} == {path.stem for path in (ROOT / "scripts").glob("*.py")}
+
+
 @pytest.mark.parametrize(
     ("file", "old"),
     [("steps/running.py", "finished steps are kept"), ("../../workflow/schemas/config.schema.yaml", "The one source")],
@@ -149,7 +168,9 @@ def test_the_runner_and_the_schema_count_as_every_steps_code(file, old, edited_p
 
 
 def test_an_error_in_our_fit_fails_the_run_after_the_report(rerun, edited_package):
-    environment = edited_package("steps/diff.py", "checks, paired =", "pca.eigenvalues[0] *= 1.001; checks, paired =")
+    environment = edited_package(
+        "../../scripts/diff.py", "checks, paired =", "pca.eigenvalues[0] *= 1.001; checks, paired ="
+    )
     # The report is written under another NumPy than the one that made the fit.
     Path(environment["PYTHONPATH"], "sitecustomize.py").write_text("import numpy; numpy.__version__ = '2.99.0'")
     with_iris_settings(rerun, figures={"formats": [], "dpi": 50})
@@ -196,9 +217,9 @@ def test_refusals_come_last_and_spare_other_datasets_and_an_older_file_is_notice
     console = console_of(tmp_path, *(f"results/{name}/data/profile.json" for name in sources), "--keep-going", status=1)
     assert "line 8, column 'x2', '<LOD'" in console and "nowhere.csv: There is no such file" in console
     assert console.endswith(".log)\n") and len(console.splitlines()) < 15
-    working = "stray/cache/parts/", "stray/data/table/"  # it is read before `validate` refuses it
+    working = "stray/cache/parts/", "stray/data/table/", "stray/.receipts/"  # it is read before `validate` refuses it
     left = [name for name in contents(tmp_path / "results") if not name.startswith(working)]
-    assert {name.split("/")[0] for name in left} == {"good", "index.html"}
+    assert {name.split("/")[0] for name in left} == {"good", "index.html", ".receipts"}
     index = (tmp_path / "results/index.html").read_text("utf-8")
     assert index.count("Failed.") == 2 and "&lt;LOD" in index and 'href="good' not in index
 

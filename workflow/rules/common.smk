@@ -228,4 +228,6 @@ def figures_to_report(wildcards):
     """The figures are no declared outputs, so `--report` gets them as inputs of `all`. A run does not wait for them."""
     lists = [] if runs_jobs() else [Path(RUN.results, name, "figures.tsv") for name in DATASETS]
     pictures = [path for own in lists if own.exists() for path in listed_figures(own) if path.suffix == ".png"]
-    return [reported(local(path.as_posix()), "figures", path.stem, path.parts[-3]) for path in pictures if path.exists()]
+    return [
+        reported(local(path.as_posix()), "figures", path.stem, path.parts[-3]) for path in pictures if path.exists()
+    ]

@@ -109,7 +109,9 @@ rule cross_validate:
     resources:
         mem_mb=fold_memory,
     params:
-        **script("cross_validate.py", settings=[*FOLDS, "validation/permutations", "validation/dismiss", "rows", "filter"]),
+        **script(
+            "cross_validate.py", settings=[*FOLDS, "validation/permutations", "validation/dismiss", "rows", "filter"]
+        ),
     shell:
         RUN_SCRIPT
 

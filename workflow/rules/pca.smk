@@ -98,6 +98,8 @@ rule pca_intervals:
     resources:
         mem_mb=lambda wildcards: memory(wildcards) + 400,
     params:
-        **script("pca_intervals.py", settings=["missing", "transform", "scaling", "validation/bootstrap", "validation/seed"]),
+        **script(
+            "pca_intervals.py", settings=["missing", "transform", "scaling", "validation/bootstrap", "validation/seed"]
+        ),
     shell:
         RUN_SCRIPT

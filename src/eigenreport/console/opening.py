@@ -43,7 +43,7 @@ def _own_files(run: Run, dataset: str, is_output: Callable[[str], bool]) -> list
     """Those of a dataset, or of the index, that a receipt or a rule names."""
     recorded, pattern = run.ledger(dataset).files, "**/*" if dataset else "*"
     found = [*Path(run.results, dataset).glob(pattern), *Path(run.logs, dataset).glob(pattern)]
-    return [path for path in found if path in recorded or is_output(path.as_posix())]
+    return [*recorded, *(path for path in found if path not in recorded and is_output(path.as_posix()))]
 
 
 def _refuse_outputs_as_inputs(run: Run, outputs: list[Path]) -> None:
