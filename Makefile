@@ -3,18 +3,29 @@ CORES ?= 4
 BIN := .venv/bin
 TESTING := --quiet --numprocesses auto --dist loadgroup --no-loadscope-reorder
 
+NEW_ENOUGH = $(filter True,$(shell $(PYTHON) -c "import sys; print(sys.version_info >= (3, 11))" 2>&1 || true))
+CHECK_PYTHON = $(if $(NEW_ENOUGH),,$(error eigenreport needs Python 3.11 or later, and $(PYTHON) is older or missing. \
+	Name another, as in: make run PYTHON=python3.12))
+
 .PHONY: setup run test test-lowest lint bench
 
-setup: .venv/installed
-
-.venv/installed: requirements.txt pyproject.toml
+# What a run needs.
+.venv/runnable: requirements.txt pyproject.toml
+	$(CHECK_PYTHON)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
 	$(BIN)/python -m compileall -q src
 	touch $@
 
-run: setup
+# The same, with the test tools, the linters and the Slurm plugin.
+.venv/installed: .venv/runnable requirements-dev.txt
+	$(BIN)/pip install --quiet --requirement requirements.txt --requirement requirements-dev.txt
+	touch $@
+
+setup: .venv/installed
+
+run: .venv/runnable
 	$(BIN)/snakemake --cores $(CORES)
 
 test: setup
@@ -22,6 +33,7 @@ test: setup
 
 # The tests at the lowest version of each library that pyproject.toml allows.
 test-lowest:
+	$(CHECK_PYTHON)
 	$(PYTHON) -m venv --clear .venv-lowest
 	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\([^,]*\).*",$$/\1==\2/p' pyproject.toml > .venv-lowest/lowest.txt
 	.venv-lowest/bin/pip install --quiet --requirement .venv-lowest/lowest.txt --editable ".[dev]"

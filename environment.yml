@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - matplotlib>=3.10.1
+  - matplotlib-base>=3.10.1
   - numpy>=2.1
   - pandas>=2.2.3
   - pyarrow>=20

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.4.0"
 __all__ = ["SNAKEFILE", "estimators", "figure", "fit", "load", "textbook"]
 
 # A wheel carries the workflow inside the package; a checkout keeps it at the top level.

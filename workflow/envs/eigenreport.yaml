@@ -12,6 +12,7 @@ dependencies:
   - matplotlib-base >=3.10.1
   - numpy >=2.1
   - pandas >=2.2.3
+  - pillow >=10
   - plotly >=6.0
   - pyarrow >=20
   - pyreadstat >=1.2.8
