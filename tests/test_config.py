@@ -24,7 +24,7 @@ def checked(text):
         ("components: 1.0", "Write 1 for one axis"),
         ("components: 2.5", "must be a whole number"),
         ("lda: {shrinkage: 2}", "from 0 to 1"),
-        ("read: {encoding: ansi}", "cp1252"),
+        ("read: {encoding: western}", "cp1252"),
     ],
 )
 def test_mistakes_get_one_plain_line(text, words):

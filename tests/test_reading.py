@@ -3,7 +3,6 @@
 import gzip
 import io
 import re
-import resource
 import subprocess
 
 import numpy as np
@@ -284,6 +283,8 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_the_sheet_is_loaded(su
             sheet.addElement(row := odf.table.TableRow(numberrowsrepeated=repeats))
             row.addElement(cell(numbercolumnsrepeated=blanks)), row.addElement(cell(valuetype="float", value=1))
         book.spreadsheet.addElement(sheet), book.save(path)
+
+    resource = pytest.importorskip("resource")  # Windows lacks it
 
     def cap_memory():
         resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000, 1_500_000_000))

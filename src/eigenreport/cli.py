@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Sequence
 
 from eigenreport import __version__
+from eigenreport.base.file_systems import with_slashes
 from eigenreport.base.messages import REFUSAL_MARK, Refusal, warn, write_utf8
 from eigenreport.console.options import PLACEHOLDERS, as_source, read_settings, with_options
 
@@ -22,12 +23,13 @@ def _parser() -> argparse.ArgumentParser:
         "tables",
         metavar="TABLE",
         nargs="+",
+        type=with_slashes,
         help="a text, Excel, ODS, Parquet, SPSS, Stata or ARFF file; or several, or a folder",
     )
     init.add_argument("--label", metavar="COLUMN", type=_column, help="the column of classes, by name or position")
     init.add_argument("--id", metavar="COLUMN", type=_column, help="the column that names each row")
     init.add_argument("--ignore", metavar="COLUMN", type=_column, action="append", help="may be repeated")
-    init.add_argument("--samples", metavar="SHEET", help="a sample sheet, which may hold the label")
+    init.add_argument("--samples", metavar="SHEET", type=with_slashes, help="a sample sheet, which may hold the label")
     init.add_argument("--missing", metavar="METHOD", help="what to do about gaps, such as median; drop by default")
     init.set_defaults(handler=_init)
     commands.add_parser(

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from eigenreport import SNAKEFILE
+from eigenreport.base.file_systems import refuse_unusable_names
 from eigenreport.base.inheritance import inherited
 from eigenreport.base.messages import Refusal, listing, quoted, suggestion
 from eigenreport.base.settings import (
@@ -50,6 +51,7 @@ def checked_datasets(config: Mapping[str, Any]) -> dict[str, Settings]:
     datasets = _checked(config, schema())["datasets"]
     for name, settings in datasets.items():
         _complete(settings, f"datasets.{name}.")
+    refuse_unusable_names(datasets)
     return datasets
 
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from eigenreport.base.file_systems import is_clutter, with_slashes
 from eigenreport.base.messages import Refusal
 from eigenreport.base.settings import SET_ASIDE, as_list, files_of, is_remote, named_columns, picked
 
@@ -52,8 +53,8 @@ def source_files(table: Mapping[str, Any]) -> list[str]:
 
 
 def _matches(pattern: str) -> list[str]:
-    """Without the lock files that Office keeps beside an open workbook."""
-    return [path for path in sorted(glob.glob(pattern, recursive=True)) if not Path(path).name.startswith("~$")]
+    """Spelled and ordered alike on every system."""
+    return sorted(with_slashes(path) for path in glob.glob(pattern, recursive=True) if not is_clutter(path))
 
 
 def _key(source: str) -> str:

@@ -4,9 +4,11 @@ import glob
 import os
 import re
 import shlex
+import sys
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from eigenreport.base.file_systems import with_slashes
 from eigenreport.base.settings import as_list
 
 SETTING = re.compile(r"`([a-z_.]+)(?:: ([^`]+))?`")
@@ -17,8 +19,8 @@ def as_source(tables: Sequence[str], sample_sheet: str | None) -> str | list[str
     """The tables on the command line. A glob that the shell has expanded becomes a glob again, if a plain one fits."""
     if len(tables) == 1:
         return tables[0]
-    pattern = os.path.join(os.path.dirname(tables[0]), "*" + os.path.splitext(tables[0])[1])
-    if set(glob.glob(pattern)) == set(tables):
+    pattern = with_slashes(os.path.join(os.path.dirname(tables[0]), "*" + os.path.splitext(tables[0])[1]))
+    if set(map(with_slashes, glob.glob(pattern))) == set(tables):
         return pattern
     return [table for table in tables if table != sample_sheet]
 
@@ -52,6 +54,13 @@ def _as_number(text: str) -> Any:
         return text
 
 
+def _as_one_word(text: str) -> str:
+    """On Windows, cmd knows no single quotes, and PowerShell splits at a bare comma."""
+    if sys.platform == "win32":
+        return text if re.fullmatch(r"[\w=./-]+", text) else f'"{text}"'
+    return shlex.quote(text)
+
+
 def with_options(message: str, options: Collection[str]) -> str:
     """The message, with each setting that the command takes, such as `read.decimal: ","`, as it is typed there."""
 
@@ -60,12 +69,12 @@ def with_options(message: str, options: Collection[str]) -> str:
         value = value[1:-1] if value[:1] in ("'", '"') else value
         if key == "read.values" and value:
             word, _, number = value.strip("{}").rpartition(": ")
-            return "--read " + shlex.quote(f"values.{word[1:-1]}={number}")
+            return "--read " + _as_one_word(f"values.{word[1:-1]}={number}")
         if key.startswith("read."):
             value = value or ("true" if key == "read.transpose" else "VALUE")
-            return "--read " + shlex.quote(f"{key.removeprefix('read.')}={value}")
+            return "--read " + _as_one_word(f"{key.removeprefix('read.')}={value}")
         if key in options:
-            return f"--{key} {shlex.quote(value) if value else PLACEHOLDERS[key]}"
+            return f"--{key} {_as_one_word(value) if value else PLACEHOLDERS[key]}"
         return found[0]
 
     return SETTING.sub(typed, message)

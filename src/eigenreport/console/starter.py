@@ -1,7 +1,6 @@
 """`eigenreport init`: look at a table, say what is in it, and write a first config."""
 
 import re
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -20,6 +19,7 @@ from eigenreport.advice.sample_columns import column_advice
 from eigenreport.advice.sample_files import sample_file_advice
 from eigenreport.advice.sheets import sheet_advice
 from eigenreport.base.config import checked_settings
+from eigenreport.base.file_systems import scratch_folder
 from eigenreport.base.messages import Refusal
 from eigenreport.base.planning import source_files
 from eigenreport.console.config_text import config_text
@@ -92,7 +92,7 @@ def _settle(files: Mapping[str, Path], typed: dict[str, Any]) -> tuple[dict[str,
                 follow(advice)
             if given.get("read", {}).get("long") and step is long_advice:
                 break  # it has no orientation
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         stores = {source: ArrowFile(Path(folder) / f"{at}.arrow") for at, source in enumerate(files)}
         settings = checked_settings(given)
         while True:

@@ -17,7 +17,7 @@ def font_families(wanted: str, texts: Iterable[str]) -> tuple[list[str], list[st
     manager, warnings = font_manager.fontManager, []
     if wanted not in manager.get_font_names():
         # Matplotlib's list is cached, so it misses fonts that were installed after its first use.
-        for path in font_manager.findSystemFonts():
+        for path in sorted(font_manager.findSystemFonts()):
             with suppress(RuntimeError, OSError):
                 manager.addfont(path)
     if wanted not in (known := manager.get_font_names()):

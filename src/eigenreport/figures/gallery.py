@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
+from matplotlib.font_manager import FontEntry, fontManager
 
 from eigenreport.base.messages import listing
 from eigenreport.figures import (
@@ -134,7 +135,9 @@ def draw_all(found: Findings, settings: Mapping[str, Any], folder: Path, workers
     gallery, panels = Gallery(found, settings), settings.get("panels", {})
     drawn = Drawn({}, {}, list(gallery.warnings))
     folder.mkdir(parents=True)
-    with ProcessPoolExecutor(workers, initializer=_receive, initargs=(_Job(gallery, folder),)) as pool:
+    with ProcessPoolExecutor(
+        workers, initializer=_receive, initargs=(_Job(gallery, folder), fontManager.ttflist)
+    ) as pool:
         for drawing, captions in zip(gallery.drawings, pool.map(_draw, gallery.drawings), strict=True):
             drawn.captions.update(captions)
             drawn.origins.update({name: (drawing, earlier) for earlier, name in enumerate(captions)})
@@ -168,9 +171,10 @@ class _Job:
 _job: _Job  # in a worker; handed over once, since it holds the sampled rows
 
 
-def _receive(job: _Job) -> None:
+def _receive(job: _Job, fonts: list[FontEntry]) -> None:
     global _job
     _job = job
+    fontManager.ttflist = fonts  # a spawned worker lacks those that fonts.py has added
     for stop in (signal.SIGINT, signal.SIGTERM):  # a worker has nothing to tidy, so it may end at once
         signal.signal(stop, signal.SIG_DFL)
 

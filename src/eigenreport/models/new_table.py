@@ -1,6 +1,5 @@
 """Predictions for a file of new rows."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any
 
 from eigenreport.base import limits
 from eigenreport.base.config import checked_settings
+from eigenreport.base.file_systems import scratch_folder
 from eigenreport.base.messages import Refusal, listing, plural, suggestion
 from eigenreport.base.planning import source_files
 from eigenreport.models.model import Model
@@ -67,7 +67,7 @@ def new_table(model: Model, given: Mapping[str, Any], group: str = "", metadata:
     settings = checked_settings({**given, **label, "read": read, "ignore": model.reading.ignore})
     settings["several_files"] = model.reading.id == ID_NAME
     sources = source_files(settings)
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         stores = [ArrowFile(Path(folder) / f"{at}.arrow") for at in range(len(sources))]
         parts = [
             _read(model, name, settings, group, metadata, rows) for name, rows in zip(sources, stores, strict=True)
@@ -110,7 +110,7 @@ def converted(roles: Roles, model: Model, read: Mapping[str, Any], rows: Store) 
     levels = model.reading.levels
     if not levels:
         return replace(convert(roles, read, rows, strict=False), numeric=model.inputs)
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         coded = ArrowFile(Path(folder) / "coded.arrow")
         part = convert(roles, read, coded, strict=False)
         part = replace(part, numeric=_columns_read(model), levels=dict(zip(levels, part.levels.values(), strict=True)))

@@ -1,11 +1,11 @@
 """Getting a table that is not yet a local file: built-in sets and URLs."""
 
 import logging
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from eigenreport.base.file_systems import scratch_folder
 from eigenreport.base.messages import Refusal, listing
 from eigenreport.base.settings import is_remote
 from eigenreport.results.checksums import checksum
@@ -55,7 +55,7 @@ def _write_builtin(name: str, target: Path) -> None:
     lines = [",".join([*bunch.feature_names, "class"])]
     for values, code in zip(bunch.data.tolist(), bunch.target, strict=True):
         lines.append(",".join(map(str, [*values, bunch.target_names[code]])))
-    target.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    target.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
 
 
 @contextmanager
@@ -64,6 +64,6 @@ def local_copy(source: str) -> Iterator[Path]:
     if not is_remote(source):
         yield Path(source).expanduser()
         return
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         fetch(source, None, Path(folder, "table"))
         yield Path(folder, "table")

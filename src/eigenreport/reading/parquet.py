@@ -21,20 +21,18 @@ class ParquetTable(Source):
     """A Parquet file as a source of cells."""
 
     def __init__(self, path: Path, skip_rows: int) -> None:
-        self.skip_rows, self.places = skip_rows, Places("row", {})
+        self.path, self.skip_rows, self.places = path, skip_rows, Places("row", {})
         self.description = {"format": "Parquet"}
         pa.Table.from_pandas(pd.DataFrame({"": pd.PeriodIndex([], freq="D")}))  # makes pandas tell Arrow of its types
-        with _refusing_damage():
-            self.file = pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16)
-        names = self.file.schema_arrow.names
+        with _opened(path) as file:
+            schema = file.schema_arrow
+        names = schema.names
         # pandas saves its index last; it belongs first, unnamed, as row names are in other formats.
         self.order = sorted(range(len(names)), key=lambda at: names[at] != PANDAS_INDEX)
         self.own_names = [names[at].replace(PANDAS_INDEX, "") for at in self.order]
-        indexes = [
-            name for name in (self.file.schema_arrow.pandas_metadata or {}).get("index_columns", []) if name in names
-        ]
+        indexes = [name for name in (schema.pandas_metadata or {}).get("index_columns", []) if name in names]
         self.id_name = indexes[0] if indexes and indexes[0] != PANDAS_INDEX else None
-        self.metadata_names = [*indexes, *(own.name for own in self.file.schema_arrow if _counts_time(own.type))]
+        self.metadata_names = [*indexes, *(own.name for own in schema if _counts_time(own.type))]
         self.head = next((grid.leading_records() for grid in self._grids(200 + skip_rows)), [])
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
@@ -43,8 +41,8 @@ class ParquetTable(Source):
 
     def _grids(self, rows: int) -> Iterator[Grid]:
         done = 0
-        with _refusing_damage():
-            for batch in self.file.iter_batches(rows):
+        with _opened(self.path) as file:
+            for batch in file.iter_batches(rows):
                 skip = max(0, self.skip_rows - done)
                 if skip < len(batch):
                     columns = [_plain(batch.column(at).slice(skip)) for at in self.order]
@@ -74,8 +72,10 @@ def _plain(column: pa.Array) -> pa.Array:
 
 
 @contextmanager
-def _refusing_damage() -> Iterator[None]:
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+    """Open only while it is read, since Windows cannot replace or delete an open file."""
     try:
-        yield
+        with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file:
+            yield file
     except (pa.ArrowException, OSError) as error:
         raise Refusal(f"The Parquet file cannot be read ({error}). Export it again.") from None

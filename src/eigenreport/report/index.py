@@ -17,7 +17,9 @@ def write_index(
     """`reported` names the datasets whose report is current. `failures` says why another has none."""
     variants = [Variant(name, results / name, datasets[name]) for name in reported]
     entries = {own.name: _entry(own, variants) for own in variants}
-    target.write_text(render("index.html", names=list(datasets), entries=entries, failures=failures), encoding="utf-8")
+    target.write_text(
+        render("index.html", names=list(datasets), entries=entries, failures=failures), encoding="utf-8", newline="\n"
+    )
 
 
 def _entry(own: Variant, variants: Sequence[Variant]) -> dict[str, Any]:

@@ -78,7 +78,8 @@ def write_report(
         plot["metadata"] = plot["metadata"][: len(plot["metadata"]) // 2]
     _load_tables_and_files(attachments, exhibits, values_note(found.profile))
     body, _, end = page.rpartition("</body>")
-    target.write_text(f"{body}{render('scripts.html', attachments=attachments.items)}</body>{end}", encoding="utf-8")
+    scripts = render("scripts.html", attachments=attachments.items)
+    target.write_text(f"{body}{scripts}</body>{end}", encoding="utf-8", newline="\n")
 
 
 def _load_tables_and_files(attachments: Attachments, exhibits: Exhibits, note_on_values: str) -> None:

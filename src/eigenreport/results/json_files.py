@@ -9,7 +9,7 @@ from typing import Any
 def write_json(path: str | Path, content: Any) -> None:
     """NumPy values become plain ones, and those that are not finite become null."""
     text = json.dumps(_plain(content), indent=2, ensure_ascii=False, allow_nan=False)
-    Path(path).write_text(text + "\n", encoding="utf-8")
+    Path(path).write_text(text + "\n", encoding="utf-8", newline="\n")
 
 
 def _plain(value: Any) -> Any:
