@@ -1,6 +1,5 @@
 """Classify one table of new rows, the rows that were set aside, or those without a label."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenreport.base.file_systems import scratch_folder
 from eigenreport.base.messages import warn
 from eigenreport.evidence.accuracy import Accuracy, centring_note
 from eigenreport.evidence.set_aside import headline, shared_groups, with_doubts
@@ -79,7 +79,7 @@ def _own_rows(job: Job, model: Model, name: str) -> Iterator[Table]:
     table = replace(open_dataset(job).table, drop_incomplete=False)
     has_any = model.classes and any("" in part.labels for part in table.parts)
     blocks = (block.where(np.array(block.labels) == "") for block in (table.all_blocks() if has_any else []))
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         yield stored(blocks, table, name, lambda part: ArrowFile(Path(folder, part)))
 
 

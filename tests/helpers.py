@@ -105,7 +105,9 @@ def snakemake_command(*options, snakefile=ROOT / "Snakefile"):
 def snakemake(folder, *options, succeeds=True, snakefile=ROOT / "Snakefile", **keywords):
     """Returns the console's text."""
     command = snakemake_command(*options, snakefile=snakefile)
-    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **keywords)
+    done = subprocess.run(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", **keywords
+    )
     assert (done.returncode == 0) == succeeds, done.stdout
     return done.stdout
 
@@ -128,7 +130,7 @@ def numbers(path, *columns):
 def contents(folder):
     """Every file's bytes, without Snakemake's own markers."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file() and not path.name.startswith("."))
-    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def findings_of(folder):

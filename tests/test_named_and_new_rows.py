@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import oracle
@@ -26,8 +27,8 @@ from eigenreport.models.shown_rows import shown_rows
 from eigenreport.report.explorer import explorer_data
 from eigenreport.report.prediction_excerpt import prediction_excerpt
 from eigenreport.results.folder import ResultsFolder
+from eigenreport.results.json_files import read_json
 from eigenreport.results.storage import save
-from eigenreport.steps.job import Job
 from eigenreport.steps.named_rows import named_rows
 from eigenreport.study.ids import numbering
 
@@ -132,8 +133,11 @@ def test_named_rows_are_drawn_even_if_the_sample_lacks_them(study):
     is_wrong = oracle.HELD_OUT.argmax(axis=1) != oracle.Y
     labelled = np.flatnonzero(~is_wrong)[-1]
     figures = SETTINGS["figures"] | {"point_labels": [names[labelled]]}
-    inputs = ResultsFolder(study, [str(path) for path in study.rglob("*")])
-    found.named = named_rows(Job({"figures": figures}, {}, inputs, {}, 1, {}), found)
+    (described,) = study.parents[1].glob(".snakemake/eigenreport/jobs/study/figures-*.json")
+    files = read_json(described)["input"]
+    at = study.parents[1].joinpath
+    inputs = {name: at(own) if isinstance(own, str) else list(map(at, own)) for name, own in files.items()}
+    found.named = named_rows(SimpleNamespace(input=SimpleNamespace(**inputs), settings={"figures": figures}), found)
 
     plot = explorer_data(found, SETTINGS)
     assert marked(plot, "misclassified") & set(names) == set(names[is_wrong]) and "t60" in marked(plot, "outlying")

@@ -183,7 +183,7 @@ def test_an_error_in_our_fit_fails_the_run_after_the_report(rerun, edited_packag
 def test_the_public_rules_exist_and_the_model_does_not_wait_for_the_diff(tmp_path):
     manual = (ROOT / "docs/integration.md").read_text("utf-8")
     public = re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE)
-    assert len(public) == 19 and set(public) <= set(without_jobs(tmp_path, "--list-rules").split())
+    assert len(public) == 20 and set(public) <= set(without_jobs(tmp_path, "--list-rules").split())
     assert planned(tmp_path, "results/iris/model.npz") == [
         "download",
         "lda",

@@ -23,7 +23,7 @@ RUN = Run(
 ).noting_what_is_outdated()
 RUN_FILE = RUN.saved()
 save_addresses()
-CONFIG_FILES = dict.fromkeys(map(os.path.relpath, config_files()))
+CONFIG_FILES = dict.fromkeys(os.path.abspath(path).removeprefix(os.getcwd() + os.sep) for path in config_files())
 REPEATED_KEYS = [text for path in CONFIG_FILES for text in repeated_keys(path)]
 CLOSING = Closing(RUN, os.getcwd(), time.time(), IS_EXAMPLE, REPEATED_KEYS)
 

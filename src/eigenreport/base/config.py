@@ -15,6 +15,7 @@ import yaml
 
 from eigenreport import SNAKEFILE
 from eigenreport.base.addresses import up_to_any_url, with_public_forms
+from eigenreport.base.file_systems import refuse_unusable_names
 from eigenreport.base.inheritance import inherited
 from eigenreport.base.messages import Refusal, listing, quoted, suggestion
 from eigenreport.base.settings import (
@@ -50,7 +51,9 @@ def checked_datasets(config: Mapping[str, Any]) -> dict[str, Settings]:
         config = {**config, "datasets": {name: inherited(name, named) for name in named}}
     datasets = _checked(config, schema())["datasets"]
     met: dict[str, str] = {}
-    return {name: _complete(with_public_forms(own, met), f"datasets.{name}.") for name, own in datasets.items()}
+    datasets = {name: _complete(with_public_forms(own, met), f"datasets.{name}.") for name, own in datasets.items()}
+    refuse_unusable_names(datasets)
+    return datasets
 
 
 def checked_settings(settings: Mapping[str, Any]) -> Settings:

@@ -34,7 +34,7 @@ def say(lines: Iterable[str], stream: IO[str]) -> None:
     for line in lines:
         try:
             print(line.rstrip("\n"), file=stream, flush=True)
-        except BrokenPipeError:
+        except OSError:  # a broken pipe, which Windows calls an invalid argument
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
