@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 from threadpoolctl import threadpool_limits
 
-from eigenreport.evidence.auc_interval import auc_and_variance
-from eigenreport.evidence.diagnostic_test import diagnostic_test
-from eigenreport.evidence.trial import Trial, planned_trial
+from eigenreport.design.design import Design
 from eigenreport.pipeline.rows import Rows
 from eigenreport.pipeline.training import Recipe, train
-from eigenreport.study.design import Design
+from eigenreport.validation.auc_interval import auc_and_variance
+from eigenreport.validation.diagnostic_test import diagnostic_test
+from eigenreport.validation.folds.trial import Trial, planned_trial
 
 SHARED_VARIANCE = 0.6  # the part of a feature's variance that a group's rows have in common
 

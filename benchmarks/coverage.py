@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from eigenreport.evidence.bootstrap import Analysis, bootstrap
-from eigenreport.evidence.intervals import Intervals
+from eigenreport.design.design import Design
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import Step, learn
 from eigenreport.pipeline.rows import Held, Rows, joined
-from eigenreport.study.design import Design
+from eigenreport.statistics.pca.bootstrap import Analysis, bootstrap
+from eigenreport.statistics.pca.intervals import Intervals
 
 KEPT, RESAMPLES = 2, 200
 

@@ -12,20 +12,20 @@ import numpy as np
 from designs import DESIGNS, Study
 from threadpoolctl import threadpool_limits
 
-from eigenreport.base.config import checked_settings
-from eigenreport.evidence.assessment import assess
-from eigenreport.evidence.permutation import permutation_test
-from eigenreport.evidence.set_aside import with_doubts
-from eigenreport.evidence.typicality import fit_typicality
-from eigenreport.evidence.verdict import verdict_on
+from eigenreport.config.checking import checked_settings
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.rows.designs import design_of
+from eigenreport.dataset.validation import validate
 from eigenreport.models.model import Model, Reading
 from eigenreport.models.predictions import write_predictions
 from eigenreport.pipeline.training import Fit
 from eigenreport.reading.part import InMemory
 from eigenreport.reading.reader import read_part
-from eigenreport.study.dataset import Dataset
-from eigenreport.study.design import Design
-from eigenreport.study.validation import validate
+from eigenreport.validation.assessment import assess
+from eigenreport.validation.permutation import permutation_test
+from eigenreport.validation.set_aside import with_doubts
+from eigenreport.validation.typicality import fit_typicality
+from eigenreport.validation.verdict import verdict_on
 
 SHUFFLES = 199
 
@@ -44,7 +44,7 @@ def claims_a_difference(study: Study) -> bool:
     accuracy = assess(dataset, validated.sample, fit.reduced_lda, settings).accuracy
     if test_rows:
         tested = write_predictions(model_of(fit, dataset, settings), test_rows, "", io.BytesIO()).accuracy
-        accuracy = with_doubts(tested, accuracy, Design.of(dataset.table, test_rows), validation["group"], [])
+        accuracy = with_doubts(tested, accuracy, design_of(dataset.table, test_rows), validation["group"], [])
     return verdict_on(accuracy).claims_a_difference
 
 

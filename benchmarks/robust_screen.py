@@ -4,13 +4,13 @@ import argparse
 
 import numpy as np
 
-from eigenreport.evidence.masking import Screen, screen
+from eigenreport.dataset.curves import Curves
+from eigenreport.dataset.plan import Sample
+from eigenreport.design.design import Design
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import summarise
-from eigenreport.study.curves import Curves
-from eigenreport.study.design import Design
-from eigenreport.study.plan import Sample
+from eigenreport.statistics.pca.masking import Screen, screen
 
 SHAPES = [(15, 5), (40, 5), (40, 200), (300, 10)]
 NEIGHBOURS = 0.9  # the correlation of each feature with the next

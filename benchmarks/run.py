@@ -98,11 +98,11 @@ def fits(repeats: int) -> list[Row]:
     from sklearn.preprocessing import StandardScaler
     from tables import gaussian
 
-    from eigenreport.evidence.cross_validation import held_out
-    from eigenreport.evidence.one_fold import CrossValidation
     from eigenreport.pipeline.folds import make_folds
     from eigenreport.pipeline.rows import Held, Rows
     from eigenreport.pipeline.training import Recipe
+    from eigenreport.validation.folds.cross_validation import held_out
+    from eigenreport.validation.folds.one_fold import CrossValidation
 
     def peer(pca: str, lda: str) -> None:
         scaled = StandardScaler().fit_transform(values)
@@ -144,12 +144,12 @@ def folds_with_stages() -> list[Row]:
     from sklearn.pipeline import make_pipeline
     from tables import gaussian
 
-    from eigenreport.base.config import checked_settings
-    from eigenreport.evidence.trial import Trial, planned_trial
+    from eigenreport.config.checking import checked_settings
+    from eigenreport.design.design import Design
     from eigenreport.pipeline.rows import Held, Rows
     from eigenreport.pipeline.training import Recipe, train
     from eigenreport.pipeline.tuning import FEATURES_TRIED
-    from eigenreport.study.design import Design
+    from eigenreport.validation.folds.trial import Trial, planned_trial
 
     def validate(**given: object) -> str:
         settings, rows = checked_settings(given), Held(Rows.of(values, codes))

@@ -2,16 +2,16 @@
 
 from dataclasses import asdict, replace
 
-from eigenreport.evidence.pair_table import compare_pairs
-from eigenreport.evidence.pairs import PairFindings
-from eigenreport.evidence.permanova import permanova
+from eigenreport.dataset.plan import Sample
+from eigenreport.job.files import held_out_evidence, open_dataset, open_lda, write_table
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.methods.scaling import Scaler
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import held_out_evidence, open_dataset, open_lda, write_table
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.plan import Sample
+from eigenreport.statistics.lda.pair_table import compare_pairs
+from eigenreport.statistics.lda.pairs import PairFindings
+from eigenreport.statistics.lda.permanova import permanova
 
 
 def main(job: Job) -> None:

@@ -5,20 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from eigenreport.base.messages import note
-from eigenreport.evidence.accuracy import Accuracy
-from eigenreport.evidence.fold_cost import choose_folds
-from eigenreport.evidence.rivals import FEWER_FOLDS, MOST_FOLDS, compare, conclusion
-from eigenreport.evidence.rivals_on_test import Scored, conclusion_on_test, score_test_rows
-from eigenreport.evidence.set_aside import TEST_SET
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.plan import Sample
+from eigenreport.dataset.rows.designs import design_of
+from eigenreport.job.files import open_dataset, open_lda, open_subset, write_records
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.pipeline.rows import joined, select
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore
-from eigenreport.steps.files import open_dataset, open_lda, open_subset, write_records
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.dataset import Dataset
-from eigenreport.study.design import Design
-from eigenreport.study.plan import Sample
+from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.folds.fold_cost import choose_folds
+from eigenreport.validation.rivals import FEWER_FOLDS, MOST_FOLDS, compare, conclusion
+from eigenreport.validation.rivals_on_test import Scored, conclusion_on_test, score_test_rows
+from eigenreport.validation.set_aside import TEST_SET
 
 
 def main(job: Job) -> None:
@@ -59,7 +59,7 @@ def _on_test_rows(job: Job, dataset: Dataset, sample: Sample) -> tuple[Scored, b
         return Scored({"LDA": np.zeros(0, bool)}, None), False
     validation = job.settings["validation"]
     test = replace(dataset.table, parts=parts, stores=stores, drop_incomplete=False)
-    design = Design.of(dataset.table, test)
+    design = design_of(dataset.table, test)
     groups = None if design.groups is None else design.groups[design.is_test]
     shares_groups = design.shares_fitted_group.any() and TEST_SET not in (validation.get("dismiss") or [])
     is_suspect = bool(shares_groups or restore(job.input.doubts, Accuracy).suspicion)

@@ -1,13 +1,13 @@
 """Fit the first two components under each scaling."""
 
 from eigenreport.base.messages import note
-from eigenreport.evidence.comparison import compare_scalings
+from eigenreport.dataset.plan import Sample
+from eigenreport.job.files import open_dataset, write_table
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.pipeline.rows import as_blocks
 from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import open_dataset, write_table
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.plan import Sample
+from eigenreport.statistics.pca.scalings import compare_scalings
 
 
 def main(job: Job) -> None:

@@ -10,23 +10,23 @@ from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from eigenreport.base.messages import note, warn
-from eigenreport.evidence.accuracy import Accuracy
-from eigenreport.evidence.assessment import assess
-from eigenreport.evidence.diagnostic_test import DiagnosticTest, diagnostic_test
-from eigenreport.evidence.one_fold import FoldShare, HeldOutRows
-from eigenreport.evidence.ranks import Ranks, cost_warnings, with_test_rows
-from eigenreport.evidence.trial import FoldFits, PlannedTrial, Trial
-from eigenreport.evidence.verdict import as_json
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.plan import Plan, Sample
+from eigenreport.dataset.table import Table
+from eigenreport.job.files import open_dataset, open_lda, open_subset, streamed_table, write_table
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import open_dataset, open_lda, open_subset, streamed_table, write_table
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.dataset import Dataset
-from eigenreport.study.plan import Plan, Sample
-from eigenreport.study.table import Table
+from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.assessment import assess
+from eigenreport.validation.diagnostic_test import DiagnosticTest, diagnostic_test
+from eigenreport.validation.folds.one_fold import FoldShare, HeldOutRows
+from eigenreport.validation.folds.trial import FoldFits, PlannedTrial, Trial
+from eigenreport.validation.ranks import Ranks, cost_warnings, with_test_rows
+from eigenreport.validation.verdict import as_json
 
 
 def main(job: Job) -> None:

@@ -4,6 +4,10 @@ from dataclasses import astuple, replace
 
 from eigenreport.crosscheck.comparisons import compare_with_others
 from eigenreport.crosscheck.delivered import check_delivered_lda, check_delivered_pca
+from eigenreport.dataset.plan import Sample
+from eigenreport.job.files import open_dataset, open_lda, write_records
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import summarise
@@ -11,10 +15,6 @@ from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Held, Rows, as_blocks
 from eigenreport.pipeline.training import Prepared, Recipe, train
 from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import open_dataset, open_lda, write_records
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.plan import Sample
 
 
 def main(job: Job) -> None:

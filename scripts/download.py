@@ -1,8 +1,8 @@
 """Fetch a URL or a built-in table."""
 
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.reading.fetch import fetch
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
 
 
 def main(job: Job) -> None:

@@ -3,15 +3,15 @@
 import os
 
 from eigenreport.base.messages import warn
-from eigenreport.figures.findings import Findings
 from eigenreport.figures.gallery import draw_all
 from eigenreport.figures.redrawing import record_of
+from eigenreport.findings.findings import Findings
+from eigenreport.job.job import Job
+from eigenreport.job.named_rows import named_rows
+from eigenreport.job.runner import run_script
 from eigenreport.results.figure_list import write_figure_list
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import save
-from eigenreport.steps.job import Job
-from eigenreport.steps.named_rows import named_rows
-from eigenreport.steps.running import run_script
 
 
 def main(job: Job) -> None:

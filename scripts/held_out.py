@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import softmax
 
-from eigenreport.base.messages import axis_names
-from eigenreport.evidence.accuracy import log_odds
-from eigenreport.evidence.alignment import on_fewer_axes
-from eigenreport.evidence.trial import FoldFits, HeldOutSample, trial_of
+from eigenreport.base.spelling import axis_names
+from eigenreport.dataset.plan import Sample
+from eigenreport.job.files import open_dataset, open_lda, streamed_table, write_table
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import open_dataset, open_lda, streamed_table, write_table
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.plan import Sample
+from eigenreport.validation.accuracy import log_odds
+from eigenreport.validation.folds.alignment import on_fewer_axes
+from eigenreport.validation.folds.trial import FoldFits, HeldOutSample, trial_of
 
 
 def main(job: Job) -> None:

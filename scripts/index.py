@@ -1,8 +1,8 @@
 """Write the page that leads to each dataset's report."""
 
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.report.index import write_index
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
 
 
 def main(job: Job) -> None:

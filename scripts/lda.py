@@ -3,13 +3,13 @@
 import numpy as np
 
 from eigenreport.base.messages import warn
-from eigenreport.evidence.degeneracy import lda_warnings
+from eigenreport.job.files import open_dataset, write_square, write_table, write_variance
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import between_factor
 from eigenreport.results.storage import save
-from eigenreport.steps.files import open_dataset, write_square, write_table, write_variance
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
+from eigenreport.validation.degeneracy import lda_warnings
 
 
 def main(job: Job) -> None:

@@ -1,9 +1,10 @@
 """Write the kept discriminants, and project every row on them."""
 
-from eigenreport.base.messages import axes_note, axis_names, note
-from eigenreport.steps.files import open_dataset, open_lda, write_by_feature, write_scores
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
+from eigenreport.base.messages import axes_note, note
+from eigenreport.base.spelling import axis_names
+from eigenreport.job.files import open_dataset, open_lda, write_by_feature, write_scores
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 
 
 def main(job: Job) -> None:

@@ -7,10 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from eigenreport.base.messages import axis_names, note
-from eigenreport.evidence.anova import Anova, NotApplicable, Specimens, has_independent_rows
-from eigenreport.evidence.interpretation import classification_functions, standardized_coefficients, within_structure
-from eigenreport.evidence.significance import (
+from eigenreport.base.messages import note
+from eigenreport.base.spelling import axis_names
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.design.anova import Anova, NotApplicable, Specimens, has_independent_rows
+from eigenreport.job.files import open_dataset, open_lda, write_by_feature, write_records, write_table
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
+from eigenreport.methods.blocks import Array
+from eigenreport.methods.lda import Lda
+from eigenreport.pipeline.preparation import Preparation
+from eigenreport.pipeline.rows import as_blocks
+from eigenreport.pipeline.stages.reduction import PlsComponents
+from eigenreport.results.json_files import write_json
+from eigenreport.results.storage import restore
+from eigenreport.statistics.interpretation import classification_functions, standardized_coefficients, within_structure
+from eigenreport.statistics.lda.significance import (
     box_test,
     box_test_under_design,
     feature_tests,
@@ -18,18 +30,7 @@ from eigenreport.evidence.significance import (
     wilks_tests,
     wilks_tests_under_design,
 )
-from eigenreport.evidence.trial import FoldFits
-from eigenreport.methods.blocks import Array
-from eigenreport.methods.lda import Lda
-from eigenreport.pipeline.preparation import Preparation
-from eigenreport.pipeline.reduction import PlsComponents
-from eigenreport.pipeline.rows import as_blocks
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore
-from eigenreport.steps.files import open_dataset, open_lda, write_by_feature, write_records, write_table
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.dataset import Dataset
+from eigenreport.validation.folds.trial import FoldFits
 
 OF_THE_AXES = ("coefficients", "standardized_coefficients", "structure", "centroids", "classification_functions")
 

@@ -1,15 +1,15 @@
 """Put all that new rows need into one file."""
 
 from eigenreport.base.messages import warn
-from eigenreport.evidence.typicality import NO_LIMIT, fit_typicality
+from eigenreport.job.files import open_dataset, open_lda, open_parts
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.models.file_format import save_model
 from eigenreport.models.model import Model, Reading
 from eigenreport.results.storage import restore
-from eigenreport.steps.files import open_dataset, open_lda, open_parts
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
+from eigenreport.validation.typicality import NO_LIMIT, fit_typicality
 
 
 def main(job: Job) -> None:

@@ -5,20 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from eigenreport.base.messages import warn
-from eigenreport.evidence.masking import answer, masking_warnings, screen
-from eigenreport.evidence.outliers import distances, outlier_limits
-from eigenreport.methods.pca import Pca
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import (
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.plan import Sample
+from eigenreport.job.files import (
     open_dataset,
     streamed_table,
     write_records,
 )
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.dataset import Dataset
-from eigenreport.study.plan import Sample
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
+from eigenreport.methods.pca import Pca
+from eigenreport.results.json_files import write_json
+from eigenreport.results.storage import restore, save
+from eigenreport.statistics.pca.masking import answer, masking_warnings, screen
+from eigenreport.statistics.pca.outliers import distances, outlier_limits
 
 
 def main(job: Job) -> None:

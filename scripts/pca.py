@@ -1,18 +1,19 @@
 """Fit the PCA of the scaled features, and project every row."""
 
-from eigenreport.base.messages import axes_note, axis_names, note
-from eigenreport.methods.pca import covariance_factor, fit_pca
-from eigenreport.methods.scaling import Scaler
-from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import (
+from eigenreport.base.messages import axes_note, note
+from eigenreport.base.spelling import axis_names
+from eigenreport.job.files import (
     open_dataset,
     write_by_feature,
     write_scores,
     write_square,
     write_variance,
 )
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
+from eigenreport.methods.pca import covariance_factor, fit_pca
+from eigenreport.methods.scaling import Scaler
+from eigenreport.results.storage import restore, save
 
 
 def main(job: Job) -> None:

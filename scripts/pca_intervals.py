@@ -1,12 +1,12 @@
 """Bootstrap the explained variance and the loadings."""
 
-from eigenreport.base.messages import axis_names
-from eigenreport.evidence.bootstrap import Analysis, bootstrap
+from eigenreport.base.spelling import axis_names
+from eigenreport.job.files import open_dataset, write_by_feature, write_table
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.methods.pca import Pca
 from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import open_dataset, write_by_feature, write_table
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
+from eigenreport.statistics.pca.bootstrap import Analysis, bootstrap
 
 
 def main(job: Job) -> None:

@@ -5,32 +5,32 @@ from typing import Any
 
 import numpy as np
 
-from eigenreport.base.messages import axis_names
-from eigenreport.evidence.adequacy import adequacy, adequacy_under_design
-from eigenreport.evidence.anova import has_independent_rows
-from eigenreport.evidence.association import Association, under_design, with_categories, with_numbers
-from eigenreport.evidence.interpretation import pca_contributions, pca_correlations
-from eigenreport.evidence.retention import advise
-from eigenreport.evidence.strata import strata_of
-from eigenreport.methods.blocks import Array
-from eigenreport.methods.pca import Pca
-from eigenreport.methods.rotation import rotate
-from eigenreport.pipeline.rows import as_blocks
-from eigenreport.reading.metadata import as_measurement
-from eigenreport.reading.numbers import USUAL_MARKERS
-from eigenreport.results.json_files import read_json, write_json
-from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import (
+from eigenreport.base.spelling import axis_names
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.plan import Sample
+from eigenreport.design.anova import has_independent_rows
+from eigenreport.design.design import Design
+from eigenreport.design.strata import strata_of
+from eigenreport.job.files import (
     open_dataset,
     write_by_feature,
     write_records,
     write_table,
 )
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.dataset import Dataset
-from eigenreport.study.design import Design
-from eigenreport.study.plan import Sample
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
+from eigenreport.methods.blocks import Array
+from eigenreport.methods.pca import Pca
+from eigenreport.methods.rotation import rotate
+from eigenreport.pipeline.rows import as_blocks
+from eigenreport.reading.cells.metadata import as_measurement
+from eigenreport.reading.cells.numbers import USUAL_MARKERS
+from eigenreport.results.json_files import read_json, write_json
+from eigenreport.results.storage import restore, save
+from eigenreport.statistics.interpretation import pca_contributions, pca_correlations
+from eigenreport.statistics.pca.adequacy import adequacy, adequacy_under_design
+from eigenreport.statistics.pca.association import Association, under_design, with_categories, with_numbers
+from eigenreport.statistics.pca.retention import advise
 
 # A batch often shows just below the kept components.
 COMPONENTS_TESTED = 5

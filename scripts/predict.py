@@ -8,11 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from eigenreport.base.file_systems import scratch_folder
 from eigenreport.base.messages import warn
-from eigenreport.evidence.accuracy import Accuracy, centring_note
-from eigenreport.evidence.set_aside import headline, shared_groups, with_doubts
-from eigenreport.evidence.verdict import as_json
+from eigenreport.config.file_systems import scratch_folder
+from eigenreport.dataset.rows.designs import design_of
+from eigenreport.dataset.rows.ids import numbering
+from eigenreport.dataset.rows.subsets import stored
+from eigenreport.dataset.table import Table
+from eigenreport.design.design import Design
+from eigenreport.job.files import numbering_of_own_rows, open_dataset, open_subset
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.models.file_format import load_model
 from eigenreport.models.model import Model
 from eigenreport.models.new_table import new_table, table_for
@@ -21,13 +26,9 @@ from eigenreport.models.shown_rows import shown_rows
 from eigenreport.reading.part import ArrowFile
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import numbering_of_own_rows, open_dataset, open_subset
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.design import Design
-from eigenreport.study.ids import numbering
-from eigenreport.study.subsets import stored
-from eigenreport.study.table import Table
+from eigenreport.validation.accuracy import Accuracy, centring_note
+from eigenreport.validation.set_aside import headline, shared_groups, with_doubts
+from eigenreport.validation.verdict import as_json
 
 
 def main(job: Job) -> None:
@@ -49,13 +50,13 @@ def main(job: Job) -> None:
         if given:
             warn(_shared_group_warnings(fitted, table, title, group))
         elif name == "test" and predicted.accuracy:
-            figures = _test_figures(job, predicted.accuracy, Design.of(fitted, table), group)
+            figures = _test_figures(job, predicted.accuracy, design_of(fitted, table), group)
     write_json(job.output.accuracy, figures)
 
 
 def _shared_group_warnings(fitted: Table, table: Table, title: str, group: str) -> list[str]:
     has_groups = table.size and "group" in table.parts[0].keys
-    shared = shared_groups(Design.of(fitted, table), group) if has_groups else ""
+    shared = shared_groups(design_of(fitted, table), group) if has_groups else ""
     if not shared:
         return []
     return [f"In {title}, {shared}. Predictions for a known group may be better than those for a new one."]

@@ -2,17 +2,17 @@
 
 import pyarrow as pa
 
-from eigenreport.advice.review import review
 from eigenreport.base.messages import warn
+from eigenreport.checks.review import review
+from eigenreport.dataset.features.annotations import annotations_of_dropped
+from eigenreport.dataset.plan import Sample
+from eigenreport.dataset.rows.gaps import dropped_rows
+from eigenreport.job.files import open_dataset, streamed_table, subset_files
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile
 from eigenreport.results.json_files import read_json, write_json
 from eigenreport.results.storage import restore
-from eigenreport.steps.files import open_dataset, streamed_table, subset_files
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.annotations import annotations_of_dropped
-from eigenreport.study.gaps import dropped_rows
-from eigenreport.study.plan import Sample
 
 
 def main(job: Job) -> None:

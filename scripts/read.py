@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile
 from eigenreport.reading.reader import read_part
 from eigenreport.results.checksums import file_digest
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import save
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
 
 
 def main(job: Job) -> None:

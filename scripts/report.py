@@ -1,11 +1,11 @@
 """Write the dataset's page, and the references of its Methods."""
 
-from eigenreport.base.planning import DERIVED
-from eigenreport.figures.findings import Findings
+from eigenreport.config.planning import DERIVED
+from eigenreport.findings.findings import Findings
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.report.page import write_report
 from eigenreport.results.figure_list import listed_figures
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
 
 
 def main(job: Job) -> None:

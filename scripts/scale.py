@@ -1,12 +1,12 @@
 """Find each feature's centre and scale."""
 
+from eigenreport.dataset.plan import Plan
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import Summary
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.plan import Plan
 
 
 def main(job: Job) -> None:

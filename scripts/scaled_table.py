@@ -5,11 +5,11 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from eigenreport.job.files import open_dataset
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.methods.scaling import Scaler
 from eigenreport.results.storage import restore
-from eigenreport.steps.files import open_dataset
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
 
 
 def main(job: Job) -> None:

@@ -2,12 +2,12 @@
 
 from threadpoolctl import threadpool_limits
 
-from eigenreport.evidence.one_fold import FoldShare
-from eigenreport.evidence.trial import planned_trial_of
+from eigenreport.job.files import open_dataset, open_lda
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.results.storage import save
-from eigenreport.steps.files import open_dataset, open_lda
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
+from eigenreport.validation.folds.one_fold import FoldShare
+from eigenreport.validation.folds.trial import planned_trial_of
 
 
 def main(job: Job) -> None:

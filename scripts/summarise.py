@@ -1,10 +1,10 @@
 """Summarise one of several files."""
 
+from eigenreport.dataset.part_summary import summarise_part
+from eigenreport.job.files import open_parts
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.results.storage import save
-from eigenreport.steps.files import open_parts
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.part_summary import summarise_part
 
 
 def main(job: Job) -> None:

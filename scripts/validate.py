@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from eigenreport.base.messages import warn
+from eigenreport.dataset.check_settings import refuse_impossible
+from eigenreport.dataset.part_summary import PartSummary
+from eigenreport.dataset.validation import validate
+from eigenreport.job.files import open_parts
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
-from eigenreport.steps.files import open_parts
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
-from eigenreport.study.admission import refuse_impossible
-from eigenreport.study.part_summary import PartSummary
-from eigenreport.study.validation import validate
 
 
 def main(job: Job) -> None:

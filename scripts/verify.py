@@ -3,8 +3,8 @@
 import csv
 
 from eigenreport.base.messages import Refusal
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 
 
 def main(job: Job) -> None:

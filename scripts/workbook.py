@@ -1,10 +1,10 @@
 """Gather the tables in one Excel file."""
 
+from eigenreport.job.job import Job
+from eigenreport.job.runner import run_script
 from eigenreport.report.workbook import write_workbook
 from eigenreport.results.json_files import read_json
 from eigenreport.results.outputs import values_note
-from eigenreport.steps.job import Job
-from eigenreport.steps.running import run_script
 
 
 def main(job: Job) -> None:

@@ -5,7 +5,7 @@ from in_process import make_results
 
 SHARED_RUNS = ("iris_run", "study")
 # These start first, so that no worker is left with one of them while the others idle.
-LONGEST = (*SHARED_RUNS, "test_report", "test_currency", "test_users_files", "test_interruptions", "test_shards")
+LONGEST = (*SHARED_RUNS, "test_report", "test_reruns", "test_users_files", "test_interruptions", "test_shards")
 
 
 @pytest.fixture(scope="session")

@@ -11,16 +11,16 @@ import numpy as np
 import yaml
 
 import eigenreport
-from eigenreport.advice.review import review
-from eigenreport.base.config import checked_settings
-from eigenreport.figures.findings import Findings
+from eigenreport.checks.review import review
+from eigenreport.config.checking import checked_settings
+from eigenreport.dataset.part_summary import summarise_part
+from eigenreport.dataset.validation import validate
+from eigenreport.findings.findings import Findings
 from eigenreport.pipeline.preparation import learn, steps_of
 from eigenreport.pipeline.rows import Rows, joined
 from eigenreport.reading.part import ArrowFile
 from eigenreport.reading.reader import read_part
 from eigenreport.results.folder import ResultsFolder
-from eigenreport.study.part_summary import summarise_part
-from eigenreport.study.validation import validate
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(__file__).with_name("data")

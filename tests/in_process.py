@@ -14,10 +14,10 @@ import snakemake.workflow
 from helpers import ROOT, jobs_in
 
 from eigenreport.figures import gallery
-from eigenreport.figures.held_out import held_out_scores
-from eigenreport.figures.scores import score_plot
+from eigenreport.figures.axes.scores import score_plot
+from eigenreport.figures.classes.held_out import held_out_scores
+from eigenreport.job.runner import run_job
 from eigenreport.results.json_files import read_json
-from eigenreport.steps.running import run_job
 
 
 def without_jobs(folder, *options, succeeds=True, snakefile=ROOT / "Snakefile"):

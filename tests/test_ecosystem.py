@@ -17,8 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from eigenreport.base.config import checked_datasets
 from eigenreport.cli import main
+from eigenreport.config.checking import checked_datasets
 from eigenreport.estimators import LDA, PCA
 
 

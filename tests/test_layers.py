@@ -7,8 +7,8 @@ from helpers import ROOT
 
 PACKAGE = ROOT / "src" / "eigenreport"
 ORDER = """
-__init__ base results reruns textbook methods pipeline reading study advice evidence crosscheck models
-figures report steps console api estimators cli
+__init__ base config results textbook methods pipeline reading design dataset checks validation statistics
+crosscheck models findings wording figures report job api estimators cli
 """
 
 
@@ -52,4 +52,4 @@ def test_the_textbook_needs_only_numpy():
 
 
 def test_only_the_ways_in_and_the_textbook_stand_at_the_top():
-    assert {path.stem for path in PACKAGE.glob("*.py")} == {"__init__", "api", "cli", "estimators", "textbook"}
+    assert {path.stem for path in PACKAGE.glob("*.py")} == {"__init__", "api", "estimators", "textbook"}

@@ -43,7 +43,7 @@ jobs:
       - name: Run the tests of files, numbers and figures
         run: >-
           python -m pytest --quiet
-          tests/test_config.py tests/test_drawing.py tests/test_fetching.py tests/test_formats_and_annotations.py
-          tests/test_installing.py tests/test_long_and_per_file.py tests/test_models.py tests/test_platforms.py
-          tests/test_reading.py tests/test_reference_values.py tests/test_stages.py tests/test_statistics.py
-          tests/test_textbook.py
+          tests/config/test_config.py tests/figures/test_drawing.py tests/reading/test_fetching.py tests/reading/test_formats_and_annotations.py
+          tests/test_installing.py tests/reading/test_long_and_per_file.py tests/models/test_models.py tests/config/test_platforms.py
+          tests/reading/test_reading.py tests/methods/test_reference_values.py tests/pipeline/test_stages.py tests/statistics/test_statistics.py
+          tests/methods/test_textbook.py

@@ -11,26 +11,27 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from eigenreport.advice.transforms import confounding_warnings, order_warnings
-from eigenreport.base.config import checked_settings
-from eigenreport.base.messages import Refusal, listing
-from eigenreport.base.settings import Settings
-from eigenreport.evidence.degeneracy import lda_warnings
-from eigenreport.evidence.typicality import fit_typicality, needs_rows
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing
+from eigenreport.checks.values.transforms import confounding_warnings, order_warnings
+from eigenreport.config.checking import checked_settings
+from eigenreport.config.settings import Settings
+from eigenreport.dataset.validation import validate
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.models.file_format import load_model
 from eigenreport.models.model import Y_COLUMN, Reading, inherited_read
 from eigenreport.models.python_model import PythonModel
 from eigenreport.pipeline.rows import Held, Rows
 from eigenreport.pipeline.training import Fit, Recipe, train
-from eigenreport.reading import frames
+from eigenreport.reading.cells.labels import natural_order, refuse_measurement, refuse_too_many
 from eigenreport.reading.columns import Columns
-from eigenreport.reading.labels import natural_order, refuse_measurement, refuse_too_many
+from eigenreport.reading.formats import frames
 from eigenreport.reading.opening import open_frame
 from eigenreport.reading.part import InMemory
 from eigenreport.reading.reader import convert
 from eigenreport.reading.roles import Roles, assign_roles
-from eigenreport.study.validation import validate
+from eigenreport.validation.degeneracy import lda_warnings
+from eigenreport.validation.typicality import fit_typicality, needs_rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

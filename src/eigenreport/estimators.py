@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, ClassNamePrefixFeatures
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from eigenreport.base.config import checked_settings
+from eigenreport.config.checking import checked_settings
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.rows import Held, Rows
 from eigenreport.pipeline.training import Recipe, train

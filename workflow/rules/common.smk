@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from eigenreport.base import planning
-from eigenreport.base.config import checked_datasets, dataset_schema
-from eigenreport.base.settings import files_of, is_remote
+from eigenreport.config import planning
+from eigenreport.config.checking import checked_datasets, dataset_schema
+from eigenreport.config.settings import files_of, is_remote
 from eigenreport.base.messages import WARNING_MARK, Refusal
-from eigenreport.console.closing import RUN_VARIABLE
-from eigenreport.console.opening import OUT_OF_DATE
-from eigenreport.reruns import ingredients
-from eigenreport.reruns.code_digest import SCRIPTS
-from eigenreport.reruns.job_description import JobDescription, job_name
-from eigenreport.reruns.run import saved
+from eigenreport.cli.closing import RUN_VARIABLE
+from eigenreport.cli.opening import OUT_OF_DATE
+from eigenreport.job import ingredients
+from eigenreport.job.ingredients import SCRIPTS
+from eigenreport.job.description import JobDescription, job_name
+from eigenreport.job.run import saved
 from eigenreport.results.figure_list import listed_figures
 from eigenreport.results.outputs import TABLES
 

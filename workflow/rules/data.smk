@@ -1,5 +1,5 @@
 # The settings that decide how a file is read, and those that then choose and transform its values.
-# `parts`, `named`, `several_files` and the like are no config keys: base/planning.py works them out.
+# `parts`, `named`, `several_files` and the like are no config keys: config/planning.py works them out.
 READING = ("sha256", "label", "columns", "id", "features", "ignore", "split", "named", "samples", "read")
 READING += ("several_files", "validation/group", "filter/drop", "filter/keep", "annotations", "categorical")
 PREPARING = ("classes", "rows", "filter", "missing", "transform")

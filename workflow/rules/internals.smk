@@ -6,7 +6,7 @@ from pathlib import Path
 from snakemake.io import IOFile
 
 import eigenreport
-from eigenreport.base.addresses import up_to_any_url
+from eigenreport.config.addresses import up_to_any_url
 
 # Snakemake logs its command line, and `--config` may hold a URL with a password.
 sys.argv[1:] = map(up_to_any_url, sys.argv[1:])

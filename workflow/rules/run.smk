@@ -7,11 +7,11 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from eigenreport.base.addresses import save_addresses
-from eigenreport.console.closing import Closing
-from eigenreport.console.opening import open_run
-from eigenreport.console.repeated_keys import repeated_keys
-from eigenreport.reruns.run import Run
+from eigenreport.config.addresses import save_addresses
+from eigenreport.cli.closing import Closing
+from eigenreport.cli.opening import open_run
+from eigenreport.config.repeated_keys import repeated_keys
+from eigenreport.job.run import Run
 
 USERS_FILES = [path for given in DATASETS.values() for path in planning.input_files(given)]
 RUN = Run(

@@ -1,1 +1,1 @@
-"""What every part uses: the checked settings, the limits, and the wording of messages."""
+"""What every part uses: the limits, and the wording of messages."""

@@ -1,4 +1,4 @@
-"""The one error that users meet, and the wording that messages share."""
+"""The one error that users meet, and the warnings, notes and progress that are logged."""
 
 import io
 import logging
@@ -6,59 +6,14 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
-from itertools import islice
+
+from eigenreport.base.spelling import listing, percent, quoted, suggestion
 
 REFUSAL_MARK, WARNING_MARK = "Error: ", "Warning: "
 
 
 class Refusal(ValueError):
     """Input that cannot be analysed as it stands. The message names the cause and the cure."""
-
-
-def plural(count: int, noun: str, nouns: str = "") -> str:
-    """Such as "1 row" or "1,200 rows"."""
-    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
-
-
-def quoted(text: object, among: Iterable[object] = ()) -> str:
-    """In quotes, and cut short if it is long, unless it would then pass for another name `among` these."""
-    text = str(text)
-    if len(text) <= 60 or any(other != text and other.startswith(text[:57]) for other in map(str, among)):
-        return repr(text)
-    return repr(text[:57] + "...")
-
-
-def listing(items: Iterable[object], limit: int = 8, joint: str = "and", among: Sequence[object] = ()) -> str:
-    """Such as "'a', 'b' and 'c'", with at most `limit` named. They are told from each other, or from all `among`."""
-    every = list(items)
-    shown = [quoted(item, among or every) for item in every[:limit]]
-    if len(every) > limit:
-        return f"{', '.join(shown)} {joint} {len(every) - limit:,} more"
-    return in_a_series(shown, joint)
-
-
-def in_a_series(phrases: Sequence[str], joint: str = "and") -> str:
-    """Such as "a, b and c"."""
-    return f" {joint} ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
-
-
-def suggestion(wrong: str, options: Iterable[str]) -> str:
-    """A question that names the nearest option, if one is near."""
-    by_folded = {option.casefold(): option for option in options}
-    close = get_close_matches(wrong.casefold(), by_folded, n=1)
-    return f" Did you mean {quoted(by_folded[close[0]])}?" if close else ""
-
-
-def nearest(wrong: str, options: Iterable[str]) -> list[str]:
-    """The five options that are most like `wrong`, best first."""
-    by_folded = {option.casefold(): option for option in islice(options, 5000)}
-    return [by_folded[close] for close in get_close_matches(wrong.casefold(), by_folded, n=5, cutoff=0)]
-
-
-def percent(share: float, digits: int = 1) -> str:
-    """A share as a percentage."""
-    return f"{100 * share:.{digits}f}%"
 
 
 def write_utf8() -> None:
@@ -91,11 +46,6 @@ class Progress:
         if time.monotonic() > self.due:
             logging.getLogger("eigenreport").info("%s: %s", self.task, percent(share, 0))
             self.due = time.monotonic() + 10
-
-
-def axis_names(prefix: str, count: int) -> list[str]:
-    """Such as PC1, PC2."""
-    return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
 def axes_note(method: str, components: float, available: int) -> str:

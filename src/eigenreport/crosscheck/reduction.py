@@ -10,8 +10,8 @@ from sklearn.feature_selection import f_classif
 from eigenreport.crosscheck.checks import Check, centred, judged, relative_gap, skipped, tolerance_for
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.pipeline.preparation import Preparation
-from eigenreport.pipeline.reduction import Components, PlsComponents, SelectByF
 from eigenreport.pipeline.rows import Rows
+from eigenreport.pipeline.stages.reduction import Components, PlsComponents, SelectByF
 
 PLS_ITERATIONS = 2000
 

@@ -7,8 +7,8 @@ from eigenreport.crosscheck.checks import TOLERANCE, Check, centred, judged, tol
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.scaling import Scaler, fit_scaler
 from eigenreport.methods.summary import Summary
-from eigenreport.pipeline.normalisation import UnitLength
 from eigenreport.pipeline.rows import Rows
+from eigenreport.pipeline.stages.normalisation import UnitLength
 
 HOW = "Largest difference in a scaled value, as a share of its column's range."
 BY_SHARE = "scikit-learn has no scaler for levels, so their 0/1 features are divided by the root of its means."

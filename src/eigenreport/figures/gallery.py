@@ -14,30 +14,16 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib.font_manager import FontEntry, fontManager
 
-from eigenreport.base.messages import listing
-from eigenreport.figures import (
-    calibration,
-    class_distances,
-    data,
-    features,
-    held_out,
-    markers,
-    membership,
-    new_rows,
-    preparation,
-    ranks,
-    regions,
-    scores,
-    spectra,
-    trust,
-    variance,
-)
-from eigenreport.figures.canvas import Canvas, Chart, house_style, settle
-from eigenreport.figures.findings import Findings
-from eigenreport.figures.fonts import are_truetype, font_families
-from eigenreport.figures.panels import draw_panel, height_warning
-from eigenreport.figures.parts import Drawing, Source
-from eigenreport.figures.projection import projections
+from eigenreport.base.spelling import listing
+from eigenreport.figures.axes import features, new_rows, scores, trust, variance
+from eigenreport.figures.classes import calibration, class_distances, held_out, markers, membership, ranks, regions
+from eigenreport.figures.layout.canvas import Canvas, Chart, house_style, settle
+from eigenreport.figures.layout.fonts import are_truetype, font_families
+from eigenreport.figures.layout.panels import draw_panel, height_warning
+from eigenreport.figures.layout.parts import Drawing, Source
+from eigenreport.figures.marks.projection import projections
+from eigenreport.figures.table import data, preparation, spectra
+from eigenreport.findings.findings import Findings
 
 OF_THE_TABLE = (
     data.histograms,

@@ -7,10 +7,11 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from eigenreport import __version__
-from eigenreport.base.messages import Refusal, listing, quoted, suggestion
-from eigenreport.figures.canvas import settle
-from eigenreport.figures.findings import Findings
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, quoted, suggestion
 from eigenreport.figures.gallery import Drawn, Gallery
+from eigenreport.figures.layout.canvas import settle
+from eigenreport.findings.findings import Findings
 from eigenreport.results.figure_names import is_figure
 from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.json_files import read_json

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from eigenreport.dataset.table import Block, Table
 from eigenreport.models.model import Model
 from eigenreport.models.new_table import LABEL
-from eigenreport.reading.numbers import NumberFormat
+from eigenreport.reading.cells.numbers import NumberFormat
 from eigenreport.results.outputs import COMPUTED_HEADING, PREDICTIONS, TRUE_CLASS
-from eigenreport.study.table import Block, Table
 
 
 def has_true_classes(table: Table) -> bool:

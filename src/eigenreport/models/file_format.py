@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from eigenreport.base.messages import Refusal
-from eigenreport.evidence.typicality import Typicality
 from eigenreport.methods.lda import Lda
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
@@ -19,8 +18,9 @@ from eigenreport.methods.whitening import Whitening
 from eigenreport.models.model import Model, Reading
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Rows
-from eigenreport.reading.levels import indicator_columns
+from eigenreport.reading.cells.levels import indicator_columns
 from eigenreport.results.storage import arrays_and_others
+from eigenreport.validation.typicality import Typicality
 
 FORMAT_VERSION = 3
 # Each array's dimensions. A letter stands for one size throughout; p counts features, q those

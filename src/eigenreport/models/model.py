@@ -8,17 +8,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import softmax
 
-from eigenreport.base.messages import axis_names
-from eigenreport.evidence.typicality import Typicality
+from eigenreport.base.spelling import axis_names
+from eigenreport.dataset.features.categorical import has_other_level
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda, log_evidence
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Rows, Stream
-from eigenreport.reading.levels import indicator_columns
+from eigenreport.reading.cells.levels import indicator_columns
 from eigenreport.reading.part import Part
-from eigenreport.study.categorical import has_other_level
+from eigenreport.validation.typicality import Typicality
 
 # The `read` settings that describe how a source writes its tables, and so hold for its new ones too.
 INHERITED_READ = (

@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from eigenreport.base.messages import listing, quoted
+from eigenreport.base.spelling import listing, quoted
 from eigenreport.methods.blocks import Array
 from eigenreport.models.model import Model
 from eigenreport.pipeline.rows import Rows

@@ -7,26 +7,27 @@ from pathlib import Path
 from typing import Any
 
 from eigenreport.base import limits
-from eigenreport.base.config import checked_settings
-from eigenreport.base.file_systems import scratch_folder
-from eigenreport.base.messages import Refusal, listing, plural, suggestion
-from eigenreport.base.planning import source_files
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, plural, suggestion
+from eigenreport.config.checking import checked_settings
+from eigenreport.config.file_systems import scratch_folder
+from eigenreport.config.planning import source_files
+from eigenreport.dataset.features.categorical import expanded
+from eigenreport.dataset.table import Table
 from eigenreport.models.model import Model
 from eigenreport.models.positions import removed_column, training_name
+from eigenreport.reading.cells.numbers import NumberFormat
 from eigenreport.reading.columns import Columns
 from eigenreport.reading.fetch import local_copy
+from eigenreport.reading.layouts.sample_file import ID_NAME
+from eigenreport.reading.layouts.transposed import TRANSPOSED_ONLY
 from eigenreport.reading.names import Names
-from eigenreport.reading.numbers import NumberFormat
 from eigenreport.reading.opening import OpenTable, open_table
 from eigenreport.reading.part import ArrowFile, Part, Store
 from eigenreport.reading.patterns import Template
 from eigenreport.reading.reader import convert, naming
 from eigenreport.reading.roles import Roles
-from eigenreport.reading.sample_file import ID_NAME
-from eigenreport.reading.sample_sheet import SampleSheet
-from eigenreport.reading.transposed import TRANSPOSED_ONLY
-from eigenreport.study.categorical import expanded
-from eigenreport.study.table import Table
+from eigenreport.reading.sheets.sample_sheet import SampleSheet
 
 # Where a new table's labels are among its named columns. They are metadata, since they may be anything at all.
 LABEL = "(label)"

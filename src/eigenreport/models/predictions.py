@@ -10,17 +10,17 @@ import pyarrow as pa
 import scipy
 
 from eigenreport.base import limits
-from eigenreport.base.messages import listing, quoted
-from eigenreport.evidence.accuracy import Accuracy, areas_under_roc, log_odds, redundancy_of
-from eigenreport.evidence.trial import AUC_CELLS
-from eigenreport.evidence.typicality import LEVEL, NO_LIMIT
+from eigenreport.base.spelling import listing, quoted
+from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
 from eigenreport.models.carried import has_true_classes, headings_for, text_columns, true_classes
 from eigenreport.models.model import Model
 from eigenreport.models.new_levels import NewLevels
 from eigenreport.results.outputs import PREDICTIONS, TRUE_CLASS
 from eigenreport.results.tsv import write_header, write_rows
-from eigenreport.study.table import Block, Table
+from eigenreport.validation.accuracy import Accuracy, areas_under_roc, log_odds, redundancy_of
+from eigenreport.validation.folds.trial import AUC_CELLS
+from eigenreport.validation.typicality import LEVEL, NO_LIMIT
 
 MORE, FAR_MORE = 2, 5  # times the share that is atypical by chance, which is only approximate
 BY_CHANCE = 0.05  # a count of atypical rows that is this likely gets no warning

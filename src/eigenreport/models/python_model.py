@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenreport.base.config import checked_settings
-from eigenreport.base.messages import Refusal, listing
-from eigenreport.evidence.typicality import NO_LIMIT
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing
+from eigenreport.config.checking import checked_settings
+from eigenreport.dataset.features.selection import positions
 from eigenreport.methods.blocks import Array
 from eigenreport.models.file_format import save_model
 from eigenreport.models.model import Model
@@ -18,10 +19,10 @@ from eigenreport.models.new_levels import NewLevels
 from eigenreport.models.new_table import converted, feature_columns, roles_for, table_for
 from eigenreport.pipeline.rows import Held, Rows, joined
 from eigenreport.reading.columns import Columns
-from eigenreport.reading.frames import array_values, as_frame, refuse_infinite
+from eigenreport.reading.formats.frames import array_values, as_frame, refuse_infinite
 from eigenreport.reading.opening import open_frame
 from eigenreport.reading.part import InMemory
-from eigenreport.study.selection import positions
+from eigenreport.validation.typicality import NO_LIMIT
 
 
 class PythonModel(Model):

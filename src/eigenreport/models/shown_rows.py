@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from eigenreport.base import limits
+from eigenreport.dataset.sampling import metadata_at, stratified_sample
+from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
 from eigenreport.models.carried import describing_columns
 from eigenreport.models.predictions import Predicted
 from eigenreport.results.outputs import AXES, TRUE_CLASS
 from eigenreport.results.tsv import columns_at
-from eigenreport.study.sampling import metadata_at, stratified_sample
-from eigenreport.study.table import Table
 
 SAMPLED_ROWS = 2_000
 ATYPICAL_ROWS = 100  # figures name the first few, even if errors fill the page's table

@@ -13,7 +13,7 @@ LEAVE_ONE_OUT_GROUPS = 200
 DEFAULT_FOLDS = 5
 # `auto` stays below both budgets. A choice of folds may go a hundred times past the first.
 REFIT_BUDGET = 1e12  # operations on the table
-SECONDS_BUDGET = 190  # on one core, by `evidence/fold_cost.py`
+SECONDS_BUDGET = 190  # on one core, by `validation/folds/fold_cost.py`
 
 
 class FoldCost(NamedTuple):

@@ -7,18 +7,25 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from eigenreport.base.messages import Refusal, quoted
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import quoted
 from eigenreport.methods.blocks import Array
-from eigenreport.pipeline.imputation import HalfMinimum, Imputation, Mean, Median
-from eigenreport.pipeline.logarithms import CentredLogRatio, Log, Log1p, Log2, Log10, SquareRoot
-from eigenreport.pipeline.normalisation import CountsPerMillion, Hellinger, StandardNormalVariate, UnitLength, UnitTotal
-from eigenreport.pipeline.reduction import REDUCTIONS, SelectByF
-from eigenreport.pipeline.references import ProbabilisticQuotient, ScatterCorrection, SizeFactors
-from eigenreport.pipeline.removal import RemoveEffects
 from eigenreport.pipeline.rows import Rows, Stream, mapped
-from eigenreport.pipeline.selection import TopVariance
-from eigenreport.pipeline.smoothing import SavitzkyGolay
 from eigenreport.pipeline.stage import Stage
+from eigenreport.pipeline.stages.imputation import HalfMinimum, Imputation, Mean, Median
+from eigenreport.pipeline.stages.logarithms import CentredLogRatio, Log, Log1p, Log2, Log10, SquareRoot
+from eigenreport.pipeline.stages.normalisation import (
+    CountsPerMillion,
+    Hellinger,
+    StandardNormalVariate,
+    UnitLength,
+    UnitTotal,
+)
+from eigenreport.pipeline.stages.reduction import REDUCTIONS, SelectByF
+from eigenreport.pipeline.stages.references import ProbabilisticQuotient, ScatterCorrection, SizeFactors
+from eigenreport.pipeline.stages.removal import RemoveEffects
+from eigenreport.pipeline.stages.selection import TopVariance
+from eigenreport.pipeline.stages.smoothing import SavitzkyGolay
 
 # The one list of stages. The schema repeats their names, and a test holds the two together.
 _KINDS: list[type[Stage]] = [

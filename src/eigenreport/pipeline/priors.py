@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from eigenreport.base.messages import Refusal, listing
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing
 from eigenreport.methods.blocks import Array
 
 SMALLEST_RATIO = 1e-308  # below it, a prior may round to 0, which stands for a class without rows

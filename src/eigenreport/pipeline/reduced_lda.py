@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from eigenreport.methods.lda import Lda, in_features, keeping
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.preparation import Preparation
-from eigenreport.pipeline.reduction import LinearStage
+from eigenreport.pipeline.stages.reduction import LinearStage
 from eigenreport.pipeline.tuning import Tuning
 
 

@@ -16,8 +16,8 @@ from eigenreport.methods.summary import Summary, summarise_blocks
 from eigenreport.pipeline.preparation import IMPUTATIONS, Preparation, Step, learn, steps_of
 from eigenreport.pipeline.priors import resolve_priors
 from eigenreport.pipeline.reduced_lda import ReducedLda, reduced_summary
-from eigenreport.pipeline.reduction import REDUCTIONS, LinearStage, ReductionOptions, SelectByF
 from eigenreport.pipeline.rows import Stream, as_blocks, indicators_of, joined
+from eigenreport.pipeline.stages.reduction import REDUCTIONS, LinearStage, ReductionOptions, SelectByF
 from eigenreport.pipeline.tuning import LEDOIT_WOLF, Search, Tuning, tune
 
 

@@ -14,8 +14,8 @@ from eigenreport.methods.shrinkage import is_estimated
 from eigenreport.methods.summary import Summary, summarise
 from eigenreport.methods.wide import WideTable
 from eigenreport.pipeline.folds import Folds, make_folds
-from eigenreport.pipeline.reduction import REDUCTIONS, LinearStage, ReductionOptions, SelectByF, separation
 from eigenreport.pipeline.rows import GROUP, Held, Rows, Stream
+from eigenreport.pipeline.stages.reduction import REDUCTIONS, LinearStage, ReductionOptions, SelectByF, separation
 
 INNER_FOLDS = 5
 FEATURES_TRIED = (1, 2, 5, 10, 20, 50, 100)

@@ -7,12 +7,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eigenreport.base.messages import Refusal, listing, quoted
-from eigenreport.reading.grid import Grid, tidy
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, quoted
+from eigenreport.reading.cells.grid import Grid, tidy
 from eigenreport.reading.names import Names
 from eigenreport.reading.opening import OpenTable
 from eigenreport.reading.patterns import Template, columns_like, is_pattern, no_match
-from eigenreport.reading.sample_sheet import SampleSheet
+from eigenreport.reading.sheets.sample_sheet import SampleSheet
 
 LABEL_JOINT = " / "
 

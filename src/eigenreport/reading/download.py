@@ -14,8 +14,8 @@ import tenacity
 import urllib3
 
 from eigenreport.base import limits
-from eigenreport.base.addresses import full_address
 from eigenreport.base.messages import Refusal
+from eigenreport.config.addresses import full_address
 from eigenreport.results.checksums import checksum
 
 logger = logging.getLogger(__name__)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from eigenreport.base.file_systems import scratch_folder
-from eigenreport.base.messages import Refusal, listing
-from eigenreport.base.settings import is_remote
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing
+from eigenreport.config.file_systems import scratch_folder
+from eigenreport.config.settings import is_remote
 from eigenreport.results.checksums import checksum
 
 logger = logging.getLogger(__name__)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from eigenreport.base.messages import Refusal, listing, quoted, suggestion
-from eigenreport.reading.grid import tidy
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, quoted, suggestion
+from eigenreport.reading.cells.grid import tidy
 
 
 class Names:

@@ -11,18 +11,19 @@ from typing import Any
 import pandas as pd
 
 from eigenreport.base import limits
-from eigenreport.base.messages import Refusal, listing
-from eigenreport.reading.footnotes import rows_of
-from eigenreport.reading.formats import open_source
-from eigenreport.reading.frames import FrameTable
-from eigenreport.reading.grid import Grid, Layout, Places, Record, Source
-from eigenreport.reading.header import could_name_rows, describe, find_layout
-from eigenreport.reading.long import Long
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing
+from eigenreport.reading.cells.grid import Grid, Layout, Places, Record, Source
+from eigenreport.reading.cells.numbers import looks_numeric
+from eigenreport.reading.formats.detection import open_source
+from eigenreport.reading.formats.frames import FrameTable
+from eigenreport.reading.layouts.footnotes import rows_of
+from eigenreport.reading.layouts.header import could_name_rows, describe, find_layout
+from eigenreport.reading.layouts.long import Long
+from eigenreport.reading.layouts.sample_file import SampleFile, as_sample_file, stem_of
+from eigenreport.reading.layouts.transposed import TRANSPOSED_ONLY, Transposed
 from eigenreport.reading.names import with_default_names
-from eigenreport.reading.numbers import looks_numeric
 from eigenreport.reading.programs import Headings, known_programs, recognised
-from eigenreport.reading.sample_file import SampleFile, as_sample_file, stem_of
-from eigenreport.reading.transposed import TRANSPOSED_ONLY, Transposed
 
 
 class RepeatedFeatures(Refusal):

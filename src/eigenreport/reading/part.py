@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.census import Census
-from eigenreport.reading.grid import Places
+from eigenreport.reading.cells.census import Census
+from eigenreport.reading.cells.grid import Places
 
 
 @dataclass

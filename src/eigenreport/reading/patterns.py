@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Sequence
 
-from eigenreport.base.messages import Refusal, listing, nearest, quoted
-from eigenreport.reading.grid import tidy
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, nearest, quoted
+from eigenreport.reading.cells.grid import tidy
+from eigenreport.reading.cells.numbers import as_number
 from eigenreport.reading.names import Names
-from eigenreport.reading.numbers import as_number
 
 
 def is_pattern(wanted: str | int) -> bool:

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from eigenreport.base.settings import filtered_annotations
-from eigenreport.reading.grid import Source, tidy
+from eigenreport.config.settings import filtered_annotations
+from eigenreport.reading.cells.grid import Source, tidy
 
 FOLDER = Path(__file__).with_name("programs")
 HEADING_ROWS, HEADINGS_AT_EACH_END = 60, 1500

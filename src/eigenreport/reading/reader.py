@@ -13,24 +13,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenreport.base import limits
-from eigenreport.base.messages import Refusal, listing, plural, quoted
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.annotations import annotate
-from eigenreport.reading.census import Census
+from eigenreport.reading.cells.census import Census
+from eigenreport.reading.cells.grid import Grid, tidy
+from eigenreport.reading.cells.labels import refuse_too_many
+from eigenreport.reading.cells.levels import LevelCoder
+from eigenreport.reading.cells.numbers import PER_CENT, NumberFormat
+from eigenreport.reading.cells.strays import Strays, stray_refusal
 from eigenreport.reading.columns import Columns
 from eigenreport.reading.fetch import verified_checksum
-from eigenreport.reading.grid import Grid, tidy
-from eigenreport.reading.header import could_name_rows
-from eigenreport.reading.labels import refuse_too_many
-from eigenreport.reading.levels import LevelCoder
-from eigenreport.reading.long import Long
-from eigenreport.reading.numbers import PER_CENT, NumberFormat
+from eigenreport.reading.layouts.header import could_name_rows
+from eigenreport.reading.layouts.long import Long
+from eigenreport.reading.layouts.transposed import Transposed
 from eigenreport.reading.opening import open_table
 from eigenreport.reading.part import Part, Store, batch_of
 from eigenreport.reading.roles import Roles, assign_roles, sought_names
-from eigenreport.reading.sample_sheet import SampleSheet
-from eigenreport.reading.strays import Strays, stray_refusal
-from eigenreport.reading.transposed import Transposed
+from eigenreport.reading.sheets.annotations import annotate
+from eigenreport.reading.sheets.sample_sheet import SampleSheet
 
 
 @contextmanager

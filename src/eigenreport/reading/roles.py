@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from eigenreport.base.messages import Refusal, quoted
-from eigenreport.base.settings import label_columns, named_columns
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import quoted
+from eigenreport.config.settings import label_columns, named_columns
+from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.columns import Columns
-from eigenreport.reading.long import Long
-from eigenreport.reading.numbers import looks_numeric
-from eigenreport.reading.transposed import Transposed
+from eigenreport.reading.layouts.long import Long
+from eigenreport.reading.layouts.transposed import Transposed
 
 
 @dataclass(frozen=True)

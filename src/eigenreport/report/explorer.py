@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenreport.evidence.outliers import distances
-from eigenreport.figures.findings import Findings
-from eigenreport.figures.names import distinctly_short
-from eigenreport.figures.palette import COLOURS, MARKERS, looks_of
-from eigenreport.figures.projection import projections
+from eigenreport.figures.layout.names import distinctly_short
+from eigenreport.figures.layout.palette import COLOURS, MARKERS, looks_of
+from eigenreport.figures.marks.projection import projections
+from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import UNLABELLED, Array
-from eigenreport.reading.metadata import as_measurement
+from eigenreport.reading.cells.metadata import as_measurement
+from eigenreport.statistics.pca.outliers import distances
 
 LEGEND_LETTERS, ID_LETTERS = 28, 200
 SYMBOLS = (

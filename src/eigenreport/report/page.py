@@ -8,21 +8,21 @@ from typing import Any
 import yaml
 
 from eigenreport.base.messages import axes_note, matching_name
-from eigenreport.figures.feature_labels import labels_with_names
-from eigenreport.figures.findings import Findings
-from eigenreport.figures.projection import SCALED
+from eigenreport.figures.marks.feature_labels import labels_with_names
+from eigenreport.findings.findings import Findings
 from eigenreport.report.attachments import MAIN_SHARE, MODEL, Attachments, as_json
-from eigenreport.report.bibliography import BIBTEX_FILE, Bibliography
 from eigenreport.report.exhibits import Exhibits
 from eigenreport.report.explorer import explorer_data, plotly_library
-from eigenreport.report.methods_text import methods_text
-from eigenreport.report.other_tools import in_other_tools
 from eigenreport.report.rendering import render
-from eigenreport.report.rotated import rotated_components
-from eigenreport.report.tally import lda_input, tally
-from eigenreport.report.walkthrough import textbook_lines, worked_numbers
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
+from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
+from eigenreport.wording.methods_text import methods_text
+from eigenreport.wording.other_tools import in_other_tools
+from eigenreport.wording.rotated import rotated_components
+from eigenreport.wording.stages import SCALED
+from eigenreport.wording.tally import lda_input, tally
+from eigenreport.wording.walkthrough import textbook_lines, worked_numbers
 
 
 def write_report(

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from eigenreport.base.messages import listing, percent, plural
+from eigenreport.base.spelling import listing, percent, plural
 from eigenreport.results.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE, SHARE, TEXT
 
 HEADINGS = {

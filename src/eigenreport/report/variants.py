@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from eigenreport.base.planning import DERIVED
+from eigenreport.config.planning import DERIVED
 from eigenreport.report.excerpts import blocks_of
 from eigenreport.results.json_files import read_json
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from eigenreport.base.messages import Refusal, listing, quoted, suggestion
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, quoted, suggestion
 
 FORMATS = (".png", ".svg", ".pdf")
 OF_THE_TABLE = ("histograms", "spectra", "spectra_measured", "preparation", "first_features", "scalings")

@@ -1,1 +1,0 @@
-"""What looks wrong in a table, and the setting that cures it."""

@@ -1,0 +1,1 @@
+"""Checks for columns that measure nothing."""

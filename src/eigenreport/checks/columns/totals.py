@@ -1,0 +1,138 @@
+"""Rows and columns that sum up the others."""
+
+import re
+import warnings
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress
+
+import numpy as np
+import pyarrow.compute as pc
+
+from eigenreport.base.spelling import listing
+from eigenreport.checks.advice import Advice
+from eigenreport.checks.observed import Observed
+from eigenreport.methods.blocks import Array
+from eigenreport.reading.part import Part
+
+# Enough in itself, where it is rare. The other words also name people, states and strains, so they need proof.
+SURE_WORD = r"(?i)^((grand|sub)[ -]?)?(total|sum|mean|average|avg|median|st(d|andard)?[ .]*dev(iation)?)s?[.:]?$"
+ANY_WORD = re.compile(
+    r"\b(totals?|subtotal|sum|means?|average|avg|median|s\.?d|std|stdev|deviation|s\.?e\.?m?|error|var|variance|cv|rsd"
+    r"|min|minimum|max|maximum|range|count)\b|^n ?(=|$)",
+    re.IGNORECASE,
+)
+COMPARED = 200  # of a row's or a column's numbers
+
+
+def _statistics(rows: Array) -> list[Array]:
+    """Those that people add below a table, each (p,)."""
+    count = np.sum(~np.isnan(rows), axis=0)
+    with warnings.catch_warnings(action="ignore"):  # a column may be empty
+        mean, deviation = np.nanmean(rows, axis=0), np.nanstd(rows, axis=0, ddof=1)
+        others = [statistic(rows, axis=0) for statistic in (np.nansum, np.nanmedian, np.nanstd)]
+        low, high = np.nanmin(rows, axis=0), np.nanmax(rows, axis=0)
+        spreads = [deviation, deviation**2, deviation / np.sqrt(count), deviation / mean, 100 * deviation / mean]
+    return [count, mean, low, high, high - low, *others, *spreads]
+
+
+def _sums_up(row: Array, rows: Array) -> bool:
+    """Whether it is a statistic of the `rows`, to within 0.5% and the rounding of its last digit."""
+    digits = next((digits for digits in range(4) if np.allclose(row, row.round(digits), equal_nan=True)), 4)
+    agreeing = [
+        np.isclose(row, statistic, rtol=0.005, atol=0.5 * 10.0**-digits).sum() for statistic in _statistics(rows)
+    ]
+    return bool(max(agreeing) >= max(2, 0.9 * np.sum(~np.isnan(row))))
+
+
+def _is_summary_row(seen: Observed, row: int, is_named: Array) -> bool:
+    """Whether it sums up all ordinary rows, those of its class, or the run of them just above it."""
+    values, ordinary = seen.values[:, :COMPARED], np.flatnonzero(~is_named)
+    above = ordinary[ordinary < row]
+    runs_above = np.split(above, np.flatnonzero(np.diff(above) > 1) + 1)
+    scopes = (ordinary, ordinary[seen.labels[ordinary] == seen.labels[row]], runs_above[-1])
+    return any(_sums_up(values[row], values[scope]) for scope in scopes if len(scope) > 1)
+
+
+def summary_rows(seen: Observed) -> Iterator[Advice]:
+    """Rows of means, deviations or totals, anywhere in the table."""
+    marks = _summary_marks(seen)
+    if len(seen.texts) < seen.table.size:
+        for name, cell in _sure_words_below(seen):
+            marks[name] = list(dict.fromkeys([*marks.get(name, []), cell]))
+    if marks:
+        cells = listing(dict.fromkeys(chain(*marks.values())))
+        saw = f"The rows marked {cells} seem to sum up the others, and are no samples."
+        yield Advice(saw, {"rows": {"drop": marks}})
+    else:
+        yield from _unnamed_total(seen)
+
+
+def _summary_marks(seen: Observed) -> dict[str, list[str]]:
+    """For each column of text, the cells that mark a summary. The label is tried last."""
+    texts, label, marks = seen.texts, seen.part.keys.get("label"), dict[str, list[str]]()
+    for name in sorted(texts, key=lambda name: name == label):
+        rare = [cell for cell, count in texts[name].value_counts().items() if 3 * count <= len(texts)]
+        words = [cell for cell in rare if len(cell) < 40 and ANY_WORD.search(cell)]
+        if not 0 < len(words) <= 100:
+            continue
+        is_marked = texts.isin(marks).any(axis=1).to_numpy()
+        is_named = texts[name].isin(words).to_numpy() | is_marked
+        for cell in words:
+            rows = np.flatnonzero((texts[name] == cell) & ~is_marked)
+            is_sure = re.match(SURE_WORD, cell) and len(rows) <= (1 if name == label else len(seen.table.classes) + 1)
+            if rows.size and (is_sure or all(_is_summary_row(seen, row, is_named) for row in rows[:5])):
+                marks.setdefault(name, []).append(cell)
+    return marks
+
+
+def _sure_words_below(seen: Observed) -> Iterator[tuple[str, str]]:
+    """In a table too long to hold, by the word alone."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for block in seen.table.all_blocks():
+        for name, cells in block.texts.items():
+            kinds = cells.value_counts()
+            for item in kinds.filter(pc.match_substring_regex(kinds.field("values"), SURE_WORD)).to_pylist():
+                counts[name, item["values"]] += item["counts"]
+    return (key for key, count in counts.items() if count <= len(seen.table.parts) + len(seen.table.classes))
+
+
+def _unnamed_total(seen: Observed) -> Iterator[Advice]:
+    """A last row that no word marks."""
+    census = seen.table.parts[-1].census
+    telling = (census.numbers > 5) & (np.abs(census.last) > 0)  # false for a gap
+    last, rest = census.last[telling], (census.total - census.last)[telling]
+    is_total = telling.sum() >= 2 and np.allclose(last, rest, rtol=1e-3, atol=0)
+    off_the_mean = np.abs(last - rest / (census.numbers[telling] - 1))
+    is_mean = telling.sum() >= 3 and np.all(off_the_mean < 1e-3 * (census.high - census.low)[telling])
+    if is_total or is_mean:
+        (block,) = deque(seen.table.all_blocks(), maxlen=1)
+        kind = "totals" if is_total else "means"
+        saw = f"The numbers in {block.place(-1)} are the {kind} of the other rows, so it seems to be no sample."
+        yield Advice(saw, {"rows": {"drop": {"id": [block.ids[-1].as_py()]}}})
+
+
+def summary_features(seen: Observed) -> Iterator[Advice]:
+    """A feature that is named as, and is, the total or the mean of the others."""
+    is_named = np.array([bool(re.match(SURE_WORD, name)) for name in seen.features])
+    columns = seen.values[:COMPARED].T
+    named = dict(zip(compress(seen.features, is_named), columns[is_named], strict=True))
+    if not seen.can_spare(list(named)):
+        return
+    names = [name for name, column in named.items() if _sums_up(column, columns[~is_named])]
+    if names:
+        saw = f"These are computed from the other features, and seem to be none themselves: {listing(names)}."
+        yield Advice(saw, {"ignore": names})
+
+
+def doubtful_features(features: Sequence[str], part: Part) -> list[str]:
+    """Warnings of features that have no name, or the name of a summary."""
+    doubts = {
+        "it has no name in the header": [name for name in part.unnamed if part.headed and name in features],
+        "its name suggests a summary of the others": [name for name in features if re.match(SURE_WORD, name)],
+    }
+    return [
+        f"Analysed as a feature, though {doubt}: {listing(names)}. If that is wrong, add it to `ignore`."
+        for doubt, names in doubts.items()
+        if names and not part.chosen
+    ]

@@ -1,0 +1,1 @@
+"""Checks for structure among the rows that the config does not state."""

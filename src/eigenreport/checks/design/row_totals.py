@@ -1,0 +1,66 @@
+"""Sequencing depth or dilution that differs by class, in a table that nothing normalises."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from eigenreport.base.spelling import quoted
+from eigenreport.checks.advice import Advice, as_typed
+from eigenreport.checks.design.doubt import Doubt
+from eigenreport.checks.design.likeness import likeness
+from eigenreport.checks.design.sampled_study import SampledStudy
+from eigenreport.checks.values.transforms import LOGS, SIZES
+from eigenreport.design.design import numbered
+from eigenreport.methods.blocks import Array
+from eigenreport.methods.effects import level_means
+
+FEWEST_FEATURES = 25  # in a few body measurements, size is the finding
+FEWEST_VALUES = 20  # scores and genotypes have no depth
+NORMALISING = (*SIZES, "clr", "snv", "msc")
+UNEVEN = 0.1  # the p-value below which totals are said to differ
+SPARSE = 0.1  # the share of zeros above which a log would bring the depth back
+
+
+def total_doubts(study: SampledStudy) -> Iterator[Doubt]:
+    """If the table is wide and non-negative, and its rows' totals differ by class."""
+    table, transforms = study.dataset.table.measured, study.dataset.plan.preparation.transforms
+    if len(table.features) < FEWEST_FEATURES or set(transforms).intersection(NORMALISING):
+        return
+    lowest, _ = table.extremes()
+    if np.any(lowest < 0):
+        return
+    values, codes = study.raw(table.features).values, study.design.codes
+    totals = np.nansum(values, axis=1)
+    if (
+        totals.min() <= 0
+        or np.ptp(totals) < 0.01 * totals.mean()
+        or len(np.unique(values[:100, :1000])) <= FEWEST_VALUES
+    ):
+        return
+    logs = np.log(totals)[:, None]
+    if likeness(logs, codes, study.design.factors).p_value >= UNEVEN:
+        return
+    means, classes = level_means(totals[:, None], numbered(codes)).ravel(), np.unique(codes)
+    names = study.dataset.plan.classes
+    largest, smallest = (quoted(names[classes[at]], names) for at in (means.argmax(), means.argmin()))
+    saw = f"row totals are {means.max() / means.min():.3g} times as large in {largest} as in {smallest}"
+    transform = [*_normalisation(values, bool(set(transforms).intersection(LOGS))), *study.settings["transform"]]
+    yield Doubt("totals", saw, "after normalising", as_typed({"transform": transform}), transform=transform)
+
+
+def normalisation_advice(study: SampledStudy) -> Iterator[Advice]:
+    """The same, as a choice for the user."""
+    for doubt in total_doubts(study):
+        saw = f"The {doubt.saw}. If that is sequencing depth or dilution, it must be taken out."
+        yield Advice(saw, {"transform": list(doubt.transform)}, is_optional=True)
+
+
+def _normalisation(values: Array, has_log: bool) -> list[Any]:
+    """The usual one for counts, or else for intensities."""
+    is_sparse = np.mean(values == 0) > SPARSE or not np.all(values > 0, axis=0).any()
+    if np.any(values % 1 > 0):
+        return ["cpm" if np.mean(values == 0) > 0.5 else "pqn"]
+    if is_sparse:
+        return ["cpm"]
+    return ["size_factors"] if has_log else ["size_factors", {"log2": {"offset": 1}}]

@@ -1,0 +1,1 @@
+"""Checks of how a table lies in its file."""

@@ -1,0 +1,85 @@
+"""Where samples are columns: the columns that are not, by their headings and their place."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+from eigenreport.base.spelling import listing
+from eigenreport.checks.advice import Advice
+from eigenreport.checks.layout.forms import ids_by_column
+from eigenreport.checks.layout.preview import Preview
+from eigenreport.checks.observed import Observed
+from eigenreport.reading.layouts.transposed import possible_samples
+from eigenreport.reading.vocabulary import is_word, word_within
+
+
+def shape_of(name: str) -> str:
+    """Such as "inj#" for "inj07". A study's ids tend to share one."""
+    return re.sub(r"\d+", "#", name)
+
+
+def annotation_advice(names: Sequence[str]) -> Advice:
+    """For columns that describe the features."""
+    saw = f"These columns seem to describe the features, and to be no samples: {listing(names)}."
+    return Advice(saw, {"ignore": list(names)})
+
+
+def other_columns(table: Preview, ids: Sequence[str]) -> list[str]:
+    """Before the table is read: the columns that would be taken for samples, and are none."""
+    form, known, labels = table.read.get("sample_columns", "{id}"), set(ids), table.label_row
+    possible = set(possible_samples(table.source, table.top, table.read))
+    columns = {at: name for at, name in ids_by_column(form, table.headings).items() if at in possible}
+    texts = {at for at in columns if table.holds_text(at)}
+
+    def is_sample(at: int) -> bool:
+        if ids or labels:
+            return columns[at] in known if ids or not labels else bool(labels[at])
+        return bool(word_within(table.headings[at], "run_files")) and form == "{id}"
+
+    headings = [table.headings[at] for at in columns]
+    others = {table.headings[at] for at in texts}
+    others.update(_annotation_names(headings, [is_sample(at) and at not in texts for at in columns]))
+    if form != "{id}":  # "{id} Intensity" also fits "a1 Unique Intensity"
+        fitting = [table.headings[at] for at in columns if not is_sample(at)]
+        derived = [name for name in fitting if word_within(name, "derived") and not word_within(form, "derived")]
+        others.update(derived if len(derived) < len(columns) else [])
+    elif ids:
+        others.update(_strangers(headings, ids))
+    elif not labels:
+        others.update(_among_annotations(headings, others))
+    return [name for name in dict.fromkeys(headings) if name in others]
+
+
+def annotations_as_samples(seen: Observed) -> Iterator[Advice]:
+    """After it is read: columns such as mz and rt, which hold numbers just as the samples do."""
+    if seen.part.places.transposed and "sample_columns" not in seen.settings["read"]:
+        names = _annotation_names(seen.texts[seen.id_name].tolist(), (seen.labels != "").tolist())
+        if names:
+            yield annotation_advice(names)
+
+
+def _annotation_names(headings: Sequence[str], is_known_sample: Sequence[bool]) -> list[str]:
+    """Those that are named like annotations, or that stand before all known samples and have no sample's shape."""
+    shapes = {shape_of(name) for name, known in zip(headings, is_known_sample, strict=True) if known}
+    first = list(is_known_sample).index(True) if shapes else 0
+    unknown = {at: name for at, name in enumerate(headings) if name and not is_known_sample[at]}
+    return [
+        name
+        for at, name in unknown.items()
+        if is_word(name, "mass_to_charge", "retention", "annotations") or (at < first and shape_of(name) not in shapes)
+    ]
+
+
+def _strangers(headings: Sequence[str], ids: Sequence[str]) -> list[str]:
+    """Those that the sample sheet lacks. One that is named like its ids is left to be refused as a slip."""
+    shapes, spare = set(map(shape_of, ids)), sorted(set(ids).difference(headings))
+    return [name for name in headings if shape_of(name) not in shapes and not get_close_matches(name, spare, 1, 0.75)]
+
+
+def _among_annotations(headings: Sequence[str], annotations: set[str]) -> list[str]:
+    """Those that stand before an annotation, if numbered samples follow the last one and none stands before it."""
+    last = max((at for at, name in enumerate(headings[:-2]) if name in annotations), default=0)
+    before = [name for name in headings[:last] if name not in annotations]
+    after = [name for name in headings[last:] if name not in annotations]
+    are_numbered = len(after) > 2 and all("#" in shape_of(name) for name in after)
+    return before if are_numbered and not any(re.search(r"\d", name) for name in before) else []

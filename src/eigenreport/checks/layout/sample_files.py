@@ -1,0 +1,65 @@
+"""Advice on several files, each of which may hold one sample."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing
+from eigenreport.checks.advice import Advice
+from eigenreport.reading.cells.grid import Source
+from eigenreport.reading.cells.numbers import looks_numeric
+from eigenreport.reading.formats.detection import open_source
+from eigenreport.reading.layouts.sample_file import layout_of_values, stem_of, value_columns
+from eigenreport.reading.programs import Headings
+
+SEPARATORS = "_- ."
+
+
+def sample_file_advice(paths: Sequence[Path], settings: Mapping[str, Any]) -> Iterator[Advice]:
+    """Whether each of several files is one sample and, if so, whether its name holds the class."""
+    if len(paths) < 2:
+        return
+    sources = [open_source(path, settings["read"], []) for path in paths[:2]]
+    label = settings.get("label")
+    if not all(source.head for source in sources) or Headings.of(sources[0]).matching(str(label)):
+        return
+    layout = layout_of_values(sources[0])
+    columns = value_columns(layout, settings.get("ignore", []))
+    if len(columns) > 1 and _share_positions(sources) and all(layout.names[at] for at in columns):
+        headings = [layout.names[at] for at in columns]
+        raise Refusal(
+            f"Each file seems to be one sample, but it has several columns of values: {listing(headings)}. "
+            f"Leave out all but one, as in `ignore: [{json.dumps(headings[-1], ensure_ascii=False)}]`."
+        )
+    if len(columns) != 1:
+        return
+    yield Advice("Each file holds one sample, which is named after it.", {"read": {"transpose": True}})
+    if isinstance(label, str) and "samples" not in settings:
+        yield _class_in_name(label, [stem_of(path.name) for path in paths])
+
+
+def _share_positions(sources: Sequence[Source]) -> bool:
+    """Whether the files' first columns hold the same numbers, which do not just count the rows."""
+    first, second = (_first_column(source) for source in sources)
+    is_counter = first[:3] in (["0", "1", "2"], ["1", "2", "3"])
+    return first == second and len(set(first)) == len(first) and all(map(looks_numeric, first)) and not is_counter
+
+
+def _first_column(source: Source) -> list[str]:
+    start = layout_of_values(source).start
+    return [record.cells[0] for record in source.head if record.line >= start][:100]
+
+
+def _class_in_name(label: str, stems: Sequence[str]) -> Advice:
+    for separator in SEPARATORS:
+        starts = Counter(stem.partition(separator)[0] for stem in stems)
+        if all(separator in stem for stem in stems) and len(starts) > 1 and min(starts.values()) > 1:
+            saw = f"The files' names start with {listing(starts, joint='or')}, which is taken for the class."
+            return Advice(saw, {"split": {"id": f"{{{label}}}{separator}*"}})
+    raise Refusal(
+        f"Each file is one sample, but names such as {listing(stems[:3])} do not start with a class. "
+        "Give a sheet of these names and their classes with `samples`."
+    )

@@ -1,0 +1,1 @@
+"""Checks of the values, their gaps and their transforms."""

@@ -1,0 +1,108 @@
+"""The last words of a run: each dataset's warnings, verdict and report, and then any refusal."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from eigenreport.base.messages import REFUSAL_MARK, WARNING_MARK
+from eigenreport.job.receipts import Ledger, Receipt
+from eigenreport.job.run import INDEX, Run
+from eigenreport.results.checksums import checksum
+from eigenreport.results.json_files import read_json
+from eigenreport.results.notes import NOTES, warnings_in
+
+# Names a file in which the workflow describes itself to `eigenreport run`.
+RUN_VARIABLE = "EIGENREPORT_RUN"
+WARNINGS_SHOWN = 12
+OF_THE_TABLE = ("validate", "profile")
+NO_CONFIG = (
+    "There is no config/config.yaml here, so this is the Iris example, not your data.",
+    "To analyse your own table, type: eigenreport init TABLE --label COLUMN",
+)
+
+
+@dataclass(frozen=True)
+class Closing:
+    """What only the Snakefile knows of a run."""
+
+    run: Run
+    folder: str  # the working directory
+    started: float
+    is_example: bool
+    warnings: list[str]  # that are about no one dataset
+
+    def failures(self) -> dict[str, str]:
+        """Why each dataset stopped, from the logs that this run wrote."""
+        found: dict[str, str] = {}
+        for name in self.run.datasets:
+            for log in sorted(Path(self.run.logs, name).rglob("*.log")):
+                text = log.read_text(encoding="utf-8", errors="replace") if log.stat().st_mtime >= self.started else ""
+                if refusal := re.search(rf"^{REFUSAL_MARK}(.*?)(^Traceback |\Z)", text, re.MULTILINE | re.DOTALL):
+                    found.setdefault(name, f"{refusal[1].strip()}\n(from {log})")
+        return found
+
+    def summary(self, with_warnings: bool) -> Iterator[str]:
+        """Lines on the results that are current. Those of an earlier config are never announced."""
+        if with_warnings:
+            yield from (WARNING_MARK + text for text in self.warnings)
+        for name in self.run.datasets:
+            ledger = self.run.ledger(name)
+            accuracy, page = ledger.folder / "lda/accuracy.json", ledger.folder / "report.html"
+            warnings = _warnings(ledger) if with_warnings else []
+            lines = [WARNING_MARK + text for text in warnings[:WARNINGS_SHOWN]]
+            if len(warnings) > WARNINGS_SHOWN:
+                lines.append(f"There are {len(warnings) - WARNINGS_SHOWN} more warnings in the report and the logs.")
+            if ledger.is_current(accuracy):
+                lines += _verdict_lines(ledger, read_json(accuracy))
+            if self.is_example:
+                lines += NO_CONFIG
+            if ledger.is_current(page):
+                lines.append(f"Report: {page.absolute()}")
+            elif page.exists():
+                lines.append(f"{page} is out of date: it was not made from today's config, data and code.")
+            if lines:
+                yield from ["", f"{name}:", *lines]
+
+    def refusals(self) -> Iterator[str]:
+        """Lines on what failed. Snakemake follows a failed job with many of its own, so these go last."""
+        for text in dict.fromkeys(self.failures().values()):
+            yield from ["", REFUSAL_MARK + text]
+
+    def keep_edits(self) -> list[str]:
+        """Copy each result that the user has edited, before Snakemake deletes it. Returns a line on each."""
+        lines = []
+        for ledger in map(self.run.ledger, [*self.run.datasets, ""]):
+            lines += ledger.keep_copies(
+                ledger.folder / name for own in ledger.receipts.values() for name in own.outputs
+            )
+        return lines
+
+    def write_index_with_failures(self) -> None:
+        """Snakemake skips the index once a report that it needs has failed."""
+        from eigenreport.report.index import write_index  # no other path through the Snakefile needs its libraries
+
+        results = Path(self.run.results)
+        results.mkdir(parents=True, exist_ok=True)
+        datasets = self.run.datasets
+        reported = [name for name in datasets if self.run.ledger(name).is_current(results / name / "report.html")]
+        write_index(results, datasets, reported, self.failures(), results / INDEX)
+        # No job is given this ingredient, so the next run writes the index again.
+        self.run.ledger("").add("index", Receipt(["failures"], {INDEX: checksum(results / INDEX)}, {}))
+
+
+def _verdict_lines(ledger: Ledger, validated: dict[str, Any]) -> list[str]:
+    """The verdict with any dismissed doubts, and then the result of any test set."""
+    lines = [f"Verdict: {validated['summary']} {validated.get('dismissed', '')}".strip()]
+    path = ledger.folder / "predictions/test.accuracy.json"
+    tested = read_json(path) if ledger.is_current(path) else {}
+    if "headline" in tested:
+        lines.append(f"Test set: {tested['headline']}")
+    return lines
+
+
+def _warnings(ledger: Ledger) -> list[str]:
+    """Each once, with those about the table first."""
+    paths = sorted(ledger.folder.glob(f"{NOTES}/*.json"), key=lambda path: (path.stem not in OF_THE_TABLE, path))
+    return warnings_in(read_json(path) for path in paths if ledger.is_current(path))

@@ -1,0 +1,1 @@
+"""`eigenreport init`: looking at a table, and writing its first config."""

@@ -1,0 +1,1 @@
+"""Choosing and coding the features."""

@@ -1,0 +1,1 @@
+"""Choosing, averaging and naming the rows."""

@@ -1,0 +1,198 @@
+"""The rows of a dataset's parts as one stream of blocks."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eigenreport.base.messages import Progress, Refusal
+from eigenreport.dataset.features.selection import positions
+from eigenreport.methods.blocks import UNLABELLED, Array
+from eigenreport.pipeline.preparation import OutsideDomain
+from eigenreport.pipeline.rows import GROUP, Rows
+from eigenreport.reading.part import Part, Store, read_batches, values_of
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some rows of one part, with their ids and metadata."""
+
+    part: Part
+    features: Sequence[str]
+    batch: pa.RecordBatch
+    values: Array  # raw, with NaN for gaps
+    codes: Array
+    numbers: Array  # each row's number in the whole table, from 1
+    design: Sequence[str] = ()  # the columns that stages read
+    is_indicator: Array | None = None  # as in `Rows`
+
+    def where(self, mask: Array) -> "Block":
+        """The rows that a mask, or an array of positions, picks."""
+        batch = self.batch.filter(mask) if mask.dtype == bool else self.batch.take(mask)
+        return replace(self, batch=batch, values=self.values[mask], codes=self.codes[mask], numbers=self.numbers[mask])
+
+    def with_columns(self, columns: Mapping[str, pa.Array]) -> "Block":
+        """With these stored columns replaced or added."""
+        own = dict(zip(self.batch.schema.names, self.batch.columns, strict=True))
+        return replace(self, batch=pa.record_batch(own | dict(columns)))
+
+    @property
+    def incomplete(self) -> Array:
+        """Which rows (n,) have a gap."""
+        return np.asarray(np.isnan(self.values).any(axis=1))
+
+    @property
+    def ids(self) -> pa.Array:
+        """The id column or, without one, the rows' numbers."""
+        return self.batch["id"] if "id" in self.batch.schema.names else pa.array(self.numbers).cast(pa.string())
+
+    @property
+    def labels(self) -> pa.Array:
+        """Each row's label; empty where it has none."""
+        return self.batch["label"] if "label" in self.part.keys else pa.repeat("", len(self.codes))
+
+    @property
+    def lines(self) -> Array:
+        """Each row's place (n,) in its file."""
+        return self.batch["line"].to_numpy()
+
+    def metadata(self, name: str) -> pa.Array:
+        """A metadata column, as text."""
+        if name not in self.part.metadata:  # empty in this file, text in another
+            return pa.repeat("", len(self.codes))
+        return self.batch[f"metadata_{self.part.metadata.index(name)}"]
+
+    @property
+    def texts(self) -> dict[str, pa.Array]:
+        """The metadata, label, id and group columns, by name."""
+        columns = {name: self.metadata(name) for name in self.part.metadata}
+        return columns | {name: self.batch[key] for key, name in self.part.keys.items()}
+
+    def column(self, spelling: str) -> pa.Array:
+        """A column that a condition or a stage names, as text."""
+        if spelling == GROUP:
+            return self.batch["group"]
+        name = spelling if spelling in self.part.names_by_position.values() else self.part.named.get(spelling)
+        if name is None:  # `id`, where the ids are the rows' numbers
+            return self.ids
+        key = next((key for key, own in self.part.keys.items() if own == name), None)
+        return self.batch[key] if key else self.metadata(name)
+
+    def place(self, row: int, column: int | None = None) -> str:
+        """Where a row, or one of its features, stands in the user's file."""
+        places, line = self.part.places, self.lines[row]
+        name = "" if column is None else self.features[column]
+        where = places.row(line) if column is None else places.cell(line, self.part.indicators.get(name, name))
+        return f"{self.part.origin['source']}, {where}" if "source" in self.part.origin else where
+
+    @property
+    def rows(self) -> Rows:
+        """The block as stages take it."""
+        design = {name: self.column(name).to_numpy(zero_copy_only=False) for name in self.design}
+        return Rows(self.values, self.codes, self.features, self.numbers, design, self.is_indicator)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The chosen `features` of all parts, with labels as codes into `classes`."""
+
+    parts: Sequence[Part]
+    stores: Sequence[Store]
+    features: Sequence[str]
+    classes: Sequence[str]
+    drop_incomplete: bool
+    design: Sequence[str] = ()
+
+    @classmethod
+    def of_part(cls, part: Part, store: Store) -> "Table":
+        """All rows and numeric columns of one file, without classes."""
+        return cls([part], [store], part.numeric, [], drop_incomplete=False)
+
+    @property
+    def size(self) -> int:
+        """The rows, with those that have gaps."""
+        return sum(part.rows for part in self.parts)
+
+    @cached_property
+    def is_indicator(self) -> Array:
+        """Which features (p,) are the 0/1 features of categorical columns."""
+        indicators = self.parts[0].indicators if self.parts else {}
+        return np.array([name in indicators for name in self.features], bool)
+
+    @property
+    def measured(self) -> "Table":
+        """Without the 0/1 features of categorical columns."""
+        return replace(self, features=list(compress(self.features, ~self.is_indicator)))
+
+    def extremes(self) -> tuple[Array, Array]:
+        """Each feature's lowest and highest value (p,) among all rows; NaN if it has none."""
+        censuses = [part.census.of_columns(positions(part.numeric, self.features)) for part in self.parts]
+        return np.fmin.reduce([own.low for own in censuses]), np.fmax.reduce([own.high for own in censuses])
+
+    def column_of(self, feature: str) -> str:
+        """The column of the user's file that a feature comes from."""
+        return self.parts[0].indicators.get(feature, feature)
+
+    def all_blocks(self) -> Iterator[Block]:
+        """Every row, also those that are dropped for gaps."""
+        classes, done = pa.array(self.classes, pa.string()), 0
+        progress, rows = Progress("Passing through the rows"), self.size
+        # Merging summaries costs features cubed, so a block should be a few times taller than wide if it can be.
+        height = 4 * len(self.features) if rows > 2 * len(self.features) else 1
+        is_indicator = self.is_indicator if self.is_indicator.any() else None
+        for part, store in zip(self.parts, self.stores, strict=True):
+            columns = None if part.numeric == self.features else positions(part.numeric, self.features)
+            for batch in read_batches(store, at_least=height):
+                values = values_of(batch)
+                codes = np.full(len(batch), UNLABELLED)
+                if "label" in part.keys:
+                    codes = pc.index_in(batch["label"], classes).fill_null(UNLABELLED).to_numpy().astype(int)
+                numbers = np.arange(done + 1, done + len(batch) + 1)
+                progress.reach(done / rows)
+                done += len(batch)
+                values = values if columns is None else values.take(columns, axis=1)
+                texts = batch.drop_columns("values")
+                yield Block(part, self.features, texts, values, codes, numbers, self.design, is_indicator)
+
+    def kept_blocks(self, is_kept: Callable[[Block], Array] | None) -> Iterator[Block]:
+        """The same, with only the rows that `is_kept` picks from each, if it is given."""
+        return (block.where(is_kept(block)) if is_kept else block for block in self.all_blocks())
+
+    def blocks(self) -> Iterator[Block]:
+        """The rows that are analysed."""
+        for block in self.all_blocks():
+            if self.drop_incomplete and (block.part.census.numbers < block.part.rows).any():
+                block = block.where(~block.incomplete)
+            if len(block.codes):
+                yield block
+
+    def numbered_blocks(self) -> Iterator[tuple[slice, Block]]:
+        """Each block of analysed rows, after the positions that it takes among them."""
+        start = 0
+        for block in self.blocks():
+            yield slice(start, start + len(block.codes)), block
+            start += len(block.codes)
+
+    def codes(self) -> Array:
+        """The class codes (n,) of the analysed rows."""
+        return np.concatenate([block.codes.astype(np.int16) for block in self.blocks()])
+
+    def raw(self) -> Iterator[Rows]:
+        """The analysed rows, before any stage."""
+        return (block.rows for block in self.blocks())
+
+    @contextmanager
+    def naming_places(self) -> Iterator[None]:
+        """Stages know a row by its number. This gives their refusals its place in the user's file."""
+        try:
+            yield
+        except OutsideDomain as fault:
+            block = next(block for block in self.all_blocks() if fault.number in block.numbers)
+            column = None if fault.feature is None else list(self.features).index(fault.feature)
+            place = block.place(int(np.argmax(block.numbers == fault.number)), column)
+            raise Refusal(f"In {place}: {fault.reason}") from None

@@ -1,0 +1,229 @@
+"""Settling, over all of a dataset's files, which rows, features and classes are analysed."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, plural
+from eigenreport.config.settings import removed_columns
+from eigenreport.dataset.account import Account
+from eigenreport.dataset.account_entries import account_for_left_out, account_for_reading, account_for_stages
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.features.annotations import annotations_of
+from eigenreport.dataset.features.categorical import (
+    constant_indicators,
+    levels_among,
+    levels_of_files,
+    with_fitted_levels,
+    with_indicators,
+)
+from eigenreport.dataset.features.file_columns import file_steps
+from eigenreport.dataset.features.filtering import filtered
+from eigenreport.dataset.features.selection import left_out_warnings, measurements, without_variation
+from eigenreport.dataset.part_summary import PartSummary, merge_parts, refuse_too_large, summarise_table
+from eigenreport.dataset.plan import Plan, Sample
+from eigenreport.dataset.rows import gaps
+from eigenreport.dataset.rows.faults import refuse_faults
+from eigenreport.dataset.rows.ids import sample_sheet_warnings
+from eigenreport.dataset.rows.partition import FITTED, KeptRows, class_names, partition
+from eigenreport.dataset.rows.subsets import NewStore
+from eigenreport.dataset.sampling import draw_sample
+from eigenreport.dataset.table import Table
+from eigenreport.dataset.transform_checks import refuse_idle_transforms, refuse_unremovable, with_removed_named
+from eigenreport.methods.blocks import UNLABELLED
+from eigenreport.methods.summary import Summary
+from eigenreport.pipeline.preparation import IMPUTATIONS, Preparation, learn, steps_of
+from eigenreport.reading.cells import labels
+from eigenreport.reading.part import InMemory, Part, Store
+
+# Starts a pass over each file's own summary.
+Cached = Callable[[], Iterator[PartSummary]]
+
+
+class NoFeatures(Refusal):
+    """Nothing is left to analyse. `words` are some cells of each column of text."""
+
+    def __init__(self, message: str, words: dict[str, list[str]]) -> None:
+        super().__init__(message)
+        self.words = words
+
+
+@dataclass(frozen=True)
+class Validated:
+    """Everything that `validate` settles."""
+
+    table: Table  # the fitted rows
+    set_aside: dict[str, Table]  # by the name of their predictions
+    plan: Plan
+    summary: Summary
+    sample: Sample
+    account: Account
+    profile: dict[str, Any]
+
+    @property
+    def dataset(self) -> Dataset:
+        """The fitted rows, as later steps see them."""
+        return Dataset(self.plan, self.table, self.summary)
+
+
+def validate(
+    parts: Sequence[Part],
+    stores: Sequence[Store],
+    settings: Mapping[str, Any],
+    cached: Cached | None = None,
+    new_store: NewStore = lambda _: InMemory(),
+    keep_constant: bool = False,
+) -> Validated:
+    """Apply `rows`, `filter`, `missing` and `transform`, in that order, and summarise what they give."""
+    first, account = parts[0], Account()
+    account.warnings += refuse_faults(parts, stores, settings)
+    features, left_out = measurements(parts)
+    levels = levels_of_files(parts)
+    left_out |= {column: "empty" for column in levels if not levels[column]}
+    features = [name for name in features if name not in left_out]
+    settings = with_removed_named(settings, parts)
+    whole = Table(parts, stores, features, [], drop_incomplete=False)
+    _refuse_featureless(whole, left_out)
+    account.dropped_features |= first.left_out
+    account.add("read", "", whole.size, len(features) + len(left_out))
+    from_file = file_steps(first, [*features, *left_out], whole.size)
+    account_for_reading(parts, settings, account)
+    account_for_left_out(left_out, account)
+
+    whole = with_indicators(whole, levels, new_store)
+    set_aside = partition(whole, settings, new_store, account)
+    table = with_fitted_levels(set_aside.pop(FITTED), account)
+    table = replace(table, features=filtered(table, whole, settings.get("filter", {}), account))
+    table = replace(
+        table,
+        classes=_classes(table.parts, list(class_names(whole, settings).values())),
+        drop_incomplete=settings["missing"] not in IMPUTATIONS,
+        design=removed_columns(settings),
+    )
+    flat = without_variation(table.parts, table.features, keep_constant, settings["missing"] == "half-minimum")
+    flat |= constant_indicators(_without(table, flat, left_out | flat))
+    table = _without(table, flat, left_out | flat)
+    preparation, summary = _prepare(table, settings, cached)
+    # Dropping rows can leave a column constant that was not.
+    if not settings["transform"] and not keep_constant and (level := summary.low == summary.high).any():
+        flat |= dict.fromkeys(compress(table.features, level), "constant")
+        table = _without(table, flat, left_out | flat)
+        preparation, summary = _prepare(table, settings, cached)
+    account_for_left_out(flat, account)
+    analysed = account_for_stages(table, preparation, summary, account)
+
+    warnings = [*dict.fromkeys(text for part in parts for text in part.warnings), *account.warnings]
+    warnings += left_out_warnings(left_out | flat)
+    if still := list(compress(analysed, ~summary.varying)):
+        warnings.append(f"Constant to within rounding, and so without effect: {listing(still)}.")
+    warnings += gaps.gap_warnings(table, settings["missing"], summary.rows)
+    if lost := list(compress(table.classes, summary.class_counts == 0)):
+        warnings.append(f"Every row of these classes was dropped: {listing(lost)}.")
+        table, summary = _without_empty_classes(table, summary)
+    if "label" in first.keys:
+        warnings += _unlabelled_warning(table, int(summary.counts[-1]))
+    sample = draw_sample(table, preparation, settings["read"])
+    profile = {
+        "rows": summary.rows,
+        "features": analysed,
+        "classes": dict(zip(table.classes, summary.class_counts.tolist(), strict=True)),
+        "warnings": warnings + sample_sheet_warnings(whole, KeptRows(settings)),
+        "rows_read": whole.size,
+        "rows_unlabelled": summary.counts[-1],
+        "values_below_limit": sum(sum(part.below_limit.values()) for part in parts),
+        "values_imputed": sum(gaps.gap_counts(table).values()) if preparation.imputes else 0,
+        **{key: first.keys.get(key) for key in ("label", "id", "group")},
+        "metadata": list(sample.metadata),
+        "left_out": {name: why for name, why in first.left_out.items() if why == "ignored"} | left_out | flat,
+        "file_steps": from_file,
+        "steps": account.steps,
+        "transforms": [stage.short_name for stage in preparation.stages if stage.changes_values],
+        "files": [part.origin for part in parts],
+    }
+    plan = Plan(
+        list(table.features),
+        analysed,
+        list(table.classes),
+        settings["missing"],
+        preparation,
+        annotations_of(whole.parts[0], analysed),
+        account.left_out_by_class,
+        levels_among(table),
+    )
+    return Validated(table, set_aside, plan, summary, sample, account, profile)
+
+
+def _prepare(table: Table, settings: Mapping[str, Any], cached: Cached | None) -> tuple[Preparation, Summary]:
+    """Learn the stages and summarise, refusing what cannot be analysed."""
+    missing = settings["missing"]
+    refuse_too_large(table.size, len(table.features))
+    if missing == "error":
+        gaps.refuse_any_gap(table)
+    if missing == "half-minimum":
+        gaps.refuse_unfillable(table)
+    refuse_unremovable(table)
+    refuse_idle_transforms(table, settings)
+    if next(table.blocks(), None) is None:
+        gaps.refuse_dropping_most(table, rows_used=0)
+    with table.naming_places():
+        preparation, _ = learn(steps_of(settings), table.raw)
+        summary = merge_parts(table, cached(), preparation) if cached else summarise_table(table, preparation)
+    gaps.refuse_dropping_most(table, summary.rows)
+    if summary.rows < 2:
+        raise Refusal(f"The table has {plural(summary.rows, 'usable row')}. At least two are needed.")
+    if not summary.varying.any():
+        cause = " after `transform`" if settings["transform"] else ""
+        raise Refusal(f"No feature varies by more than rounding error{cause}, so there is nothing to analyse.")
+    return preparation, summary
+
+
+def _classes(parts: Sequence[Part], listed: Sequence[str]) -> list[str]:
+    """Those that `classes` lists come first, in its order."""
+    counts: Counter[str] = sum((Counter(part.labels) for part in parts), Counter())
+    if label := parts[0].keys.get("label"):
+        labels.refuse_too_many(counts, label)
+        labels.refuse_measurement(counts, label)
+    return list(
+        dict.fromkeys([*(name for name in listed if name in counts), *labels.natural_order(filter(None, counts))])
+    )
+
+
+def _unlabelled_warning(table: Table, count: int) -> list[str]:
+    places = (block.place(row) for block in table.blocks() for row in np.flatnonzero(block.codes == UNLABELLED)[:1])
+    if not count:
+        return []
+    return [
+        f"No label on {plural(count, 'row')}, first in {next(places)}. Such rows take part in the PCA. Any LDA "
+        "projects them, but is not shaped by them. Drop any that is not a sample with `rows.drop`."
+    ]
+
+
+def _without(table: Table, flat: Mapping[str, str], left_out: dict[str, str]) -> Table:
+    table = replace(table, features=[name for name in table.features if name not in flat])
+    _refuse_featureless(table, left_out)
+    return table
+
+
+def _refuse_featureless(table: Table, left_out: dict[str, str]) -> None:
+    if not table.features:
+        first = table.parts[0]
+        reading = "; ".join(f"{key}: {value}" for key, value in first.origin.items() if "sha256" not in key)
+        reading = f" ({reading})" if reading else ""
+        raise NoFeatures(
+            f"No numeric column with at least two different values is left to analyse{reading}. "
+            + "".join(text + " " for text in left_out_warnings(left_out))
+            + f"The columns are {listing(first.columns)}. Check `read`, `features` and `ignore`."
+            + (" To analyse text, such as genotypes, list its columns in `categorical`." if first.words else ""),
+            first.words,
+        )
+
+
+def _without_empty_classes(table: Table, summary: Summary) -> tuple[Table, Summary]:
+    present = np.append(summary.class_counts > 0, True)
+    kept = {name: getattr(summary, name)[present] for name in ("counts", "anchors", "shifts")}
+    return replace(table, classes=list(compress(table.classes, present))), replace(summary, **kept)

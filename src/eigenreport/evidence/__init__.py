@@ -1,1 +1,0 @@
-"""How far a fit can be trusted: folds, permutations, tests and diagnostics."""

@@ -1,0 +1,1 @@
+"""Drawings of the axes of either method."""

@@ -1,0 +1,126 @@
+"""New rows drawn over the training plots."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from eigenreport.base.spelling import plural, quoted
+from eigenreport.figures.layout.canvas import ALERT, INK, Canvas, Chart
+from eigenreport.figures.layout.labels import Labeller
+from eigenreport.figures.layout.names import distinctly_short
+from eigenreport.figures.marks.outlines import draw_classes
+from eigenreport.figures.marks.points import draw_points, frame_plane, positions
+from eigenreport.figures.marks.projection import Projection
+from eigenreport.methods.blocks import UNLABELLED, Array
+from eigenreport.models.shown_rows import ShownRows
+from eigenreport.validation.set_aside import accuracy_in_words
+
+NAMED = 15
+# What is drawn over a row's own symbol: the mark, its colour, and its size as a multiple of the symbol's.
+MARKS = {"misclassified": ("o", ALERT, 2.0), "atypical": ("x", ALERT, 1.7), "off the scale": ("*", INK, 3.0)}
+
+
+def new_rows(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+    """A figure for each predicted table."""
+    for name, shown in canvas.found.new_rows.items():
+        if not np.isnan(shown.scores[:, 0]).all():
+            yield _chart(canvas, projection, name, shown)
+
+
+def _chart(canvas: Canvas, projection: Projection, name: str, shown: ShownRows) -> Chart:
+    found, plane, codes = canvas.found, projection.plane, canvas.found.sample.codes
+    is_named, on_names = _rows_to_name(shown)
+    is_drawn = (shown.is_sampled | is_named) & ~np.isnan(shown.scores[:, 0])
+    classes = pd.Index(found.plan.classes)
+    own_codes, predicted = (classes.get_indexer(names)[is_drawn] for names in (shown.classes, shown.predicted))
+
+    figure = canvas.score_figure(plane.shape[1])
+    axes = figure.add_subplot()
+    draw_points(axes, plane, codes, canvas.looks, projection.plane_labels, faded=True)
+    notes = frame_plane(axes, plane), draw_classes(axes, plane, codes, canvas)
+    strips = np.where(own_codes == UNLABELLED, predicted, own_codes)
+    points = positions(shown.scores_on(projection.shown_names)[is_drawn], strips, canvas.looks)
+    # One absurd row must not shrink the rest to a dot, so it is drawn at the edge.
+    low, high = np.percentile(positions(plane, codes, canvas.looks), [0, 100], axis=0)
+    placed = np.clip(points, low - (high - low) / 2, high + (high - low) / 2)
+    is_moved = (placed != points).any(axis=1)
+    kind = f"{name} row" if name in ("test", "projected") else "new row"
+    marked = [shown.is_wrong[is_drawn], shown.is_atypical[is_drawn], is_moved]
+    canvas.legend(figure, _draw(axes, canvas, kind, placed, own_codes, marked))
+
+    scored = found.scored.get(name)
+    result = _result(scored, name) if scored else ""
+    if scored:
+        canvas.print_verdict(figure, of_training_rows=False, result=result, is_doubted=scored["verdict"] == "suspect")
+    elif projection.key == "lda":
+        canvas.print_verdict(figure)
+    ids = distinctly_short([shown.ids[at] for at in np.flatnonzero(is_named)], 18)
+    Labeller(axes, placed).label_points(placed[is_named[is_drawn]], ids)
+
+    has_lda = not found.lda.why_absent
+    subject = f"{name} rows" if name in ("test", "projected") else f"rows of {quoted(name)}"
+    colouring = f", each with the colour and symbol of its {'true' if scored else 'predicted'} class" if has_lda else ""
+    is_sample = shown.is_sampled.sum() < shown.of_rows
+    return canvas.chart(
+        f"{projection.key}_new_{name}",
+        figure,
+        projection.title,
+        f"The {subject} are outlined{colouring}; the training rows are pale.",
+        f"A seeded sample of {shown.is_sampled.sum():,} of the {shown.of_rows:,} {subject} is drawn."
+        if is_sample
+        else "",
+        "White rows have no label that the model knows." if scored and UNLABELLED in own_codes else "",
+        "Rings mark the rows that the LDA misclassifies." if marked[0].any() else "",
+        f"Crosses mark atypical rows, which {'fit no class' if has_lda else 'are unlike the training rows'} "
+        "(level 0.01), wherever they fall in this picture."
+        if marked[1].any()
+        else "",
+        on_names,
+        "These ids are row numbers." if on_names and shown.numbering else "",
+        "Stars stand in for rows far outside the range shown." if is_moved.any() else "",
+        projection.beside_classifier(),
+        *notes,
+        f"The {subject} take no part in the centroids{' and outlines' * bool(axes.patches)}." if notes[1] else "",
+        result.replace("`", ""),
+    )
+
+
+def _rows_to_name(shown: ShownRows) -> tuple[Array, str]:
+    """The first atypical rows, and the errors if they are few. Returns a mask, and a caption's note on it."""
+    is_named = shown.is_atypical & (np.cumsum(shown.is_atypical) <= NAMED)
+    kinds = []
+    if is_named.any():
+        kinds.append("atypical rows" if shown.is_atypical.sum() <= NAMED else f"first {NAMED} atypical rows")
+    if 0 < shown.errors <= NAMED:
+        is_named |= shown.is_wrong
+        kinds.append("misclassified rows")
+    return is_named, f"The {' and the '.join(kinds)} carry their ids." if kinds else ""
+
+
+def _result(scored: dict[str, Any], name: str) -> str:
+    """`scored` is the content of the table's accuracy.json."""
+    if "headline" in scored:
+        return str(scored["headline"])
+    rows = f"{plural(scored['rows'], 'labelled row')} of {quoted(name)}"
+    return accuracy_in_words(rows, scored["accuracy"], scored["accuracy_interval"], scored["baseline"])
+
+
+def _draw(axes: Axes, canvas: Canvas, kind: str, points: Array, codes: Array, marked: list[Array]) -> list[Line2D]:
+    """`marked` has a mask for each of MARKS. Returns the legend's entries."""
+    size = float(np.clip(70 / np.sqrt(len(points)), 3, 6))
+    outlined: dict[str, Any] = {"linestyle": "", "mec": INK, "mew": size / 9, "zorder": 5}
+    for code in np.unique(codes):
+        look = None if code == UNLABELLED else canvas.looks[code]
+        colour, marker = (look.colour, look.marker) if look else ("white", "o")
+        axes.plot(*points[codes == code].T, marker=marker, mfc=colour, ms=size, **outlined)
+    key = [Line2D([], [], marker="o", mfc="white", ms=5.5, label=kind, **outlined)]
+    for (label, (marker, colour, scale)), is_marked in zip(MARKS.items(), marked, strict=True):
+        if is_marked.any():
+            style: dict[str, Any] = {"linestyle": "", "marker": marker, "mfc": "none", "mec": colour, "label": label}
+            axes.plot(*points[is_marked].T, ms=size * scale, mew=size / 6, zorder=6, **style)
+            key.append(Line2D([], [], ms=4.5 * scale, mew=0.9, **style))
+    return key

@@ -1,0 +1,1 @@
+"""Drawings of how the classes differ and are told apart."""

@@ -1,0 +1,117 @@
+"""What cross-validation saw: rows scored by fits that never met them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.ticker import NullLocator, PercentFormatter
+
+from eigenreport.figures.layout.canvas import FAINT, INK, Canvas, Chart
+from eigenreport.figures.layout.names import distinctly_short
+from eigenreport.figures.marks.outlines import draw_classes
+from eigenreport.figures.marks.points import draw_points, frame_plane
+from eigenreport.figures.marks.projection import Projection
+from eigenreport.validation.accuracy import has_trained_class, roc_curve
+
+ROC_CLASSES = 12
+
+
+def held_out_scores(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+    """The LDA's score plot as unseen rows fall on it."""
+    if projection.key != "lda":
+        return
+    found, tested = canvas.found, canvas.found.held_out.predicted >= 0
+    scores, codes = found.held_out.scores[tested][:, projection.shown], found.sample.codes[tested]
+    figure = canvas.score_figure(scores.shape[1])
+    axes = figure.add_subplot()
+    labels, shapes = [f"Held-out {projection.names[at]}" for at in projection.shown], canvas.shapes
+    draw_points(axes, scores, codes, canvas.looks, labels, shapes=shapes and shapes.where(tested))
+    notes = frame_plane(axes, scores), draw_classes(axes, scores, codes, canvas)
+    if scores.shape[1] > 1 or shapes:
+        canvas.legend(figure, canvas.shape_key)
+    canvas.print_verdict(figure, of_training_rows=False)
+    yield canvas.chart(
+        "lda_held_out",
+        figure,
+        f"Cross-validated discriminant scores ({found.accuracy.method}).",
+        "Each row is scored by the fit that never saw it, whose axes are turned so that its class centroids match "
+        "the whole table's. Where there is no effect, the classes overlap or even swap sides slightly, since leaving a "
+        "row out moves its class's mean away from it.",
+        projection.beside_classifier(),
+        *notes,
+    )
+
+
+def roc(canvas: Canvas) -> Iterator[Chart]:
+    """Each class against the rest; with two classes, the second against the first."""
+    found = canvas.found
+    if found.lda.why_absent:
+        return
+    tested, aucs = found.held_out.predicted >= 0, found.accuracy.aucs
+    tested &= has_trained_class(found.held_out.odds, found.sample.codes)
+    codes, odds = found.sample.codes[tested], found.held_out.odds[tested]
+    drawn = [code for code in np.argsort(aucs, kind="stable")[:ROC_CLASSES] if 0 < np.sum(codes == code) < len(codes)]
+    drawn = sorted(drawn)[1:] if len(aucs) == 2 else sorted(drawn)
+    if not drawn:
+        return
+    figure = canvas.figure(taller=0.85)
+    axes = figure.add_subplot(aspect="equal", xlim=(-0.02, 1), ylim=(0, 1.02))
+    axes.plot([0, 1], [0, 1], color=FAINT, linewidth=0.9)
+    lines = [
+        axes.plot(*roc_curve(odds[:, code], codes == code), color=canvas.looks[code].colour, lw=1.4)[0]
+        for code in drawn
+    ]
+    names = np.array(distinctly_short(found.plan.classes, 26))[drawn]
+    figure.legend(
+        lines,
+        [f"{name}: AUC {aucs[code]:.3f}" for name, code in zip(names, drawn, strict=True)],
+        loc="outside right center",
+        title=canvas.legend_title() if "legend" in canvas.titles else None,
+    )
+    axes.set(xlabel="False positive rate (1 − specificity)", ylabel="True positive rate (sensitivity)")
+    yield canvas.chart(
+        "lda_roc",
+        figure,
+        f"ROC curves from the held-out log-odds ({found.accuracy.method}), for a class against the rest.",
+        "The diagonal is guessing.",
+        f"The {ROC_CLASSES} classes with the smallest areas are shown." if len(aucs) > ROC_CLASSES else "",
+    )
+
+
+def tuning(canvas: Canvas) -> Iterator[Chart]:
+    """The inner cross-validation's accuracy for each choice."""
+    found = canvas.found.tuning
+    if not found.choices.size:
+        return
+    sizes, counts = found.choices.T
+    by_size = len(set(sizes)) > 1 or not counts.any()
+    along, lines = (sizes, counts) if by_size else (counts, sizes)
+    figure = canvas.figure(taller=0.7)
+    axes = figure.add_subplot()
+    for line in np.unique(lines):
+        is_chosen = line == lines[found.chosen]
+        axes.plot(
+            along[lines == line],
+            found.accuracy[lines == line],
+            "o-",
+            ms=3.5,
+            color=INK if is_chosen else FAINT,
+            zorder=2 + is_chosen,
+        )
+    axes.axhspan(found.accuracy.max() - found.margin, found.accuracy.max(), color="#0072B2", alpha=0.12, linewidth=0)
+    axes.plot(
+        along[found.chosen], found.accuracy[found.chosen], "o", ms=11, mfc="none", mec="#D55E00", mew=1.6, zorder=5
+    )
+    axes.set(xscale="log" if by_size else "linear", ylabel="Accuracy in the inner folds")
+    axes.set_xlabel("Features selected" if by_size else "Components")
+    axes.set_xticks(np.unique(along), [str(own) for own in np.unique(along)])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    yield canvas.chart(
+        "lda_tuning",
+        figure,
+        "The choice made by auto, from five inner folds of the fitted rows.",
+        "The ring marks the simplest choice within one standard error (shaded) of the best.",
+        "Grey lines are other numbers of components." if len(set(lines)) > 1 else "",
+        "The best of many flatters, so quote the outer accuracy, for which each fold made its own choice.",
+        sampled=False,
+    )

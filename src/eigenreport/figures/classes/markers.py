@@ -1,0 +1,172 @@
+"""The features that differ most between the classes, each taken alone."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from eigenreport.figures.layout.canvas import INK, LEGEND_CLASSES, Canvas, Chart
+from eigenreport.figures.layout.labels import Labeller
+from eigenreport.figures.layout.names import distinctly_short, wrapped
+from eigenreport.figures.marks.points import VECTOR_POINTS
+from eigenreport.figures.marks.shares import draw_shares, mirrored_levels, shares_note, zeros_and_ones
+from eigenreport.figures.table.data import as_analysed, value_label
+from eigenreport.methods.blocks import Array
+from eigenreport.results.tsv import read_table
+
+BOXES, NAMED, POINTS_PER_BOX = 6, 10, 150
+FALSE_DISCOVERY_RATE = 0.05
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _tests(canvas: Canvas, rows: int | None = None) -> pd.DataFrame:
+    """Strongest first, with each feature's position as the index, and its label in place of its name."""
+    table = read_table(canvas.found.files.path("lda/feature_tests.tsv"), rows).iloc[:, :8]
+    numbers = ["p_value", "adjusted_p_value", "difference"]
+    tests = table[numbers].replace("", "nan").astype(float).join(table[["feature", "highest"]])
+    tests.index = pd.Index(canvas.found.plan.features).get_indexer(tests["feature"])
+    tests["feature"] = [canvas.feature_labels[at] for at in tests.index]
+    return tests
+
+
+def _remarks(canvas: Canvas) -> dict[str, Any]:
+    """Why the `features` were not tested, if they were not, and what the tests `allowed_for`."""
+    return dict(canvas.found.files.json("cache/tests_left_out.json"))
+
+
+def _title(name: str, adjusted_p_value: float) -> str:
+    if np.isnan(adjusted_p_value):
+        return name
+    return f"{name}\nadjusted p {_as_printed(adjusted_p_value)}"
+
+
+def _as_printed(p_value: float) -> str:
+    if p_value < 1e-300:
+        return "< 10⁻³⁰⁰"
+    digits, power = f"{p_value:.1e}".split("e")
+    return f"= {p_value:#.2g}" if int(power) >= -3 else f"= {digits} × 10{str(int(power)).translate(SUPERSCRIPTS)}"
+
+
+def _draw_boxes(canvas: Canvas, axes: Axes, values: Array, random: np.random.Generator) -> None:
+    looks = canvas.looks[: len(canvas.found.plan.classes)]
+    by_class = [values[canvas.found.sample.codes == look.code] for look in looks]
+    lower, middle, upper = np.array([np.percentile(own, [25, 50, 75]) for own in by_class]).T
+    for look, own in zip(looks, by_class, strict=True):
+        shown = own[:: 1 + len(own) // POINTS_PER_BOX]
+        spread = look.code + random.uniform(-0.2, 0.2, len(shown))
+        axes.plot(spread, shown, linestyle="", marker=look.marker, color=look.colour, ms=3.2, mew=0, alpha=0.6)
+    axes.bar(range(len(looks)), upper - lower, 0.62, lower, fill=False, edgecolor=INK, linewidth=0.7, zorder=3)
+    axes.hlines(middle, np.arange(len(looks)) - 0.31, np.arange(len(looks)) + 0.31, INK, linewidth=1.3, zorder=3)
+    axes.use_sticky_edges = False
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+
+
+def _strongest(canvas: Canvas) -> tuple[pd.DataFrame, str]:
+    """The tests of the features to draw, and a caption's note if a strong one is passed over."""
+    tests = _tests(canvas, 2 * BOXES)
+    mirrored = mirrored_levels(canvas.found, set(tests.index))
+    note = "Of a category's two opposite levels, one is shown." if tests.index[:BOXES].isin(mirrored).any() else ""
+    return tests.drop(mirrored).head(BOXES), note
+
+
+def box_plots(canvas: Canvas) -> Iterator[Chart]:
+    """The strongest features by class: as boxes with their points or, if they are 0 or 1, as shares."""
+    found = canvas.found
+    if found.lda.why_absent or len(found.plan.classes) > LEGEND_CLASSES:
+        return
+    tests, on_levels = _strongest(canvas)
+    random, looks = np.random.default_rng(0), canvas.looks[: len(found.plan.classes)]
+    across = 1 if len(looks) > 12 else 2 if len(tests) == 4 or len(looks) > 6 else 3
+    figure, panels = canvas.panels(len(tests), across, taller=0.5 if across > 1 else 0.3)
+    binary = {column: own for column in tests.index if (own := zeros_and_ones(found, column)) is not None}
+    for axes, (column, test), name in zip(
+        panels, tests.iterrows(), wrapped(list(tests["feature"]), 78 // across), strict=True
+    ):
+        if column in binary:
+            draw_shares(canvas, axes, binary[column])
+        else:
+            _draw_boxes(canvas, axes, found.sample.values[:, column], random)
+        axes.set_title(_title(name, test["adjusted_p_value"]), y=1, fontsize="small")
+        axes.set_xticks([])
+    label = value_label(canvas) + (", or share of rows" if binary else "")
+    lines = canvas.wrapped_lines([label if len(binary) < len(tests) else "Share of rows"], figure.get_figheight())
+    figure.supylabel("\n".join(lines), fontsize="medium", multialignment="center")
+    canvas.legend(figure, below=True)
+    is_thinned = np.bincount(found.sample.codes + 1)[1:].max() >= POINTS_PER_BOX
+    points = f"Up to {POINTS_PER_BOX} points are drawn for a class." if is_thinned else "Points are rows."
+    remarks = _remarks(canvas)
+    if remarks["features"]:
+        ranking = "The features whose classes lie furthest apart for their spread. The design allows no test of them."
+    elif remarks["allowed_for"]:
+        ranking = "The features with the largest F, by class."
+    else:
+        ranking = "The features with the largest one-way F, by class."
+    yield canvas.chart(
+        "lda_markers",
+        figure,
+        ranking,
+        on_levels,
+        f"Boxes span the middle half, with the median. {points}" if len(binary) < len(tests) else "",
+        shares_note(found, any(np.isnan(own).any() for own in binary.values())) if binary else "",
+        found.design_in_tests,
+        f"These are the best of {len(found.plan.features):,}, so their gaps overstate what new rows will show."
+        if len(found.plan.features) > 2 * BOXES
+        else "",
+        as_analysed(canvas),
+    )
+
+
+def volcano(canvas: Canvas) -> Iterator[Chart]:
+    """For two classes: each feature's difference against its p-value."""
+    found = canvas.found
+    if found.lda.why_absent or len(found.plan.classes) != 2:
+        return
+    remarks = _remarks(canvas)
+    tests, (first, second) = _tests(canvas).dropna(), distinctly_short(found.plan.classes, 24)
+    is_flat = found.lda.whitening.flat[tests.index]
+    if is_flat.all():  # also where no feature was tested
+        return
+    tests = tests[~is_flat]
+    gaps = np.where(tests["highest"] == found.plan.classes[1], 1, -1) * tests["difference"].to_numpy()
+    label = f"Difference of means, {second} − {first}"
+    are_long = len(first + second) > 20  # too long for one line of the legend
+    if not any(name.startswith(("log", "clr")) for name in found.plan.preparation.transforms):  # units may then differ
+        gaps = gaps / found.lda.whitening.scale[tests.index] * np.sqrt(found.lda.degrees_of_freedom)
+        label += (",\n" if are_long else ", ") + "in within-class standard deviations"
+    points = np.column_stack([gaps, -np.log10(np.maximum(tests["p_value"], 1e-300))])
+    is_found, figure = (tests["adjusted_p_value"] <= FALSE_DISCOVERY_RATE).to_numpy(), canvas.figure()
+    axes = figure.add_subplot(xlabel=label, ylabel="−log₁₀ p")
+    kinds = {"not significant": ("#A5ADB5", ~is_found)}
+    kinds |= {f"higher in {first}": (canvas.looks[0].colour, is_found & (gaps < 0))}
+    kinds |= {f"higher in {second}": (canvas.looks[1].colour, is_found & (gaps > 0))}
+    for name, (colour, own) in kinds.items():
+        many = len(points) > VECTOR_POINTS
+        axes.plot(
+            *points[own].T,
+            "o",
+            color=colour,
+            ms=2.5 if many else 4.5,
+            mew=0,
+            alpha=0.8,
+            rasterized=many,
+            label=f"{name} ({own.sum():,})",
+        )
+    axes.set_xlim(*(np.array([-1.2, 1.2]) * np.abs(gaps).max()))
+    axes.set_ylim(0, 1.12 * max(points[:, 1].max(), 1))
+    figure.legend(loc="outside lower center", ncols=1 if are_long else 3)
+    named = np.flatnonzero(is_found)[:NAMED]
+    Labeller(axes, points).label_points(points[named], distinctly_short(list(tests["feature"].iloc[named]), 24))
+    yield canvas.chart(
+        "lda_volcano",
+        figure,
+        "Each feature's difference between the two classes, against the p-value of its F test.",
+        found.design_in_tests,
+        "The differences are those of that model." if remarks["are_means_fitted"] else "",
+        "Coloured features have an adjusted p of at most 0.05 (Benjamini-Hochberg).",
+        "Features without spread within the classes are left out." if is_flat.any() else "",
+        as_analysed(canvas),
+        sampled=False,
+    )

@@ -1,0 +1,67 @@
+"""The LDA's decision regions in the plotted axes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.patches import Polygon
+
+from eigenreport.figures.layout.canvas import Canvas, Chart, settle
+from eigenreport.figures.marks.points import draw_points, frame_plane
+from eigenreport.figures.marks.projection import Projection
+from eigenreport.methods.blocks import Array
+from eigenreport.methods.lda import Lda
+
+
+def regions_in(frame: Array, lda: Lda, axes: list[int]) -> list[Array]:
+    """For each class, the polygon within `frame` where Bayes' rule on these one or two `axes` chooses it."""
+    centroids, weights = np.zeros((len(lda.priors), 2)), np.zeros(2)
+    centroids[:, : len(axes)], weights[: len(axes)] = lda.centroids[:, axes], lda.classifying_weights[axes] ** 2
+    # Each class's evidence is linear in the scores, so a region is an intersection of half-planes.
+    slopes, heights = centroids * weights, np.log(lda.priors) - centroids**2 @ weights / 2
+    polygons = []
+    for own in range(len(heights)):
+        polygon = frame
+        for other in range(len(heights)):
+            polygon = _clipped(polygon, polygon @ (slopes[own] - slopes[other]) + heights[own] - heights[other])
+        polygons.append(polygon)
+    return polygons
+
+
+def _clipped(polygon: Array, margins: Array) -> Array:
+    """The part of a convex polygon where the margin, given at its corners, is not negative."""
+    if np.all(margins >= 0):
+        return polygon
+    corners = []
+    for start, end, here, there in zip(
+        polygon, np.roll(polygon, -1, axis=0), margins, np.roll(margins, -1), strict=True
+    ):
+        if here >= 0:
+            corners.append(start)
+        if (here >= 0) != (there >= 0):
+            corners.append(start + (end - start) * here / (here - there))
+    return np.array(corners).reshape(-1, 2)
+
+
+def decision_regions(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+    """The scores over shaded regions of the most probable class."""
+    if projection.key != "lda" or min(projection.shown) >= canvas.found.lda.classifying_axes:
+        return
+    lda, shown = canvas.found.lda, len(projection.shown)
+    figure = canvas.score_figure(shown)
+    axes = figure.add_subplot()
+    draw_points(
+        axes, projection.plane, canvas.found.sample.codes, canvas.looks, projection.plane_labels, shapes=canvas.shapes
+    )
+    note = frame_plane(axes, projection.plane)
+    if shown > 1 or canvas.shapes:
+        canvas.legend(figure, canvas.shape_key)
+    canvas.print_verdict(figure)
+    settle(figure)
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    frame = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+    for look, polygon in zip(canvas.looks, regions_in(frame, lda, projection.shown), strict=False):
+        if len(polygon):
+            axes.add_artist(Polygon(polygon, facecolor=(look.colour, 0.14), edgecolor="#777777", lw=0.5, zorder=0))
+    shading = f"Shading shows the most probable class given {projection.plane_name} and the priors."
+    notes = projection.on_training_rows, projection.beside_classifier(), note
+    yield canvas.chart("lda_regions", figure, projection.title, shading, *notes)

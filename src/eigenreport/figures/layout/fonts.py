@@ -1,0 +1,69 @@
+"""Finding installed fonts for the characters in users' text."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from fontTools.ttLib import TTFont
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
+
+from eigenreport.base.spelling import quoted, suggestion
+
+FALLBACK = "DejaVu Sans"
+
+
+def font_families(wanted: str, texts: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Families to try in order, and any warnings."""
+    manager, warnings = font_manager.fontManager, []
+    if wanted not in manager.get_font_names():
+        # Matplotlib's list is cached, so it misses fonts that were installed after its first use.
+        for path in sorted(font_manager.findSystemFonts()):
+            with suppress(RuntimeError, OSError):
+                manager.addfont(path)
+    if wanted not in (known := manager.get_font_names()):
+        warnings.append(
+            f"The font {quoted(wanted)} is not installed, so figures use {FALLBACK}.{suggestion(wanted, known)}"
+        )
+        wanted = FALLBACK
+    families = list(dict.fromkeys([wanted, FALLBACK]))
+    lacking = {character for text in texts for character in text if character.isprintable() and not character.isspace()}
+    for family in families:
+        lacking -= _covered(font_manager.get_font(_file_of(family)), lacking)
+
+    def plainest_first(path: str) -> tuple[bool, bool, str]:
+        return "sans" not in path.lower(), "regular" not in path.lower(), path
+
+    for path in sorted(font_manager.findSystemFonts(), key=plainest_first) if lacking else []:
+        with suppress(RuntimeError, OSError):
+            font = FT2Font(path)
+            if font.scalable and (covered := _covered(font, lacking)):
+                manager.addfont(path)
+                families.append(font.family_name)
+                if not (lacking := lacking - covered):
+                    break
+    if lacking:
+        warnings.append(
+            f"No installed font has the characters {quoted(''.join(sorted(lacking)))}, so figures show boxes for "
+            "them. Install a Noto font for that script (on Debian and Ubuntu, fonts-noto-cjk or fonts-noto-core), "
+            "then run again with `--forcerun figures`."
+        )
+    return families, warnings
+
+
+def are_truetype(families: Iterable[str]) -> bool:
+    """Whether a PDF can hold all these fonts as editable text."""
+
+    def has_outlines(family: str) -> bool:
+        with TTFont(_file_of(family), fontNumber=0, lazy=True) as font:
+            return "glyf" in font
+
+    return all(map(has_outlines, families))
+
+
+def _covered(font: FT2Font, characters: set[str]) -> set[str]:
+    return {character for character in characters if font.get_char_index(ord(character))}
+
+
+def _file_of(family: str) -> str:
+    """Given a bare string, Matplotlib would read it as a pattern, in which a hyphen starts the size."""
+    return font_manager.findfont(font_manager.FontProperties(family=[family]))

@@ -1,0 +1,1 @@
+"""What several drawings share: points, outlines and arrows."""

@@ -1,0 +1,138 @@
+"""The table before either method: distributions, the first two features, and the effect of scaling."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.patches import StepPatch
+from matplotlib.ticker import FixedLocator, MaxNLocator
+
+from eigenreport.figures.layout.canvas import Canvas, Chart
+from eigenreport.figures.layout.names import distinctly_short, wrapped
+from eigenreport.figures.marks.points import draw_points
+from eigenreport.figures.marks.projection import share
+from eigenreport.pipeline.stages.smoothing import SavitzkyGolay
+
+PER_PAGE, PAGES = 16, 4
+OVERLAID_CLASSES = 6
+LABEL_LETTERS = 26
+
+
+def derivative(canvas: Canvas) -> str:
+    """Such as "first derivative", if the transforms take one."""
+    order = sum(stage.derivative for stage in canvas.found.plan.preparation.stages if isinstance(stage, SavitzkyGolay))
+    return {0: "", 1: "first derivative", 2: "second derivative"}.get(order, f"derivative of order {order}")
+
+
+def as_analysed(canvas: Canvas) -> str:
+    """A caption's note on the transforms, if there are any."""
+    changes = ", then ".join(canvas.found.profile["transforms"])
+    return f"Values are after {changes}." if changes else ""
+
+
+def value_label(canvas: Canvas) -> str:
+    """For an axis of values as analysed. Where the transforms take many words, the caption alone names them."""
+    if not (changes := " and ".join(canvas.found.profile["transforms"])):
+        return "Value"
+    if order := derivative(canvas):
+        return order.capitalize()
+    return f"Value after {changes}" if len(changes) <= LABEL_LETTERS else "Transformed value"
+
+
+def histograms(canvas: Canvas) -> Iterator[Chart]:
+    """Each feature's distribution by class."""
+    found = canvas.found
+    features, values, codes = canvas.feature_labels, found.sample.values, found.sample.codes
+    shown, choice = np.arange(len(features)), ""
+    if len(features) > PER_PAGE * PAGES:
+        total = found.summary.total_squares
+        by_class = len(found.plan.classes) > 1
+        merit = 1 - found.summary.within_squares / np.where(total > 0, total, np.nan) if by_class else total
+        shown = np.argsort(-merit, kind="stable")[:PER_PAGE]
+        choice = f"Of {len(features):,} features, these {'differ most between classes' if by_class else 'vary most'}."
+    stacked = len(canvas.looks) > OVERLAID_CLASSES
+    for page, start in enumerate(range(0, len(shown), PER_PAGE), 1):
+        columns = shown[start : start + PER_PAGE]
+        across = 2 if len(shown) <= 4 else 3 if len(shown) <= 9 else 4
+        figure, panels = canvas.panels(len(columns), across, taller=0.5 if across == 2 else 0.36)
+        titles = wrapped([features[column] for column in columns], 72 // across)
+        for axes, column, title in zip(panels, columns, titles, strict=True):
+            edges = _bin_edges(values[:, column])
+            counts = np.array([np.histogram(values[codes == look.code, column], edges)[0] for look in canvas.looks])
+            tops = counts.cumsum(axis=0) if stacked else counts
+            for look, top in reversed(list(zip(canvas.looks, tops, strict=True))):
+                fill = (look.colour, 1.0 if stacked else 0.3)
+                axes.add_artist(
+                    StepPatch(top, edges, facecolor=fill, edgecolor=look.colour, linewidth=0 if stacked else 0.9)
+                )
+            axes.set(xlim=edges[[0, -1]] + np.array([-0.5, 0.5]) * np.diff(edges[:2]), ylim=(0, 1.05 * tops.max()))
+            # Without `y`, Matplotlib measures every tick label to place each title.
+            axes.set_title(title, y=1, fontsize="medium" if across == 2 else "small")
+            axes.xaxis.set_major_locator(_ticks(edges, 10 // across + 1))
+            if (found.summary.low[column], found.summary.high[column]) == (0, 1):
+                axes.xaxis.set_major_locator(FixedLocator([0, 1]))
+            axes.ticklabel_format(axis="x", scilimits=(-2, 4))
+            axes.yaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2, 5, 10]))
+            if not found.sample.is_whole:  # a sample's counts would be taken for the table's
+                axes.yaxis.set_visible(False)
+                axes.spines["left"].set_visible(False)
+        figure.supylabel("Rows", fontsize="medium")
+        canvas.legend(figure, below=True)
+        how = " by class, stacked" if stacked else " by class" if found.plan.classes else ""
+        name = "histograms" if page == 1 else f"histograms_{page}"
+        if len(shown) > PER_PAGE:
+            first, last = start + 1, start + len(columns)
+            choice = f"Features {first} to {last} of {len(shown)}." if last > first else f"The last of {last} features."
+        yield canvas.chart(name, figure, f"Distribution of each feature{how}.", choice, as_analysed(canvas))
+
+
+def _ticks(edges: np.ndarray, bins: int) -> MaxNLocator:
+    """Fewer where their labels are long, as in a narrow range far from zero."""
+    if np.abs(edges).max() > 20 * np.ptp(edges):
+        return MaxNLocator(bins - 1, steps=[1, 2, 3, 4, 5, 10])
+    return MaxNLocator(bins, steps=[1, 2, 5, 10])
+
+
+def _bin_edges(column: np.ndarray) -> np.ndarray:
+    """Bins that each span the same number of a rounded feature's possible values."""
+    levels, bins = np.unique(column), int(np.clip(1.6 * np.sqrt(len(column)), 6, 30))
+    step = np.diff(levels).min() if len(levels) > 1 else max(abs(levels[0]), 1.0)
+    width = step * np.ceil((levels[-1] - levels[0] + step) / (bins * step))
+    return levels[0] - step / 2 + width * np.arange(np.ceil((levels[-1] - levels[0] + 0.75 * step) / width) + 1)
+
+
+def first_features(canvas: Canvas) -> Iterator[Chart]:
+    """The rows in the plane of the first two features."""
+    sample, figure = canvas.found.sample, canvas.score_figure(len(canvas.found.plan.features))
+    names = distinctly_short(canvas.feature_labels[:2], 50)
+    draw_points(figure.add_subplot(), sample.values[:, :2], sample.codes, canvas.looks, names)
+    canvas.legend(figure)
+    title = f"The rows in their first {'two features' if len(names) > 1 else 'feature'}, before any scaling."
+    yield canvas.chart("first_features", figure, title, as_analysed(canvas))
+
+
+def scalings(canvas: Canvas) -> Iterator[Chart]:
+    """The PCA under each scaling."""
+    comparison = canvas.found.comparison
+    figure, panels = canvas.panels(len(comparison.scalings), 3, taller=0.53)
+    for axes, name, ratios, silhouette, scores in zip(
+        panels, comparison.scalings, comparison.ratios, comparison.silhouettes, comparison.scores, strict=True
+    ):
+        labels = [f"PC{at + 1} ({share(ratio)})" for at, ratio in enumerate(ratios)]
+        draw_points(
+            axes,
+            scores[:, : 1 + (ratios[1] > 0)],
+            canvas.found.sample.codes,
+            canvas.looks,
+            labels,
+            small=True,
+        )
+        axes.set_title(name if np.isnan(silhouette) else f"{name}: silhouette {silhouette:.2f}", fontsize="small")
+    canvas.legend(figure, below=True)
+    yield canvas.chart(
+        "scalings",
+        figure,
+        "The leading principal components under four column scalings, and with rows scaled to unit length (l2).",
+        "The silhouette, from −1 to 1, measures how well the classes cluster in each plane."
+        if np.isfinite(comparison.silhouettes).any()
+        else "",
+    )

@@ -1,0 +1,1 @@
+"""One dataset's cached results, opened for the words, the figures and the report."""

@@ -1,0 +1,126 @@
+"""The cached results of one dataset, loaded for the figures and the report."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from eigenreport.base.spelling import axis_names, quoted
+from eigenreport.crosscheck.checks import PairedScores
+from eigenreport.dataset.plan import Plan, Sample
+from eigenreport.findings.named_rows import NamedRows
+from eigenreport.methods.pca import Pca
+from eigenreport.methods.scaling import Scaler
+from eigenreport.methods.summary import Summary
+from eigenreport.models.shown_rows import ShownRows
+from eigenreport.pipeline.reduced_lda import ReducedLda
+from eigenreport.results.folder import ResultsFolder
+from eigenreport.results.tsv import read_table
+from eigenreport.statistics.lda.pairs import PairFindings
+from eigenreport.statistics.pca.intervals import Intervals
+from eigenreport.statistics.pca.outliers import Outliers
+from eigenreport.statistics.pca.retention import Retention
+from eigenreport.statistics.pca.scalings import Comparison
+from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.diagnostic_test import DiagnosticTest
+from eigenreport.validation.folds.trial import HeldOutSample
+from eigenreport.validation.ranks import Ranks, conclusion
+from eigenreport.validation.verdict import Verdict, verdict_on
+
+
+class Findings:
+    """Everything that the analysis found."""
+
+    def __init__(self, files: ResultsFolder) -> None:
+        self.files = files
+        self.profile: dict[str, Any] = files.json("data/profile.json")
+        self.plan = files.record("cache/plan.npz", Plan)
+        self.summary = files.record("cache/summary.npz", Summary)
+        self.sample = files.record("cache/sample.npz", Sample)
+        self.scaler = files.record("cache/scaler.npz", Scaler)
+        self.comparison = files.record("cache/comparison.npz", Comparison)
+        self.pca = files.record("cache/pca.npz", Pca)
+        self.intervals = files.record("cache/intervals.npz", Intervals)
+        self.retention = files.record("cache/retention.npz", Retention)
+        self.outliers = files.record("cache/outliers.npz", Outliers)
+        self.held_out = files.record("cache/held_out.npz", HeldOutSample)
+        reduced = files.record("cache/lda.npz", ReducedLda).keeping(self.held_out.scores.shape[1])
+        self.lda, self.reduction, self.tuning = reduced.of_features(self.summary), reduced.reduction, reduced.tuning
+        self.accuracy = files.record("cache/accuracy.npz", Accuracy)
+        self.ranks = files.record("cache/ranks.npz", Ranks)
+        self.pairs = files.record("cache/pairs.npz", PairFindings)
+        self.diagnostic_test = files.record("cache/diagnostic_test.npz", DiagnosticTest)
+        self.paired = files.record("cache/sklearn.npz", PairedScores)
+        self.checks = self.rows_of("sklearn/diff.tsv")
+        self.associations = self.rows_of("pca/associations.tsv")
+        self.predictions = {
+            Path(name).stem: name for name in files.matching("predictions/*.tsv") if self.rows_of(name, 1)
+        }
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """Only if there is an LDA."""
+        return verdict_on(self.accuracy)
+
+    @cached_property
+    def validated(self) -> dict[str, Any]:
+        """The figures of the cross-validation as they are published, with their intervals."""
+        return self.files.json("lda/accuracy.json")
+
+    @cached_property
+    def scored(self) -> dict[str, dict[str, Any]]:
+        """The accuracy on each predicted table that has labels."""
+        names = self.files.matching("predictions/*.accuracy.json")
+        figures = {Path(name).name.removesuffix(".accuracy.json"): self.files.json(name) for name in names}
+        return {name: own for name, own in figures.items() if own["rows"]}
+
+    @cached_property
+    def named(self) -> NamedRows:
+        """The fitted rows that the report names beyond the sample. The `figures` step finds them."""
+        return self.files.record("cache/named_rows.npz", NamedRows)
+
+    @cached_property
+    def new_rows(self) -> dict[str, ShownRows]:
+        """What is shown of each predicted table that has rows."""
+        return {name: self.files.record(f"cache/predictions/{name}.npz", ShownRows) for name in self.predictions}
+
+    @property
+    def test_set(self) -> dict[str, Any] | None:
+        """The accuracy on `rows.test`, if any of those rows could be scored."""
+        return self.scored.get("test") if "headline" in self.scored.get("test", {}) else None
+
+    @property
+    def rank_conclusion(self) -> str:
+        """How many discriminants are needed, in words."""
+        return conclusion(self.ranks, self.lda)
+
+    @property
+    def design_in_tests(self) -> str:
+        """What the tests of single features allow for, with the grouping column's name in place of its setting."""
+        words, group = str(self.files.json("cache/tests_left_out.json")["allowed_for"]), quoted(self.profile["group"])
+        words = words.replace("a `validation.group`", f"a value of {group}")
+        words = words.replace(f"{group} and the `validation.group`", group)  # it is under `remove` too
+        return words.replace("the `validation.group`", group)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether the LDA had so many features to choose from that its training rows must look separate."""
+        return 2 * len(self.plan.features) > self.lda.degrees_of_freedom
+
+    @property
+    def lda_plots(self) -> list[str]:
+        """The two score plots, the one to believe first."""
+        names = ["lda_scores", "lda_held_out"]
+        return names[::-1] if self.is_wide or self.verdict.warning else names
+
+    @property
+    def projected_spread(self) -> float | None:
+        """The projected rows' root mean square distance from their centre on the kept PCs, over the fitted rows'."""
+        if not any(step["step"] == "rows.project" for step in self.profile["steps"]):
+            return None
+        scores = read_table(self.files.path(self.predictions["projected"]))[axis_names("PC", self.pca.kept)]
+        scores = scores[scores["PC1"] != ""].astype(float)
+        return (scores.var().sum() / self.pca.eigenvalues[: self.pca.kept].sum()) ** 0.5 if len(scores) > 1 else None
+
+    def rows_of(self, name: str, limit: int | None = None) -> list[dict[str, str]]:
+        """A table's leading rows, each as text by its heading."""
+        return read_table(self.files.path(name), limit).to_dict("records")

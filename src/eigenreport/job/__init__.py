@@ -1,0 +1,1 @@
+"""Running a rule's script, and keeping its results current."""

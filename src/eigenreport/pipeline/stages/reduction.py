@@ -1,0 +1,128 @@
+"""Stages for the LDA alone: selection by F, and reduction by PCA or PLS.
+
+All three are linear. So they are fitted from a summary, and fold into the LDA's coefficients.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from eigenreport.base.spelling import axis_names, plural
+from eigenreport.methods.blocks import Array
+from eigenreport.methods.pca import leading_axes
+from eigenreport.methods.pls import fit_pls
+from eigenreport.methods.scaling import fit_scaler
+from eigenreport.methods.summary import Summary
+from eigenreport.pipeline.rows import Rows, Stream, indicators_of
+from eigenreport.pipeline.stage import Stage
+from eigenreport.pipeline.stages.selection import Selection
+
+
+class ReductionOptions(NamedTuple):
+    """The option of these stages. It brings the training rows' summary, which spares them a pass."""
+
+    summary: Summary
+    columns: int  # how many come out
+    scaling: str = "none"
+
+
+def separation(within: Array, between: Array) -> Array:
+    """Each feature's share (p,) of scatter that lies between classes, which ranks features as F does."""
+    total = within + between
+    return between / np.where(total > 0, total, np.inf)
+
+
+class SelectByF(Selection):
+    """The features whose class means differ most, for their spread."""
+
+    name = "select"
+
+    @classmethod
+    def fit(cls, training: Stream, option: Any) -> Self:
+        summary = option.summary
+        return cls.best(separation(summary.within_squares, summary.between_squares) * summary.varying, option.columns)
+
+    def summarised(self, summary: Summary) -> Summary:
+        """The summary of what comes out."""
+        return summary.of_columns(self.kept)
+
+    def pulled_back(self, coefficients: Array) -> Array:
+        """Coefficients (q, d) of what comes out, as those (p, d) of what goes in."""
+        whole = np.zeros((self.out_of, coefficients.shape[1]))
+        whole[self.kept] = coefficients
+        return whole
+
+    def sentence(self) -> str:
+        if len(self.kept) == self.out_of:
+            return f"For the LDA, selection by one-way ANOVA kept all {plural(self.out_of, 'variable')}."
+        return (
+            f"For the LDA, we selected the {plural(len(self.kept), 'variable')} with the largest one-way ANOVA F, of "
+            f"{self.out_of:,}."
+        )
+
+
+@dataclass(frozen=True)
+class Components(Stage):
+    """Replaces the features by their leading principal components."""
+
+    name, learns = "pca", True
+    spares_indicators = False
+
+    centre: Array  # (p,)
+    weights: Array  # (p, a), in the input's units
+
+    @classmethod
+    def fit(cls, training: Stream, option: Any) -> Self:
+        if not option.summary.varying.any():  # as in a fold of one row. The LDA will have no axis
+            return cls(option.summary.mean, np.eye(option.summary.features, 1))
+        scaler = fit_scaler(option.summary, option.scaling, indicators_of(training))
+        return cls(option.summary.mean, leading_axes(option.summary, scaler, option.columns) / scaler.scale[:, None])
+
+    def apply(self, rows: Rows) -> Array:
+        return (rows.values - self.centre) @ self.weights
+
+    def features(self, names: Sequence[str]) -> Sequence[str]:
+        return axis_names(f"{self.name.upper()} component ", self.weights.shape[1])
+
+    def indicators(self, is_indicator: Array | None) -> None:
+        return None
+
+    def summarised(self, summary: Summary) -> Summary:
+        """The summary of what comes out."""
+        return summary.projected(self.centre, self.weights)
+
+    def pulled_back(self, coefficients: Array) -> Array:
+        """Coefficients (a, d) of what comes out, as those (p, d) of what goes in."""
+        return self.weights @ coefficients
+
+    def sentence(self) -> str:
+        return f"For the LDA, the variables were reduced to {plural(self.weights.shape[1], 'principal component')}."
+
+
+@dataclass(frozen=True)
+class PlsComponents(Components):
+    """Replaces the features by PLS components of the class indicators."""
+
+    name = "pls"
+
+    vip: Array  # (p,)
+
+    @classmethod
+    def fit(cls, training: Stream, option: Any) -> Self:
+        scale = fit_scaler(option.summary, option.scaling, indicators_of(training)).scale
+        pls = fit_pls(option.summary, scale, option.columns)
+        if not pls.explained.size:  # the class means are equal, which the LDA will say
+            return cls(option.summary.mean, np.eye(len(scale), 1), np.full(len(scale), np.nan))
+        return cls(option.summary.mean, pls.rotation / scale[:, None], pls.vip)
+
+    def sentence(self) -> str:
+        return (
+            f"For the LDA, the variables were reduced to "
+            f"{plural(self.weights.shape[1], 'partial least squares (PLS) component')}."
+        )
+
+
+LinearStage = SelectByF | Components
+REDUCTIONS: dict[str, type[Components]] = {"pca": Components, "pls": PlsComponents}

@@ -1,0 +1,1 @@
+"""What cells hold: numbers, words, levels and gaps."""

@@ -1,0 +1,137 @@
+"""Cells to numbers, telling a gap from a stray value."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eigenreport.methods.blocks import Array
+from eigenreport.reading.cells.grid import mask_of, tidy
+
+USUAL_MARKERS = ("", "na", "n/a", "nan", "null", "?", "#n/a")
+NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
+# Numbers whose format is ambiguous, and so refused: the other decimal mark, thousands, money, per cent.
+FORMATTED_NUMBER = (
+    r"^[-+−(]?[$€£¥]? ?[-+−]?([0-9]{1,3}([ ,.'’\xa0\x{202f}][0-9]{2,3})*[ ,.'’\xa0\x{202f}][0-9]{3}|[0-9]+)"
+    r"([.,][0-9]+)?([eEdD][-+]?[0-9]+)?\)?[ \xa0]?[-%€$£]?$|^[-+]?[.,][0-9]+$"
+)
+NUMBER_WITH_UNIT = r"^[-+<>~'=\"$€£¥A-Z ]{0,4}[0-9]+[.,][0-9]+\s*[^0-9]{0,8}$|^[-+]?[0-9]+\s*[^0-9]{1,8}$"
+PER_CENT = r"^(<?\s*[-+−]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?)[ \xa0]?%$"
+LESS_THAN = r"^\s*(<=?|≤|＜)\s*"
+# Minus signs and digits as word processors and East Asian keyboards write them.
+PLAIN_CHARACTERS = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789")
+
+
+class Parsed(NamedTuple):
+    """A block of p columns and n rows."""
+
+    values: Array  # (p, n), with NaN where a cell is missing or stray
+    stray: Array  # (p, n)
+    limits: Array  # (p,) how many cells gave a detection limit
+
+
+def looks_numeric(cell: str) -> bool:
+    """With either decimal mark; for finding the separator and the header."""
+    return bool(re.match(NUMBER, cell.translate(PLAIN_CHARACTERS).replace(",", ".")))
+
+
+def plain_word(cell: str) -> str:
+    """Without the differences of case and spacing."""
+    return " ".join(tidy(cell).casefold().split())
+
+
+def as_number(cell: str) -> float:
+    """With either decimal mark; NaN if it is none."""
+    return float(cell.translate(PLAIN_CHARACTERS).replace(",", ".")) if looks_numeric(cell) else float("nan")
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """How a table writes its numbers and its gaps."""
+
+    decimal: str
+    missing_values: Sequence[str]
+    below_limit: str | None = None  # how a detection limit is marked
+    words: Mapping[str, float] = field(default_factory=dict)  # the number that each stands for
+
+    @classmethod
+    def of(cls, read: Mapping[str, Any]) -> "NumberFormat":
+        """With every marker that holds for any column."""
+        markers = read["missing_values"]
+        markers = [own for listed in markers.values() for own in listed] if isinstance(markers, Mapping) else markers
+        return cls(read["decimal"], markers, read.get("below_limit"), read.get("values", {}))
+
+    @cached_property
+    def markers(self) -> list[str]:
+        """Every spelling of a gap, in lower case."""
+        return [*USUAL_MARKERS, *(tidy(marker).lower() for marker in self.missing_values)]
+
+    def parse(self, columns: Sequence[pa.Array], rows: int) -> Parsed:
+        """A detection limit becomes half of itself."""
+        values, stray = np.empty((len(columns), rows)), np.zeros((len(columns), rows), bool)
+        text = [at for at, column in enumerate(columns) if pa.types.is_string(column.type)]
+        for at in set(range(len(columns))).difference(text):
+            values[at] = columns[at].cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        # Many columns in one call, or a wide table would spend its time on calls.
+        step = max(1, 20_000 // rows)
+        for first in range(0, len(text), step):
+            group = text[first : first + step]
+            parsed, bad = self._parse_text(pa.concat_arrays([columns[at] for at in group]))
+            values[group], stray[group] = parsed.reshape(-1, rows), bad.reshape(-1, rows)
+        stray |= np.isinf(values)
+        values[stray] = np.nan
+        for code in map(as_number, filter(looks_numeric, self.missing_values)):  # -999 also covers -999.0
+            with np.errstate(over="ignore"):  # and -999.9 as a single-precision column holds it
+                values[(values == code) | (values == np.float32(code))] = np.nan
+        limits = np.zeros(len(columns), int)
+        if self.below_limit == "-":
+            limits, values = np.sum(values < 0, axis=1), np.where(values < 0, values / -2, values)
+        for at in set(text).intersection(np.flatnonzero(stray.any(axis=1))) if self.below_limit == "<" else []:
+            cells = columns[at].fill_null("")
+            limit, _ = self._parse_text(pc.replace_substring_regex(cells, LESS_THAN, ""))
+            marked = mask_of(pc.match_substring_regex(cells, LESS_THAN)) & stray[at] & (limit > 0) & np.isfinite(limit)
+            values[at, marked], stray[at, marked], limits[at] = limit[marked] / 2, False, marked.sum()
+        for at in text if self.words else []:
+            if np.isnan(values[at]).any():
+                meant = self._meanings(columns[at])
+                is_word = np.isfinite(meant)
+                values[at, is_word], stray[at, is_word] = meant[is_word], False
+        return Parsed(values, stray, limits)
+
+    @cached_property
+    def number_of_word(self) -> dict[str, float]:
+        """`words`, by their `plain_word`."""
+        numbers = {plain_word(word): number for word, number in self.words.items()}
+        # YAML reads an unquoted yes or no as true or false.
+        return {word: numbers[key] for word, key in (("yes", "true"), ("no", "false")) if key in numbers} | numbers
+
+    def _meanings(self, cells: pa.Array) -> Array:
+        """The number that each cell stands for; NaN if it is none of the `words`."""
+        coded = cells.fill_null("").dictionary_encode()
+        could_be_word = ~mask_of(pc.match_substring_regex(coded.dictionary, NUMBER))
+        numbers = np.full(len(coded.dictionary), np.nan)
+        kinds = coded.dictionary.filter(could_be_word).to_pylist()
+        numbers[could_be_word] = [self.number_of_word.get(plain_word(kind), np.nan) for kind in kinds]
+        return numbers[coded.indices.to_numpy()]
+
+    def _parse_text(self, cells: pa.Array) -> tuple[Array, Array]:
+        if self.decimal == "." and not cells.null_count:
+            with suppress(pa.ArrowInvalid):
+                cells.slice(0, 32).cast(pa.float64())  # failing on a few is far cheaper than on all
+                if np.isfinite(values := cells.cast(pa.float64()).to_numpy()).all():
+                    return values, np.zeros(len(values), bool)
+        cells = pc.utf8_trim_whitespace(cells).fill_null("")
+        missing = pc.is_in(pc.utf8_lower(cells), pa.array(self.markers, pa.string()))
+        if not pc.all(pc.string_is_ascii(cells)).as_py():
+            cells = pa.array([cell.translate(PLAIN_CHARACTERS) for cell in cells.to_pylist()], pa.string())
+        if self.decimal != ".":  # a point may then group thousands, so it must not pass as a number
+            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), self.decimal, ".")
+        number = pc.match_substring_regex(cells, NUMBER)
+        values = pc.if_else(number, cells, "nan").cast(pa.float64()).to_numpy()
+        return values, ~mask_of(pc.or_(number, missing))

@@ -1,0 +1,115 @@
+"""Telling a column of text from a column of numbers with stray values in it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, plural, quoted
+from eigenreport.methods.blocks import Array
+from eigenreport.reading.cells.grid import Places
+from eigenreport.reading.cells.numbers import FORMATTED_NUMBER, LESS_THAN, NUMBER_WITH_UNIT, PER_CENT, looks_numeric
+from eigenreport.reading.cells.words import means
+
+KINDS_REMEMBERED = 12
+
+
+@dataclass
+class Strays:
+    """The cells of one column that are neither numbers nor missing."""
+
+    name: str
+    count: int = 0
+    formatted: int = 0
+    with_unit: int = 0
+    per_cent: int = 0
+    first_lines: dict[str, int] = field(default_factory=dict)
+    has_numbers: bool = True  # whether any other cell of the column is a number
+
+    def add(self, cells: pa.Array, lines: Array) -> None:
+        """Count a block's stray `cells`, which stand on these `lines`."""
+        self.count += len(cells)
+        self.formatted += pc.sum(pc.match_substring_regex(cells, FORMATTED_NUMBER)).as_py()
+        self.with_unit += pc.sum(pc.match_substring_regex(cells, NUMBER_WITH_UNIT)).as_py()
+        self.per_cent += pc.sum(pc.match_substring_regex(cells, PER_CENT)).as_py()
+        if len(self.first_lines) < KINDS_REMEMBERED:
+            kinds = cells.unique()[:KINDS_REMEMBERED]
+            for kind, row in zip(kinds.to_pylist(), pc.index_in(kinds, cells).to_pylist(), strict=True):
+                if len(self.first_lines) < KINDS_REMEMBERED:
+                    self.first_lines.setdefault(kind, int(lines[row]))
+
+    def spoil_numbers(self, numbers: int, whole: bool) -> bool:
+        """Whether the column is a measurement with faults in it, and not a column of text."""
+        varied = len(self.first_lines) >= KINDS_REMEMBERED
+        numeric = numbers + max(self.formatted, self.with_unit if varied else 0)
+        # Measurements that are mostly below a detection limit are measurements all the same.
+        censored = all(kind[0] in "<>≤≥" for kind in self.first_lines) or (len(self.first_lines) <= 3 and not whole)
+        return 2 * numeric >= numbers + self.count or (numbers > 0 and censored)
+
+    def are_percentages(self, numbers: int, highest: float) -> bool:
+        """Whether most cells have a per cent sign, and the column's plain `numbers` cannot be shares of 1."""
+        return self.per_cent > numbers and not 0 < highest <= 1
+
+
+class StrayValues(Refusal):
+    """Text among a feature's numbers. `kinds` are some of the different cells, by column."""
+
+    def __init__(self, message: str, kinds: dict[str, list[str]], lost: Sequence[str]) -> None:
+        super().__init__(message)
+        self.kinds, self.lost = kinds, lost
+
+
+def stray_refusal(
+    spoilt: Sequence[Strays], places: Places, decimal: str, possible_header: int | None, lost: Sequence[str] = ()
+) -> Refusal:
+    """Names the first stray value, and the cures that fit it.
+
+    `possible_header` is the first line of a table in which no header was found. `lost` are the classes that would be
+    dropped whole if the strays were gaps.
+    """
+    strays = min(spoilt, key=lambda column: next(iter(column.first_lines.values())))
+    value, line = next(iter(strays.first_lines.items()))
+    text = f"At {places.cell(line, strays.name)}, {quoted(value)} is not a number."
+    if strays.count > 1:
+        text += f" The column has {plural(strays.count, 'such cell')}: {listing(strays.first_lines, 4)}."
+    if others := [column.name for column in spoilt if column is not strays]:
+        text += f" There are more in {listing(others, 5)}."
+    cures = _cures(value, decimal, bool(strays.formatted or strays.with_unit), lost)
+    if not strays.has_numbers and not strays.formatted:
+        cures.insert(0, f"If the column holds categories, set `categorical: [{quoted(strays.name)}]`.")
+    if line == possible_header:
+        cures.insert(0, "If this row is the header, set `read.header: true`.")
+    if places.transposed:
+        cures.insert(0, "If the file's column holds annotations, add its heading to `ignore`.")
+    return StrayValues("\n".join([text, *cures]), {column.name: list(column.first_lines) for column in spoilt}, lost)
+
+
+def _cures(value: str, decimal: str, is_formatted: bool, lost: Sequence[str]) -> list[str]:
+    as_gap = f"`read.missing_values: [{quoted(value)}]`"
+    if means("unamplified", value):
+        return [
+            "It means that nothing was amplified, so the value is at least the run's last cycle. How many cycles "
+            f"were run? If 40, set `read.values: {{{quoted(value)}: 40}}`."
+        ]
+    if means("low", value):
+        return [f"It means too little to measure. Set {as_gap} and `missing: half-minimum`."]
+    filling = f" and, as every row of {listing(lost)} would have a gap, `missing: median`" if lost else ""
+    cures = [
+        f"If it stands for a missing value, set {as_gap}{filling}.",
+        "If the column is not a measurement, add it to `ignore`.",
+        "Otherwise correct the cell, or delete the row if it holds units, totals or notes.",
+    ]
+    if looks_numeric(value):
+        other = "," if decimal == "." else "."
+        return [f'If "{other}" is the decimal mark, set `read.decimal: "{other}"`.', *cures]
+    if re.match(LESS_THAN + r"[\d.,]", value):
+        return ['If it is a detection limit, set `read.below_limit: "<"`, and it becomes half of that.', *cures]
+    if is_formatted:
+        return ["Write plain numbers, without units or thousands separators (see `read.decimal`).", *cures]
+    cures.insert(1, f"If it stands for a number, set `read.values: {{{quoted(value)}: NUMBER}}`.")
+    if means("failed", value):
+        cures.insert(1, f"If it means too little to measure, set {as_gap} and `missing: half-minimum`.")
+    return cures

@@ -1,0 +1,1 @@
+"""Second tables, which describe the samples or the features."""

@@ -1,0 +1,77 @@
+"""A second table that describes the samples, joined on its first column."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing, plural
+from eigenreport.reading.cells.grid import mask_of
+from eigenreport.reading.sheets.text_sheet import read_sheet
+
+
+class SampleSheet:
+    """The sheet's columns, as text."""
+
+    may_lack_rows = False  # whether an id without a row is left for `validate` to judge
+
+    def __init__(self, samples: Mapping[str, Any], read: Mapping[str, Any], sought: Sequence[str]) -> None:
+        """The sheet is written like the table, whose `read` this is, unless its own says otherwise."""
+        path = samples["source"]
+        self.path, self.transposed = path, read["transpose"]
+        shared = {key: read[key] for key in ("decimal", "encoding", "missing_values")}
+        try:
+            columns, id_name, self.sha256 = read_sheet(path, {**shared, "header": True, **samples["read"]}, sought)
+        except Refusal as refusal:
+            raise Refusal(f"In the sample sheet {path}: {refusal}") from None
+        # An index that pandas saved holds the ids, wherever it stands.
+        self.names = sorted(columns, key=lambda name: name != id_name)
+        self.columns = [columns[name] for name in self.names]
+        if repeated := [name for name, count in Counter(self.ids).items() if count > 1]:
+            raise Refusal(f"The sample sheet {path} repeats {listing(repeated)}. Keep one row for each id.")
+
+    @property
+    def ids(self) -> list[str]:
+        """Its first column."""
+        return self.columns[0].to_pylist()
+
+    def rows_for(self, ids: pa.Array) -> pa.Array:
+        """The sheet's row for each of a table's `ids`; null where it has none, if it `may_lack_rows`."""
+        rows = pc.index_in(ids, self.columns[0])
+        if rows.null_count and not self.may_lack_rows:
+            unmatched = ids.filter(rows.is_null()).to_pylist()
+            spare = self.columns[0].filter(np.logical_not(mask_of(pc.is_in(self.columns[0], ids)))).to_pylist()
+            raise unlisted_refusal(self.path, unmatched, spare, self.ids, self.transposed)
+        return rows
+
+
+class UnlistedIds(Refusal):
+    """The sample sheet has no row for these `ids`. It has the `listed` ones, of which the table lacks the `spare`."""
+
+    def __init__(self, message: str, ids: Sequence[str], spare: Sequence[str], listed: Sequence[str]) -> None:
+        super().__init__(message)
+        self.ids, self.spare, self.listed = ids, spare, listed
+
+
+def unlisted_refusal(
+    path: str, ids: Sequence[str], spare: Sequence[str], listed: Sequence[str], transposed: bool
+) -> Refusal:
+    """Names the `ids` that the sheet at `path` lacks, and the cures."""
+    sentences = [f"The sample sheet {path} has no row for {plural(len(ids), 'id')}: {listing(ids)}."]
+    if spare:
+        sentences.append(f"Its unmatched ids are {listing(spare)}.")
+    sentences.append("The sheet is joined on its first column. Correct the ids or add the rows.")
+    if transposed:
+        sentences.append(
+            "If a column of the table holds annotations, add its heading to `ignore`. If its headings hold "
+            'more than the ids, set `read.sample_columns`, such as "{id}.bam".'
+        )
+    else:
+        sentences.append(
+            "If another column of the table holds the ids, set `id`; if samples are columns, `read.transpose`."
+        )
+    return UnlistedIds(" ".join(sentences), ids, spare, listed)

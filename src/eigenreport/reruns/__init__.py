@@ -1,1 +1,0 @@
-"""What Snakemake needs to know, and cannot see for itself, to keep results current."""

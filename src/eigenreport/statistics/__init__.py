@@ -1,0 +1,1 @@
+"""The tests and tables that go with the two methods."""

@@ -1,1 +1,0 @@
-"""One module for each workflow rule. Its `run` takes a `Job`: load, call, write."""

@@ -1,0 +1,1 @@
+"""How well the classes are told apart on unseen rows, and the verdict."""

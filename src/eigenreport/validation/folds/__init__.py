@@ -1,0 +1,1 @@
+"""Running the folds of a cross-validation."""

@@ -1,0 +1,1 @@
+"""The sentences, which are made from the records."""

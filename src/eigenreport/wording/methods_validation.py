@@ -1,0 +1,183 @@
+"""The paragraphs of Methods on how the LDA was validated, and on the further tests."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from eigenreport.base.spelling import listing, percent, plural, quoted
+from eigenreport.findings.findings import Findings
+from eigenreport.statistics.lda.permanova import p_equals
+from eigenreport.validation.accuracy import centring_note
+from eigenreport.validation.set_aside import TEST_SET
+
+Settings = Mapping[str, Any]
+Cite = Callable[..., str]  # `Bibliography.cite`
+
+# What a separation may be an artefact of, by the name of the doubt.
+ARTEFACTS = {
+    "subjects": "repeated observations of the same subjects",
+    "replicates": "replicates that were treated as independent",
+    "batch": "a batch effect that follows the classes",
+    "totals": "row totals that differ between the classes",
+    "filter": "a filter that looked at one of the classes",
+    "leak": "a variable, or a combination, that leaks the class label",
+}
+
+
+def validation(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
+    """Sentences on the cross-validation, the doubts about it, and any test set."""
+    accuracy, group = found.accuracy, found.profile["group"]
+    method = f"stratified {accuracy.method}" if accuracy.method[0].isdigit() else accuracy.method
+    grouped = f", with observations grouped by {quoted(group)}" if group else ""
+    yield (
+        f"In {method} cross-validation{grouped}, accuracy was {percent(accuracy.accuracy)} "
+        f"({_interval(found.validated)}), balanced accuracy {percent(accuracy.balanced_accuracy)}, and the "
+        f"majority-class baseline {percent(accuracy.baseline)}."
+    )
+    allowance = ", with the counts divided by the groups' design effect" if group else ""
+    yield f"Confidence intervals for accuracy followed the Clopper–Pearson method ({cite('clopper1934')}){allowance}."
+    yield from _discrimination(found, cite)
+    yield from _what_folds_learned(found, settings)
+    if (test := accuracy.permutation).permutations:
+        method = test.method.partition(" That is fewer")[0].replace("single-feature", "single-variable")
+        yield f"A permutation test gave p = {test.p_value:.3g}, from {method}"
+    if found.verdict.name == "too_small":
+        yield "There were too few samples for any permutation test to reach p = 0.05."
+    if accuracy.suspicion:
+        cause = ARTEFACTS.get(accuracy.doubt, "the study's design or of the preprocessing")
+        yield f"The separation may be an artefact of {cause}, which we have not ruled out."
+    for doubt, cause in ARTEFACTS.items():
+        if f"doubt `{doubt}`" in accuracy.dismissed:
+            yield f"A check suggested that the separation may be an artefact of {cause}; we set that doubt aside."
+    for finding in accuracy.note.split("A doubt was weighed: ")[1:]:
+        words = finding.strip().replace("`filter.max_rsd`", "the filter on relative standard deviation")
+        yield f"We checked for an artefact: {words}"
+    if found.test_set:
+        yield from _test_set(found, found.test_set)
+    if settings["validation"].get("compare"):
+        yield from _rivals(found, cite)
+
+
+def further_tests(found: Findings, cite: Cite) -> Iterator[str]:
+    """Sentences on Wilks' lambda, the pairs of classes, and the single features."""
+    of_what = " of the principal components" if found.reduction.stages else ""
+    for first in found.rows_of("lda/tests.tsv", 1):
+        yield (
+            f"Wilks' Λ{of_what} was {float(first['wilks_lambda']):.3g} (χ²({float(first['df']):.0f}) = "
+            f"{float(first['chi_square']):,.1f}, {p_equals(float(first['p_value']))})."
+        )
+    if found.pairs.permutations and len(found.plan.classes) > 2:
+        yield f"Pairs of classes were compared by PERMANOVA, with Holm's adjustment ({cite('holm1979')})."
+    remarks = found.files.json("cache/tests_left_out.json")
+    if remarks["features"]:
+        yield "The design allowed no F tests of single variables."
+        return
+    yield (
+        "Each variable was tested by analysis of variance (ANOVA), with the Benjamini–Hochberg adjustment for the "
+        f"false discovery rate ({cite('benjamini1995')})."
+    )
+    in_a_paper = {
+        "classes are tested": "classes were tested",
+        "the rows that share": "each set of observations that shared",
+        "F has": "F had",
+    }
+    allowances = found.design_in_tests
+    for on_the_page, words in in_a_paper.items():
+        allowances = allowances.replace(on_the_page, words)
+    yield allowances
+
+
+def _in_series(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+
+
+def _interval(scored: Mapping[str, Any]) -> str:
+    """`scored` is the content of an accuracy.json."""
+    low, high = scored["accuracy_interval"]
+    return f"95% CI {percent(low)} to {percent(high)}"
+
+
+def _discrimination(found: Findings, cite: Cite) -> Iterator[str]:
+    accuracy, test = found.accuracy, found.diagnostic_test
+    if math.isnan(accuracy.auc):
+        return
+    detail = ", as the mean over the classes, each against the rest" if len(found.plan.classes) > 2 else ""
+    if test.auc_interval.ends.size:
+        low, high = test.auc_interval.ends
+        method = "DeLong's method for clustered data" if accuracy.is_grouped else "DeLong's method"
+        sources = cite("delong1988", "obuchowski1997") if accuracy.is_grouped else cite("delong1988")
+        detail = f" (95% CI {low:.3f} to {high:.3f}, by {method}; {sources})"
+    yield (
+        f"The held-out predictions had an area under the receiver operating characteristic curve (AUC; "
+        f"{cite('hanley1982')}) of {accuracy.auc:.3f}{detail}."
+    )
+    if (brier := found.validated.get("brier")) is not None:
+        yield f"Their Brier score ({cite('brier1950')}) was {brier:.3f}."
+
+
+def _what_folds_learned(found: Findings, settings: Settings) -> Iterator[str]:
+    centred, by_class = found.accuracy.centred_on_own_rows, found.plan.left_out_by_class
+    exceptions = ["the priors"]
+    if centred:
+        exceptions.append("the centring of held-out levels")
+    if found.plan.levels:
+        exceptions.append("the list of levels")
+    if settings.get("filter"):
+        exceptions.append("the quality-control filters")
+    yield (
+        "Everything learned from the data was learned anew from each fold's training observations, except for "
+        f"{_in_series(exceptions)}."
+    )
+    if found.tuning.choices.size:
+        yield "That includes the inner choice, so the cross-validation was nested."
+    if by_class:
+        yield (
+            f"The filters were applied once, and removed {plural(len(by_class), 'variable')} by the variation within a "
+            "fitted class, so class labels had a part in the choice of variables."
+        )
+    elif "max_rsd" in settings.get("filter", {}):
+        yield "The filters were applied once, and removed no variable by the variation within a fitted class."
+    elif settings.get("filter"):
+        yield "The filters used no class labels and were applied once."
+    yield centring_note(centred)
+
+
+def _test_set(found: Findings, tested: Mapping[str, Any]) -> Iterator[str]:
+    auc = "" if tested["auc"] is None else f", and the AUC {tested['auc']:.3f}"
+    yield (
+        f"On the {plural(tested['rows'], 'test observation')}, accuracy was {percent(tested['accuracy'])} "
+        f"({_interval(tested)}), balanced accuracy {percent(tested['balanced_accuracy'])}{auc}."
+    )
+    missed = [name for name, recall in tested["recall"].items() if recall == 0]
+    if missed:
+        yield f"No test observation of {listing(missed, joint='or')} was classified correctly."
+    shared = f"Test observations shared values of {quoted(found.profile['group'])} with the training observations"
+    if tested["doubt"] == TEST_SET:
+        yield f"{shared}, so this is not an independent test, and may overstate the accuracy."
+    elif tested["verdict"] == "suspect":
+        yield "The possible artefact applies to the test observations too."
+    if tested["dismissed"] != found.accuracy.dismissed:
+        yield f"{shared}; we set that doubt aside."
+    centred = tested["centred_on_own_rows"]
+    if centred and centred == found.accuracy.centred_on_own_rows:
+        yield "Levels that only the test set held were likewise centred on their own rows."
+    elif centred:
+        yield f"The test set held levels that the training observations did not. {centring_note(centred)}"
+
+
+def _rivals(found: Findings, cite: Cite) -> Iterator[str]:
+    ours, *rivals = found.rows_of("lda/classifiers.tsv")
+    rivals, results = [row for row in rivals if not row["note"]], []
+    for row in rivals:
+        name = {"QDA": "quadratic discriminant analysis (QDA)"}.get(row["classifier"], row["classifier"])
+        name = f"a random forest ({cite('breiman2001')})" if name == "random forest" else name
+        results.append(f"{percent(float(row['accuracy']))} for {name}")
+    if results:
+        yield (
+            "In a further cross-validation, on common folds and with the same preprocessing, accuracy was "
+            f"{percent(float(ours['accuracy']))} for the LDA, against {_in_series(results)}."
+        )
+        errors = [float(row["test_errors"] or "nan") for row in (ours, *rivals)]
+        if not math.isnan(sum(errors)):
+            counts = _in_series([f"{count:,.0f}" for count in errors])
+            yield f"On the test set, they made {counts} errors, respectively."

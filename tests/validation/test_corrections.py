@@ -1,0 +1,187 @@
+"""A claim is suspect if it does not survive a likely correction, and stands if it does."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from helpers import validated
+
+from eigenreport.checks.design.twins import twin_clusters
+from eigenreport.cli import main
+from eigenreport.config.checking import checked_datasets, checked_settings
+from eigenreport.design.design import Design
+from eigenreport.design.shuffles import Shuffles
+from eigenreport.validation.assessment import assess
+from eigenreport.validation.permutation import permutation_test
+from eigenreport.validation.verdict import verdict_on
+
+ROW = np.arange(48)
+
+
+def shifts(factor, size, features=20, seed=0):
+    """One normal draw for each level."""
+    return size * np.random.default_rng([seed, factor.max()]).normal(size=(factor.max() + 1, features))[factor]
+
+
+def table_of(values, classes, **columns):
+    texts = {name: [f"L{cell}" if np.isreal(cell) else cell for cell in cells] for name, cells in columns.items()}
+    return pd.DataFrame({"arm": np.array(["a", "b"])[classes], **texts}).join(pd.DataFrame(values).add_prefix("x"))
+
+
+@pytest.fixture
+def judge(tmp_path):
+    def judged(table, **given):
+        given = {"label": "arm", **given, "validation": {"permutations": 199, **given.get("validation", {})}}
+        checked, settings = validated(tmp_path, table.to_csv(index=False), **given), checked_settings(given)
+        _, accuracy, warnings = assess(
+            checked.dataset, checked.sample, checked.dataset.trained(settings).reduced_lda, settings
+        )
+        return verdict_on(accuracy), accuracy, " ".join(warnings + checked.profile["warnings"])
+
+    return judged
+
+
+def test_shuffles_keep_blocks_and_move_repeats_as_one():
+    codes, subjects = ROW // 3 % 2, ROW // 6
+    shuffles, random = Shuffles.of(Design(codes, subjects)), np.random.default_rng(0)
+    drawn = {tuple(shuffles.draw(random)) for _ in range(3000)}
+    by_subject = [[0, 0, 0, 1, 1, 1], [1, 1, 1, 0, 0, 0]]
+    assert drawn == {tuple(itertools.chain(*choice)) for choice in itertools.product(by_subject, repeat=8)}
+    within = Shuffles.of(Design(ROW[:8] % 2, blocks={"plate": ROW[:8] // 4}))
+    assert len({tuple(within.draw(random)) for _ in range(600)}) == 36 == 2 * within.arrangements
+
+
+@pytest.mark.parametrize("blocks", [[ROW[:24] // 2], [ROW[:24] // 2, (ROW[:24] // 4 + ROW[:24] % 2) % 3]])
+def test_the_permutation_test_keeps_its_level_under_remove(blocks):
+    design, random = Design(ROW[:24] % 2, blocks=dict(zip("ab", blocks, strict=False))), np.random.default_rng(0)
+    dummies = np.hstack([np.eye(levels.max() + 1)[levels] for levels in blocks])
+    leaves = np.eye(24) - dummies @ np.linalg.pinv(dummies)
+    p_values = [permutation_test(leaves @ random.normal(size=(24, 30)), design, 39, at).p_value for at in range(200)]
+    assert 2 <= np.sum(np.array(p_values) <= 0.05) <= 21  # the central 99.8% of the binomial law
+
+
+def test_a_few_sites_are_tested_row_by_row_only_if_they_agree():
+    design = Design(ROW % 2, ROW // 16)
+    agreeing = permutation_test(shifts(ROW, 1) + shifts(ROW // 16, 2) + shifts(ROW % 2, 2), design, 99, 0)
+    differing = permutation_test(shifts(ROW, 1) + shifts(ROW // 16 * 2 + ROW % 2, 2), design, 99, 0)
+    assert (agreeing.p_value, agreeing.is_too_small, differing.arrangements) == (0.01, False, 4)
+
+
+SUBJECT, UNEVEN = ROW // 4, np.where(ROW % 6 == 0, 1 - ROW // 24, ROW // 24)
+OF_SUBJECTS = shifts(ROW, 1) + shifts(SUBJECT, 1.2)
+# The values without an effect, the classes, other columns, the config, and what the sentence must give as the cure.
+DOUBTS = {
+    "a column": (OF_SUBJECTS, SUBJECT % 2, {"pen": SUBJECT}, {}, "`validation.group: pen`"),
+    "averaged": (
+        shifts(ROW, 1) + shifts(ROW // 4, 3),
+        SUBJECT % 2,
+        {"donor": SUBJECT, "vial": ROW // 2},
+        {"rows": {"average": "vial"}},
+        "`validation.group: donor`",
+    ),
+    "above a group": (
+        shifts(ROW, 1) + shifts(ROW // 4, 3),
+        SUBJECT % 2,
+        {"pen": SUBJECT, "vial": ROW // 2},
+        {"validation": {"group": "vial"}},
+        "`validation.group: pen`",
+    ),
+    "names": (OF_SUBJECTS, SUBJECT % 2, {"scan": [f"k{at // 4}.{at % 4}" for at in ROW]}, {}, "scan: '{subject}.*'"),
+    "twins": (shifts(ROW, 0.2) + shifts(SUBJECT, 1), SUBJECT % 2, {}, {}, "dismiss: [replicates]"),
+    "batch": (shifts(ROW, 1) + shifts(ROW // 24, 2), UNEVEN, {"oven": ROW // 24}, {}, "remove: oven"),
+}
+
+
+@pytest.mark.parametrize("name", DOUBTS)
+def test_noise_is_suspect_with_its_cure_and_an_effect_survives(name, judge):
+    values, classes, columns, given, cure = DOUBTS[name]
+    verdict, _, _ = judge(table_of(values, classes, **columns), **given)
+    assert verdict.name == "suspect" and cure in verdict.sentence
+    verdict, accuracy, _ = judge(table_of(values + shifts(classes, 12), classes, **columns), **given)
+    assert verdict.name == "separate" and "A doubt was weighed" in accuracy.note
+
+
+COUNTS = np.random.default_rng(1).poisson(np.outer(1 + ROW[:16] % 2, np.geomspace(20, 2000, 100)))
+
+
+def test_depth_is_a_doubt_that_can_be_dismissed_but_size_is_a_finding(judge):
+    table = table_of(COUNTS, ROW[:16] % 2)
+    verdict, _, _ = judge(table)
+    assert verdict.name == "suspect" and "size_factors" in verdict.sentence
+    verdict, accuracy, _ = judge(table, validation={"dismiss": ["totals"]})
+    assert verdict.name == "separate" and "dismisses the doubt `totals`" in accuracy.dismissed
+    verdict, accuracy, _ = judge(table.iloc[:, :6])
+    assert (verdict.name, accuracy.note, accuracy.dismissed) == ("separate", "", "")
+
+
+def test_a_filter_among_a_fitted_class_is_a_doubt_but_not_among_projected_rows(judge):
+    table = table_of(np.exp(shifts(ROW[:16], 0.5, 3000)), ROW[:16] % 2)
+    verdict, _, warnings = judge(table, filter={"max_rsd": {"percent": 25, "among": {"arm": "a"}}})
+    assert verdict.name == "suspect" and "filter sees the label" in warnings
+    table.loc[:3, "arm"] = "QC"
+    among = {"arm": "QC"}
+    verdict, _, warnings = judge(table, filter={"max_rsd": {"percent": 25, "among": among}}, rows={"project": among})
+    assert verdict.name == "no_evidence" and "sees the label" not in warnings
+
+
+def test_clusters_that_a_harmless_batch_makes_are_no_replicates(judge):
+    row = ROW[:20]
+    values = shifts(row, 0.2) + shifts(row % 2, 2) + shifts(row // 10, 2, seed=1)
+    assert len(set(twin_clusters(values))) == 4
+    assert judge(table_of(values, row % 2, day=row // 10))[0].name == "separate"
+
+
+@pytest.mark.parametrize("features", [3, 5, 10, 100])
+def test_independent_rows_have_no_twins(features):
+    assert all(twin_clusters(shifts(ROW, 1, features, seed)) is None for seed in range(30))
+
+
+def test_pairs_that_use_up_the_freedom_are_no_leak(judge):
+    row = ROW[:24]
+    table = table_of(shifts(row, 1, 15), row % 2, pair=row // 2)
+    assert judge(table, transform=[{"remove": "pair"}])[0].name == "no_evidence"
+
+
+def test_a_table_sorted_by_class_is_checked_throughout(judge):
+    row = np.arange(12_000)
+    table = table_of(shifts(row, 1, 3), row // 6000, plate=row // 6000)
+    assert "coincides with 'plate'" in judge(table)[2]
+
+
+def test_what_can_only_be_warned_of(judge):
+    table = table_of(shifts(ROW, 1) + shifts(ROW // 24, 2), ROW // 24).assign(injection_order=ROW + 100)
+    verdict, _, warnings = judge(table, ignore=["injection_order"])
+    assert verdict.name == "separate" and "one after the other" in warnings
+    mixed = table.assign(injection_order=np.random.default_rng(0).permutation(ROW))
+    assert "one after the other" not in judge(mixed, ignore=["injection_order"])[2]
+    vials = np.where(ROW < 36, ROW // 6, ROW)
+    averaged = table_of(shifts(ROW, 1), (ROW >= 36).astype(int), vial=vials)
+    assert "6 replicates in 'a', but 1 in 'b'" in judge(averaged, rows={"average": "vial"})[2]
+
+
+PAIRED = table_of(shifts(ROW, 1, 40) + shifts(ROW // 2, 6, 40) + shifts(ROW % 2, 0.4, 40), ROW % 2, donor=ROW // 2)
+
+
+def test_subjects_that_hide_the_effect_are_pointed_out(judge):
+    assert "remove: donor" in judge(PAIRED, validation={"group": "donor"})[2]
+    assert "remove: donor" not in judge(PAIRED, validation={"group": "donor"}, transform=[{"remove": "donor"}])[2]
+
+
+@pytest.mark.parametrize(
+    ("table", "group", "suggested"),
+    [
+        (PAIRED, "donor", "remove: donor"),
+        (table_of(COUNTS, ROW[:16] % 2), None, "size_factors"),
+        (table_of(OF_SUBJECTS, SUBJECT % 2, scan=DOUBTS["names"][2]["scan"]), "subject", ""),
+    ],
+)
+def test_init_writes_a_grouping_but_only_suggests_a_transform(table, group, suggested, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("study.csv", index=False)
+    assert main(["init", "study.csv", "--label", "arm"]) == 0
+    text = (tmp_path / "config/config.yaml").read_text()
+    settings = checked_datasets(yaml.safe_load(text))["study"]
+    assert (settings["validation"].get("group"), settings["transform"]) == (group, []) and suggested in text
+    assert validated(tmp_path, tmp_path / settings.pop("source")[0], **settings).profile["group"] == group

@@ -1,0 +1,115 @@
+"""The verdict's sentences are true of each class, and of the design."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import stream
+
+from eigenreport.config.checking import checked_settings
+from eigenreport.design.design import Design
+from eigenreport.pipeline.training import Recipe, train
+from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.folds.trial import Trial, planned_trial
+from eigenreport.validation.permutation import PermutationTest
+from eigenreport.validation.set_aside import headline, with_doubts
+from eigenreport.validation.verdict import as_json, verdict_on
+
+SIGNIFICANT = PermutationTest(0.001, 999, "")
+
+
+def accuracy_of(confusion, **fields):
+    classes = list("abcdefgh")[: len(confusion)]
+    accuracy = Accuracy("5-fold", classes, np.array(confusion), np.full(len(confusion[0]), 0.9))
+    return replace(accuracy, **{"permutation": SIGNIFICANT} | fields)
+
+
+def validated(values, codes, groups=None, **given):
+    settings = checked_settings(given)
+    recipe, rows = Recipe.of(settings, list("abcdefgh")[: codes.max() + 1]), stream(values, codes, 1000)
+    trial = Trial(planned_trial(rows, train(recipe, rows).lda, recipe, Design(codes, groups), settings["validation"]))
+    return replace(trial.accuracy(), permutation=SIGNIFICANT)
+
+
+def noise(rows, features=3, seed=0):
+    return np.random.default_rng(seed).normal(size=(rows, features))
+
+
+def test_the_most_confused_pairs_come_first_and_the_rest_are_counted():
+    confusion = [[5, 1, 2, 3], [0, 50, 30, 4], [0, 10, 50, 9], [0, 0, 0, 50]]
+    assert verdict_on(accuracy_of(confusion)).sentence.endswith(
+        "confuses 'b' with 'c', 'c' with 'd', 'b' with 'd', 'a' with 'd', and 2 more pairs."
+    )
+
+
+def test_an_untested_class_is_not_said_to_be_told_from_the_others():
+    sentence = verdict_on(accuracy_of([[9, 0, 0], [0, 9, 0], [0, 0, 0]])).sentence
+    assert sentence.startswith("The tested classes separate") and sentence.endswith("No row of 'c' was tested.")
+
+
+@pytest.mark.parametrize(("rows", "words"), [(4, "lies in a single group"), (1, "has a single row")])
+def test_a_class_that_no_fold_can_learn_is_not_called_confused(rows, words):
+    codes = np.repeat([0, 1, 2], [20, 20, rows])
+    groups = np.arange(len(codes)) // 4 if rows > 1 else None
+    verdict = verdict_on(validated(noise(len(codes)) + 20 * np.eye(3)[codes], codes, groups))
+    assert verdict.name == "overlap" and f"Class 'c' {words}" in verdict.sentence
+    assert not any(word in verdict.sentence for word in ("confuses", "overlap", "priors"))
+
+
+def test_rows_that_are_taken_for_a_class_of_one_group_are_mentioned():
+    accuracy = accuracy_of([[5, 0, 4], [0, 9, 0], [3, 0, 0]], lone_classes=["c"], is_grouped=True)
+    assert verdict_on(accuracy).sentence.endswith("Rows of 'a' are taken for 'c'.")
+
+
+def test_equal_priors_are_suggested_for_a_missed_class_and_cure_it():
+    codes = np.repeat([0, 1], [600, 20])
+    values = noise(620, 1) + 0.9 * codes[:, None]
+    sentence = verdict_on(validated(values, codes)).sentence
+    assert "Class 'b' is never recognised (0 of 20 rows)" in sentence and "`lda.priors: equal`" in sentence
+    assert validated(values, codes, lda={"priors": "equal"}).recall[1] > 0.5
+
+
+@pytest.mark.parametrize("priors", ["equal", "proportional"])
+def test_they_are_not_suggested_where_they_would_not_help(priors):
+    codes = np.repeat([0, 1, 2], [60, 60, 20])
+    centres = np.append(20.0 * codes[:120] - 10, [-12, 12] * 10)  # 'c' lies beyond the others, on both sides
+    sentence = verdict_on(validated(0.3 * noise(140, 1) + centres[:, None], codes, lda={"priors": priors})).sentence
+    assert "Class 'c' is never recognised" in sentence and "priors" not in sentence
+
+
+@pytest.mark.parametrize(
+    ("best", "specimens", "name"),
+    [(1.0, 6, "overlap"), (0.75, 6, "no_evidence"), (1.0, 2, "no_evidence")],
+    ids=["clear", "significant only if it were the one class", "too few groups"],
+)
+def test_one_class_can_carry_the_claim(best, specimens, name):
+    aucs = np.array([best, *[0.3] * 7])
+    accuracy = accuracy_of(np.ones((8, 8), int), aucs=aucs, auc_specimens=np.full(8, specimens))
+    assert accuracy.auc < 0.5 and verdict_on(accuracy).name == name
+
+
+def test_the_specimens_behind_an_auc_are_groups():
+    codes = np.arange(36) // 12
+    assert list(validated(noise(36), codes, np.arange(36) // 4).auc_specimens) == [3, 3, 3]
+
+
+def test_too_small_speaks_of_the_permutation_test():
+    accuracy = accuracy_of([[3, 0], [0, 3]], permutation=PermutationTest(0.1, 999, "", 10))
+    assert verdict_on(accuracy).sentence.endswith("so the permutation test cannot reach p = 0.05.")
+
+
+@pytest.mark.parametrize(
+    ("folds", "expected"),
+    [([0, 0, 1, 1, 2], ["donor"]), ([0, 1, 0, 1, 2], []), ([0, -1, -1, -1, 1], []), ([-1, -1, 0, 0, -1], ["donor"])],
+)
+def test_which_levels_are_held_out_whole(folds, expected):
+    design = Design(np.zeros(5, int), blocks={"donor": np.array([0, 0, 1, 1, 2])})
+    assert design.blocks_held_out_whole(np.array(folds)) == expected
+
+
+def test_a_test_set_inherits_the_doubt_about_the_cross_validation():
+    doubted = accuracy_of([[9, 0], [0, 9]], suspicion="it follows the plate.", doubt="batch", dismissed="No leak.")
+    design = Design(np.array([0, 1, 0, 1]), np.arange(4), is_test=np.arange(4) > 1)
+    tested = with_doubts(accuracy_of([[5, 0], [0, 5]]), doubted, design, "patient", ["test_set"])
+    assert [as_json(tested)[key] for key in ("verdict", "doubt", "dismissed")] == ["suspect", "batch", "No leak."]
+    assert "Do not trust it either" in headline(tested, doubted)
