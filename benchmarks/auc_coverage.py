@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from eigenreport.design.design import Design
 from eigenreport.pipeline.rows import Rows
 from eigenreport.pipeline.training import Recipe, train
-from eigenreport.validation.auc_interval import auc_and_variance
+from eigenreport.validation.auc import auc_and_variance
 from eigenreport.validation.diagnostic_test import diagnostic_test
 from eigenreport.validation.folds.trial import Trial, planned_trial
 

@@ -15,7 +15,7 @@ from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.results.storage import restore, save
-from eigenreport.validation.accuracy import log_odds
+from eigenreport.validation.auc import log_odds
 from eigenreport.validation.folds.alignment import on_fewer_axes
 from eigenreport.validation.folds.trial import FoldFits, HeldOutSample, trial_of
 

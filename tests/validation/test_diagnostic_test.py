@@ -16,7 +16,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.design.design import Design
 from eigenreport.figures.classes.membership import membership
 from eigenreport.figures.layout.canvas import Canvas
-from eigenreport.validation.auc_interval import auc_and_variance, auc_interval
+from eigenreport.validation.auc import auc_and_variance, auc_interval
 from eigenreport.validation.diagnostic_test import diagnostic_test, threshold_table
 from eigenreport.validation.folds.trial import trial_of
 

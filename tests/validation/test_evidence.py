@@ -30,7 +30,8 @@ from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.rows import Rows
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.statistics.pca.adequacy import adequacy
-from eigenreport.validation.accuracy import areas_under_roc, interval
+from eigenreport.validation.accuracy import interval
+from eigenreport.validation.auc import areas_under_roc
 from eigenreport.validation.folds.trial import Trial, planned_trial
 from eigenreport.validation.permutation import permutation_test
 from eigenreport.validation.rivals import compare, conclusion

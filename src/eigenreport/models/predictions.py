@@ -18,8 +18,8 @@ from eigenreport.models.model import Model
 from eigenreport.models.new_levels import NewLevels
 from eigenreport.results.outputs import PREDICTIONS, TRUE_CLASS
 from eigenreport.results.tsv import write_header, write_rows
-from eigenreport.validation.accuracy import Accuracy, areas_under_roc, log_odds, redundancy_of
-from eigenreport.validation.folds.trial import AUC_CELLS
+from eigenreport.validation.accuracy import Accuracy, redundancy_of
+from eigenreport.validation.auc import AUC_CELLS, areas_under_roc, log_odds
 from eigenreport.validation.typicality import LEVEL, NO_LIMIT
 
 MORE, FAR_MORE = 2, 5  # times the share that is atypical by chance, which is only approximate

@@ -142,38 +142,3 @@ def redundancy_of(is_right: Array, groups: Array | None) -> float:
     return float(
         np.clip(np.sum(np.bincount(groups, is_right - share) ** 2) / (len(groups) * share * (1 - share)), 1, most)
     )
-
-
-def log_odds(evidence: Array) -> Array:
-    """Of each class against the rest (n, K). Unlike posteriors, they do not all round to 0 or 1."""
-    ahead, behind = np.full((2, *evidence.shape), -np.inf)
-    ahead[:, 1:] = np.logaddexp.accumulate(evidence[:, :-1], axis=1)
-    behind[:, :-1] = np.logaddexp.accumulate(evidence[:, :0:-1], axis=1)[:, ::-1]
-    return evidence - np.logaddexp(ahead, behind)
-
-
-def has_trained_class(odds: Array, codes: Array) -> Array:
-    """Which rows (n,) have a class that their fold trained on. The others say nothing of how classes are ranked."""
-    return odds[np.arange(len(codes)), codes] > -np.inf
-
-
-def roc_curve(odds: Array, is_member: Array) -> tuple[Array, Array]:
-    """False and true positive rates, from (0, 0) to (1, 1), as the threshold on `odds` (n,) falls."""
-    _, ranks = np.unique(-odds, return_inverse=True)
-    others, members = (np.append(0, np.bincount(ranks, own).cumsum()) for own in (~is_member, is_member))
-    return others / others[-1], members / members[-1]
-
-
-def areas_under_roc(odds: Array, codes: Array) -> Array:
-    """Each class's (K,), from `odds` (n, K); NaN unless there are rows both in it and outside it."""
-    areas = np.full(odds.shape[1], np.nan)
-    for code in range(len(areas)):
-        if 0 < np.sum(codes == code) < len(codes):
-            false, true = roc_curve(odds[:, code], codes == code)
-            areas[code] = np.trapezoid(true, false)
-    return areas
-
-
-def auc_deviation_by_chance(members: Array, others: Array) -> Array:
-    """The standard deviation of the AUC between so many independent units, if they do not differ (Mann and Whitney)."""
-    return np.sqrt((members + others + 1) / (12.0 * members * others))

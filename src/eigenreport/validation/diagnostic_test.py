@@ -8,8 +8,8 @@ import scipy
 
 from eigenreport.base.spelling import percent, quoted
 from eigenreport.methods.blocks import Array
-from eigenreport.validation.accuracy import Accuracy, has_trained_class, interval, redundancy_of
-from eigenreport.validation.auc_interval import AucInterval, auc_interval
+from eigenreport.validation.accuracy import Accuracy, interval, redundancy_of
+from eigenreport.validation.auc import AucInterval, auc_interval, has_trained_class
 from eigenreport.validation.folds.trial import Trial
 
 THRESHOLDS = np.arange(1, 20) / 20

@@ -7,7 +7,8 @@ import numpy as np
 import scipy
 
 from eigenreport.base.spelling import percent
-from eigenreport.validation.accuracy import Accuracy, auc_deviation_by_chance
+from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.auc import auc_deviation_by_chance
 from eigenreport.validation.confusions import confused_pairs, is_weak, remarks_on_classes
 from eigenreport.validation.permutation import FEWEST_SHUFFLES, LEVEL
 

@@ -10,7 +10,7 @@ from eigenreport.figures.layout.names import distinctly_short
 from eigenreport.figures.marks.outlines import draw_classes
 from eigenreport.figures.marks.points import draw_points, frame_plane
 from eigenreport.figures.marks.projection import Projection
-from eigenreport.validation.accuracy import has_trained_class, roc_curve
+from eigenreport.validation.auc import has_trained_class, roc_curve
 
 ROC_CLASSES = 12
 

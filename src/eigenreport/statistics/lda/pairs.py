@@ -14,7 +14,7 @@ from eigenreport.design.design import Design
 from eigenreport.methods.blocks import Array, by_code
 from eigenreport.methods.lda import Lda
 from eigenreport.statistics.lda.permanova import BUDGET, Units, compacted, shuffle_cost
-from eigenreport.validation.accuracy import auc_deviation_by_chance
+from eigenreport.validation.auc import auc_deviation_by_chance
 from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, LEVEL
 
 MOST_LISTED, MOST_SHUFFLED = 5_000, 500  # all pairs of 100 classes, and of 32

@@ -16,14 +16,8 @@ from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.methods.lda import Lda, keeping
 from eigenreport.pipeline.rows import Stream
 from eigenreport.pipeline.training import Recipe
-from eigenreport.validation.accuracy import (
-    Accuracy,
-    areas_under_roc,
-    centring_note,
-    has_trained_class,
-    log_odds,
-    redundancy_of,
-)
+from eigenreport.validation.accuracy import Accuracy, centring_note, redundancy_of
+from eigenreport.validation.auc import AUC_CELLS, areas_under_roc, has_trained_class, log_odds
 from eigenreport.validation.folds.closed_form import has_closed_form
 from eigenreport.validation.folds.cross_validation import held_out
 from eigenreport.validation.folds.fold_cost import fold_cost
@@ -31,7 +25,6 @@ from eigenreport.validation.folds.one_fold import CrossValidation, HeldOutRows
 from eigenreport.validation.folds.spool import Spool
 from eigenreport.validation.ranks import RankTally
 
-AUC_CELLS = 1_000_000
 OVERLAP_CELLS = 5_000_000
 SECONDS_WORTH_SHARING = 4
 
