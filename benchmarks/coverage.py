@@ -14,8 +14,7 @@ from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import Step, learn
 from eigenreport.pipeline.rows import Held, Rows, joined
-from eigenreport.statistics.pca.bootstrap import Analysis, bootstrap
-from eigenreport.statistics.pca.intervals import Intervals
+from eigenreport.statistics.pca.intervals import Analysis, Intervals, bootstrap
 
 KEPT, RESAMPLES = 2, 200
 
@@ -127,7 +126,7 @@ def table_row(name: str, covered: np.ndarray) -> str:
 def lift_limits() -> None:
     vars(sys.modules[bootstrap.__module__]).update(FEWEST_UNITS=0)
     vars(sys.modules[Intervals.__module__]).update(
-        MOST_TURN=90, CLEAR_TURN=90, MOST_ANGLE=90, MOST_BIAS=1e9, FEWEST_CARRIERS=0
+        MOST_TURN=90, CLEAR_TURN=90, MOST_ANGLE=90, MOST_BIAS=1e9, FEWEST_EFFECTIVE=0
     )
 
 

@@ -9,9 +9,9 @@ from eigenreport.job.runner import run_script
 from eigenreport.methods.scaling import Scaler
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
-from eigenreport.statistics.lda.pair_table import compare_pairs
-from eigenreport.statistics.lda.pairs import PairFindings
+from eigenreport.statistics.lda.pairs import PairFindings, compare_pairs
 from eigenreport.statistics.lda.permanova import permanova
+from eigenreport.wording.class_differences import permanova_json
 
 
 def main(job: Job) -> None:
@@ -21,9 +21,8 @@ def main(job: Job) -> None:
 
     design = dataset.design.where(sample.positions)
     overall = permanova(scaled.values, design, validation["permutations"], validation["seed"])
-    if overall.note:
-        overall = replace(overall, note=f"{overall.note} {sample.note}".strip())
-    write_json(job.output.permanova, asdict(overall))
+    save(job.output.overall, overall)
+    write_json(job.output.permanova, permanova_json(overall, sample))
 
     if reduced.inner.why_absent:
         write_table(job.output.pairs)

@@ -31,18 +31,15 @@ from eigenreport.statistics.lda.significance import (
     wilks_tests_under_design,
 )
 from eigenreport.validation.folds.trial import FoldFits
+from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
+from dataclasses import replace
+from eigenreport.results.storage import save
+from eigenreport.statistics.lda.significance import Applicability, require_unsupervised, specimens_to_test
+from eigenreport.wording.classical_tests import SUBJECTS, tests_left_out
 
 OF_THE_AXES = ("coefficients", "standardized_coefficients", "structure", "centroids", "classification_functions")
 
 
-class Markers(NamedTuple):
-    """The numbers of lda/feature_tests.tsv, and what the page says of them."""
-
-    tests: Array  # (p, 4), as `feature_tests` gives them
-    means: Array  # (K, p) of the classes, about any origin
-    left_out: str = ""  # why the tests do not hold. Their F then only orders the features.
-    allowed_for: str = ""  # a sentence on the design
-    are_means_fitted: bool = False  # they come from the tested model, and not from the rows alone
 
 
 def main(job: Job) -> None:
@@ -50,36 +47,33 @@ def main(job: Job) -> None:
     summary, plan, reduction = dataset.summary, dataset.plan, reduced.reduction
     lda = reduced.of_features(summary)
 
-    design, columns = dataset.design, as_blocks(reduction.of(dataset.prepared))
-    is_independent = bool(lda.why_absent) or has_independent_rows(design.where(design.is_labelled))
+    if lda.why_absent:
+        for name in ("wilks", "box"):
+            note(f"{SUBJECTS[name]} left out: {lda.why_absent}.")
+        for name in ("tests", "box_m", "feature_tests", *OF_THE_AXES):
+            write_table(getattr(job.output, name))
+        return save(job.output.applicability, Applicability())
 
     def wilks() -> Sequence[Any]:
-        if any(stage.name != "pca" for stage in reduction.stages):
-            raise NotApplicable("the labels chose the columns that it would test")
-        if is_independent:
-            return wilks_tests(reduced.inner_summary(summary), reduced.inner)
-        return wilks_tests_under_design(Specimens.of(design, columns, design.is_labelled), reduced.inner)
+        require_unsupervised(reduction)
+        if specimens := specimens_to_test(dataset, reduction):
+            return wilks_tests_under_design(specimens, reduced.inner)
+        return wilks_tests(reduced.inner_summary(summary), reduced.inner)
 
     def box() -> Sequence[Any]:
-        if is_independent:
-            return [box_test(reduced.inner, columns)]
-        return [box_test_under_design(Specimens.of(design, columns, design.is_labelled), reduced.inner)]
+        if specimens := specimens_to_test(dataset, reduction):
+            return [box_test_under_design(specimens, reduced.inner)]
+        return [box_test(reduced.inner, as_blocks(reduction.of(dataset.prepared)))]
 
-    remarks: dict[str, str | bool] = {
-        "wilks": _write_test(job.output.tests, "Wilks' lambda", wilks),
-        "box": _write_test(job.output.box_m, "Box's M", box),
-    }
-    if lda.why_absent:
-        write_json(job.output.left_out, remarks)
-        for name in ("feature_tests", *OF_THE_AXES):
-            write_table(getattr(job.output, name))
-        return
-    markers = _markers_of_rows(dataset, lda) if is_independent else _markers_under_design(dataset, lda)
-    remarks["features"] = markers.left_out
-    remarks["allowed_for"] = markers.allowed_for
-    remarks["are_means_fitted"] = markers.are_means_fitted
-    write_json(job.output.left_out, remarks)
-    _write_markers(job, dataset, markers, reduction)
+    tests, means, applicability = _test_features(dataset, lda)
+    _write_markers(job, dataset, tests, means, bool(applicability.features), reduction)
+    applicability = replace(
+        applicability, wilks=_write_test(job.output.tests, wilks), box=_write_test(job.output.box_m, box)
+    )
+    save(job.output.applicability, applicability)
+    for sentence in filter(None, tests_left_out(applicability).values()):
+        note(sentence)
+
     axes, with_constant = axis_names("LD", len(lda.eigenvalues)), [*plan.features, "(constant)"]
     raw, functions = (
         np.vstack([lda.coefficients, -lda.centre @ lda.coefficients]),
@@ -92,37 +86,36 @@ def main(job: Job) -> None:
     write_table(job.output.centroids, plan.classes, lda.centroids, further=axes)
 
 
-def _markers_of_rows(dataset: Dataset, lda: Lda) -> Markers:
-    summary = dataset.summary
-    is_shrunk = bool(lda.shrinkage) or summary.features > summary.degrees_of_freedom
-    return Markers(feature_tests(summary, is_shrunk), lda.offsets)
 
 
-def _markers_under_design(dataset: Dataset, lda: Lda) -> Markers:
-    summary, design = dataset.summary, dataset.design
+def _test_features(dataset: Dataset, lda: Lda) -> tuple[Array, Array, Applicability]:
+    """The features' tests (p, 4), the classes' means (K, p) about any origin, and how both were found."""
+    summary, obstacle = dataset.summary, Obstacle()
     try:
-        anova = Anova.of_classes(Specimens.of(design, as_blocks(dataset.prepared), design.is_labelled))
-    except NotApplicable as reason:
-        text = f"The features' F tests are left out: {reason}."
-        note(text)
-        return _markers_of_rows(dataset, lda)._replace(left_out=text)
-    tests = feature_tests_under_design(anova, summary, bool(lda.shrinkage) or summary.features > anova.df_within)
-    allowed_for = (
-        f"The classes are tested {anova.specimens.allowances()}. "
-        f"F has {anova.df_between:,} and {anova.df_within:,} degrees of freedom."
-    )
-    if anova.df_between < len(lda.counts) - 1:
-        allowed_for += " Some classes share no block with the others, and that difference is not tested."
-        return Markers(tests, lda.offsets, allowed_for=allowed_for)
-    return Markers(tests, anova.effects, allowed_for=allowed_for, are_means_fitted=True)
+        if specimens := specimens_to_test(dataset, Preparation(())):
+            anova = Anova.of_classes(specimens)
+            is_shrunk = bool(lda.shrinkage) or summary.features > anova.df_within
+            are_linked = anova.df_between == len(lda.counts) - 1
+            applicability = Applicability(
+                allowances=specimens.allowances(),
+                df_between=anova.df_between,
+                df_within=anova.df_within,
+                are_means_fitted=are_linked,
+            )
+            means = anova.effects if are_linked else lda.offsets
+            return feature_tests_under_design(anova, summary, is_shrunk), means, applicability
+    except NotApplicable as error:
+        obstacle = error.obstacle
+    is_shrunk = bool(lda.shrinkage) or summary.features > summary.degrees_of_freedom
+    return feature_tests(summary, is_shrunk), lda.offsets, Applicability(features=obstacle)
 
 
-def _write_markers(job: Job, dataset: Dataset, markers: Markers, reduction: Preparation) -> None:
+def _write_markers(job: Job, dataset: Dataset, tests: Array, means: Array, is_left_out: bool, reduction: Preparation) -> None:
     features, classes = dataset.plan.features, np.array(dataset.plan.classes, object)
-    table = pd.DataFrame(np.full(markers.tests.shape, "", object) if markers.left_out else markers.tests, features)
-    table["highest"] = classes[markers.means.argmax(axis=0)]
-    table["lowest"] = classes[markers.means.argmin(axis=0)]
-    table["difference"] = np.ptp(markers.means, axis=0)
+    table = pd.DataFrame(np.full(tests.shape, "", object) if is_left_out else tests, features)
+    table["highest"] = classes[means.argmax(axis=0)]
+    table["lowest"] = classes[means.argmin(axis=0)]
+    table["difference"] = np.ptp(means, axis=0)
     declared = table.shape[1]
     if job.settings["lda"].get("select"):
         selected = restore(job.input.folds, FoldFits).selected
@@ -130,19 +123,18 @@ def _write_markers(job: Job, dataset: Dataset, markers: Markers, reduction: Prep
     for at, stage in enumerate(reduction.stages):
         if isinstance(stage, PlsComponents):
             table["vip"] = pd.Series(stage.vip, Preparation(reduction.stages[:at]).features(features))
-    order = np.argsort(-markers.tests[:, 1], kind="stable")
+    order = np.argsort(-tests[:, 1], kind="stable")
     write_by_feature(job.output.feature_tests, dataset.plan, table, list(table.columns[declared:]), order)
 
 
-def _write_test(path: Path, title: str, test: Callable[[], Sequence[Any]]) -> str:
-    """Returns why the test is left out, if it is."""
+def _write_test(path: Path, test: Callable[[], Sequence[Any]]) -> Obstacle:
+    """Write a test's rows, or only their header. Returns what stood in its way."""
     try:
         write_records(path, test())
-    except NotApplicable as reason:
+    except NotApplicable as error:
         write_table(path)
-        note(text := f"{title} is left out: {reason}.")
-        return text
-    return ""
+        return error.obstacle
+    return Obstacle()
 
 
 if __name__ == "__main__":

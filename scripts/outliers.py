@@ -7,17 +7,14 @@ import numpy as np
 from eigenreport.base.messages import warn
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
-from eigenreport.job.files import (
-    open_dataset,
-    streamed_table,
-    write_records,
-)
+from eigenreport.job.files import open_dataset, streamed_table, write_records
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.pca import Pca
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
-from eigenreport.statistics.pca.masking import answer, masking_warnings, screen
+from eigenreport.statistics.pca.masking import screen
+from eigenreport.wording.outliers import masking_warnings, screen_summary
 from eigenreport.statistics.pca.outliers import distances, outlier_limits
 
 
@@ -45,7 +42,7 @@ def _write_robust_outliers(job: Job, dataset: Dataset, sample: Sample, pca: Pca)
     design = dataset.design.where(sample.positions)
     result = screen(sample, design, pca, job.settings["scaling"], list(dataset.plan.classes))
     write_records(job.output.robust_outliers, result.flagged)
-    write_json(job.output.robust_answer, answer(result, sample))
+    write_json(job.output.robust_answer, screen_summary(result, sample))
     warn(masking_warnings(result, sample, job.settings.get("rows", {}).get("average", "id")))
 
 

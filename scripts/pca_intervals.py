@@ -6,7 +6,7 @@ from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.pca import Pca
 from eigenreport.results.storage import restore, save
-from eigenreport.statistics.pca.bootstrap import Analysis, bootstrap
+from eigenreport.statistics.pca.intervals import Analysis, bootstrap
 
 
 def main(job: Job) -> None:

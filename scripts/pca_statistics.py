@@ -15,8 +15,7 @@ from eigenreport.job.files import (
     open_dataset,
     write_by_feature,
     write_records,
-    write_table,
-)
+    write_table)
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import Array
@@ -28,9 +27,10 @@ from eigenreport.reading.cells.numbers import USUAL_MARKERS
 from eigenreport.results.json_files import read_json, write_json
 from eigenreport.results.storage import restore, save
 from eigenreport.statistics.interpretation import pca_contributions, pca_correlations
-from eigenreport.statistics.pca.adequacy import adequacy, adequacy_under_design
+from eigenreport.statistics.pca.adequacy import adequacy
+from eigenreport.wording.classical_tests import adequacy_json
 from eigenreport.statistics.pca.association import Association, under_design, with_categories, with_numbers
-from eigenreport.statistics.pca.retention import advise
+from eigenreport.statistics.pca.retention import components_to_keep
 
 # A batch often shows just below the kept components.
 COMPONENTS_TESTED = 5
@@ -44,12 +44,11 @@ def main(job: Job) -> None:
     write_by_feature(job.output.contributions, dataset.plan, pca_contributions(pca), axes)
 
     summary, design, blocks = dataset.summary, dataset.design, as_blocks(dataset.prepared)
-    is_independent = has_independent_rows(design)
-    strata = [] if is_independent else strata_of(design, blocks, summary)
-    advice = advise(summary, pca, job.settings["validation"]["seed"], strata, dataset.plan.indicator_sets)
-    save(job.output.thresholds, advice)
+    strata = [] if has_independent_rows(design) else strata_of(design, blocks, summary)
+    kept = components_to_keep(summary, pca, job.settings["validation"]["seed"], strata, dataset.plan.indicator_sets)
+    save(job.output.thresholds, kept)
     rules = ["95% of the variance", "Kaiser", "parallel analysis"]
-    write_table(job.output.retention, rules, [advice.by_share, advice.by_kaiser, advice.by_parallel_analysis])
+    write_table(job.output.retention, rules, [kept.by_share, kept.by_kaiser, kept.by_parallel_analysis])
 
     sample, profile = restore(job.input.sample, Sample), read_json(job.input.validated)
     scores = pca.scores(sample.values, max(pca.kept, COMPONENTS_TESTED))
@@ -62,8 +61,7 @@ def main(job: Job) -> None:
         for at, axis in enumerate(axis_names("PC", scores.shape[1]))
     ]
     write_records(job.output.associations, records)
-    measures = adequacy(summary) if is_independent else adequacy_under_design(summary, design, blocks)
-    write_json(job.output.adequacy, measures)
+    write_json(job.output.adequacy, adequacy_json(adequacy(summary, design, blocks)))
     _write_rotated(job, dataset, pca)
 
 

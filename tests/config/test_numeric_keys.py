@@ -27,8 +27,8 @@ from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.rows import Held, Rows
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.results.storage import restore, save
-from eigenreport.statistics.pca.bootstrap import Analysis, bootstrap
-from eigenreport.statistics.pca.retention import advise
+from eigenreport.statistics.pca.intervals import Analysis, bootstrap
+from eigenreport.statistics.pca.retention import components_to_keep
 from eigenreport.validation.permutation import permutation_test
 from eigenreport.validation.rivals import compare
 
@@ -239,7 +239,7 @@ def cross_validate(config):
     permutation_test(VALUES, Design(CODES), validation["permutations"], validation["seed"])
     if "seed" in config["validation"]:
         fit = train(Recipe.of(settings, CLASSES), Held(rows))
-        advise(fit.summary, fit.pca, validation["seed"])
+        components_to_keep(fit.summary, fit.pca, validation["seed"])
         results = compare(rows, fit.recipe, fit.priors, make_folds(CODES, None, 2, validation["seed"]))
         assert {result.classifier: result.note for result in results}["random forest"] == ""
 

@@ -21,7 +21,7 @@ from eigenreport.models.new_table import new_table
 from eigenreport.models.predictions import write_predictions
 from eigenreport.pipeline.rows import as_blocks, joined, select
 from eigenreport.pipeline.training import train
-from eigenreport.statistics.pca.retention import advise
+from eigenreport.statistics.pca.retention import components_to_keep
 
 COLUMNS = ["sex", "smoking"]
 SETTINGS = {"label": "class", "categorical": COLUMNS}
@@ -151,8 +151,8 @@ def test_parallel_analysis_finds_nothing_in_unrelated_columns(tmp_path):
     noise = pd.DataFrame(np.random.default_rng(1).choice(["x", "y"], (200, 10))).add_prefix("q")
     found = validated(tmp_path, noise.assign(n=np.arange(200) % 2).to_csv(index=False), label="n", categorical=["q*"])
     pca = fit_pca(found.summary, fit_scaler(found.summary, "none"), 2)
-    assert advise(found.summary, pca, 0, tied=found.plan.indicator_sets).by_parallel_analysis == 0
-    assert advise(found.summary, pca, 0).by_parallel_analysis > 0
+    assert components_to_keep(found.summary, pca, 0, tied=found.plan.indicator_sets).by_parallel_analysis == 0
+    assert components_to_keep(found.summary, pca, 0).by_parallel_analysis > 0
 
 
 def test_init_mentions_text_that_could_be_categorical(tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ from eigenreport.methods.summary import summarise
 from eigenreport.statistics.lda import significance
 from eigenreport.statistics.pca import association
 from eigenreport.statistics.pca.adequacy import adequacy_under_design
-from eigenreport.statistics.pca.retention import advise
+from eigenreport.statistics.pca.retention import components_to_keep
 
 ROWS = np.arange(48)
 _random = np.random.default_rng(0)
@@ -189,7 +189,7 @@ def test_noise_is_significant_one_time_in_twenty(design):
 def components_kept(design, values):
     summary = summary_of(design, values)
     strata = strata_of(design, in_blocks(values, design.codes), summary)
-    return advise(summary, eigenreport.fit(values).pca, 0, strata).by_parallel_analysis
+    return components_to_keep(summary, eigenreport.fit(values).pca, 0, strata).by_parallel_analysis
 
 
 @each_design

@@ -16,8 +16,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.design.design import Design
 from eigenreport.results.outputs import TABLES
 from eigenreport.statistics.lda import pairs as pairs_module
-from eigenreport.statistics.lda.pair_table import compare_pairs
-from eigenreport.statistics.lda.pairs import holm
+from eigenreport.statistics.lda.pairs import compare_pairs, holm
 from eigenreport.statistics.lda.permanova import permanova
 from eigenreport.validation.folds.trial import trial_of
 

@@ -19,8 +19,7 @@ from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import Step
 from eigenreport.pipeline.rows import Held, Rows
-from eigenreport.statistics.pca.bootstrap import Analysis, bootstrap
-from eigenreport.statistics.pca.refits import Refitter
+from eigenreport.statistics.pca.intervals import Analysis, Refitter, bootstrap
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

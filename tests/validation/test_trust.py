@@ -16,7 +16,7 @@ from eigenreport.pipeline.folds import FoldCost, make_folds
 from eigenreport.pipeline.preparation import steps_of
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.statistics.pca.outliers import distances, outlier_limits
-from eigenreport.statistics.pca.retention import advise
+from eigenreport.statistics.pca.retention import components_to_keep
 from eigenreport.validation.folds import cross_validation
 from eigenreport.validation.folds.alignment import on_fewer_axes
 from eigenreport.validation.folds.closed_form import has_closed_form
@@ -170,7 +170,7 @@ def test_a_row_off_the_discriminant_plane_is_atypical_whatever_its_posterior():
 def test_parallel_analysis_finds_the_planted_factors(rows, features):
     random = np.random.default_rng(0)
     values = np.repeat(random.normal(size=(rows, 3)), features // 3, axis=1) + random.normal(size=(rows, features))
-    advice = advise(summarise(values, np.zeros(rows, int), 1), eigenreport.fit(values).pca, 0)
+    advice = components_to_keep(summarise(values, np.zeros(rows, int), 1), eigenreport.fit(values).pca, 0)
     assert advice.by_parallel_analysis == 3
     assert advice.by_kaiser == np.sum(np.linalg.eigvalsh(np.corrcoef(values.T)) > 1)
 

@@ -157,7 +157,7 @@ rule lda_statistics:
         coefficients=f"{OUT}/lda/coefficients.tsv",
         standardized_coefficients=f"{OUT}/lda/standardized_coefficients.tsv",
         classification_functions=f"{OUT}/lda/classification_functions.tsv",
-        left_out=f"{CACHE}/tests_left_out.json",
+        applicability=f"{CACHE}/applicability.npz",
     log:
         f"{LOGS}/lda_statistics.log",
     conda:
@@ -182,6 +182,7 @@ rule compare_classes:
     output:
         permanova=f"{OUT}/pca/permanova.json",
         pairs=reported(f"{OUT}/lda/pairs.tsv", "lda", "pairs of classes"),
+        overall=f"{CACHE}/permanova.npz",
         findings=f"{CACHE}/pairs.npz",
     log:
         f"{LOGS}/compare_classes.log",

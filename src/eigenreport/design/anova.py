@@ -4,9 +4,9 @@ Values come as a stream. Beside a few numbers for each row, memory does not grow
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import scipy
@@ -20,31 +20,68 @@ from eigenreport.methods.linalg import column_squares
 CELLS_AT_A_TIME = 8_000_000
 NEGLIGIBLE = 1e-10  # of the largest sum of squares among a model's columns
 
+# fmt: off
+ObstacleCode = Literal[
+    "", "one_class", "size", "memory", "chosen_by_labels", "shrinkage", "spanned_blocks", "confounded", "blocks",
+    "no_freedom", "no_freedom_in_design", "little_freedom", "few_rows", "few_groups", "small_classes",
+    "singular", "singular_residuals", "singular_class", "collinear", "constant_in_blocks", "features_in_blocks",
+    "equal_distances", "equal_distances_in_blocks",
+]
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why a test does not apply. It is false if nothing stands in the test's way."""
+
+    code: ObstacleCode = ""
+    df: int = 0  # the degrees of freedom that are left, for `little_freedom`
+    blocks: list[str] = field(default_factory=list)  # the columns, for `spanned_blocks`
+
+    def __bool__(self) -> bool:
+        return bool(self.code)
+
+
+@dataclass(frozen=True)
+class Allowances:
+    """What a test allows for. It is false if the rows were taken as independent."""
+
+    means: int = 0  # how many were left, if repeats were averaged
+    blocks: list[str] = field(default_factory=list)
+    has_mixed_groups: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.means or self.blocks or self.has_mixed_groups)
+
 
 class NotApplicable(Exception):
-    """A test's assumptions fail. The message says how."""
+    """A test's assumptions fail, in the way that its `obstacle` records."""
+
+    def __init__(self, code: ObstacleCode, **details: Any) -> None:
+        super().__init__(code)
+        self.obstacle = Obstacle(code, **details)
 
 
 def has_independent_rows(design: Design) -> bool:
-    """Whether there is nothing to average or to allow for, so that the textbook's tests hold."""
+    """Tell whether there is nothing to average or to allow for, so that the textbook's tests hold."""
     return not design.has_repeats and not design.factors
 
 
 def indicators(factors: Sequence[Array], rows: int) -> Any:
-    """A sparse 0/1 matrix with a column for each level of each factor (rows,)."""
+    """Build a sparse 0/1 matrix with a column for each level of each factor (rows,)."""
     columns = [scipy.sparse.csr_array((np.ones(rows), (np.arange(rows), factor))) for factor in factors]
     return scipy.sparse.hstack([scipy.sparse.csr_array((rows, 0)), *columns], format="csr")
 
 
 def products_within(levels: Array, left: Any, right: Any) -> Array:
-    """left' right for two sparse matrices (n, ...), once each is centred within the `levels` (n,)."""
+    """Compute left' right for two sparse matrices (n, ...), once each is centred within the `levels` (n,)."""
     members = indicators([levels], len(levels))
     averaging = members.multiply(1 / np.bincount(levels)).tocsr()
     return (left.T @ right - (left.T @ members) @ (averaging.T @ right)).toarray()
 
 
 def inverse_root(products: Array, columns: Any) -> Array:
-    """R (L, rank) such that RR' is the pseudoinverse of the `products` (L, L) of what is left of some `columns`."""
+    """Find R (L, rank) such that RR' is the pseudoinverse of the `products` (L, L) of some `columns`' residuals."""
     is_diagonal = np.count_nonzero(products) == np.count_nonzero(np.diag(products))  # as for one factor's levels
     eigenvalues, axes = (np.diag(products), np.eye(len(products))) if is_diagonal else np.linalg.eigh(products)
     largest = columns.multiply(columns).sum(axis=0).max(initial=0)
@@ -55,7 +92,7 @@ def inverse_root(products: Array, columns: Any) -> Array:
 def means_in_batches(
     blocks: Blocks, rows: Array, levels: Array, owners: Array, origin: Array
 ) -> Iterator[tuple[Array, Array]]:
-    """Some levels (m,) at a time, with their means (m, p) less the `origin` (p,). Each batch takes a pass.
+    """Yield some levels (m,) at a time, with their means (m, p) less the `origin` (p,). Each batch takes a pass.
 
     `rows` are ascending positions in the stream, and have these `levels`. `owners` has a number for each level, and
     levels that share one come in the same batch.
@@ -94,26 +131,20 @@ class Specimens:
 
     @classmethod
     def of(cls, design: Design, blocks: Blocks, wanted: Array | None = None) -> "Specimens":
-        """Among the rows that the mask `wanted` picks, or all. `design` describes every row of the stream."""
+        """Find the specimens among the `wanted` rows, or all. `design` describes every row of the stream."""
         rows = np.arange(len(design.codes)) if wanted is None else np.flatnonzero(wanted)
         design = design.where(rows)
         spanned = [name for name, levels in design.blocks.items() if not is_constant_within(levels, design.specimens)]
         if spanned:
-            raise NotApplicable(
-                f"rows that share a `validation.group` and a class lie in several levels of {listing(spanned)}, "
-                "so their mean belongs to no one block"
-            )
+            raise NotApplicable("spanned_blocks", blocks=spanned)
         return cls(blocks, rows, design.specimens, design.where(first_of_each(design.specimens)))
 
     def __len__(self) -> int:
         return len(self.design.codes)
 
-    def through(self, blocks: Blocks) -> "Specimens":
-        """The same specimens, in a stream of other columns."""
-        return replace(self, blocks=blocks)
 
     def means(self) -> Iterator[tuple[Array, Array]]:
-        """Some specimens (m,) at a time, with their means (m, p). A group's specimens come together.
+        """Yield some specimens (m,) at a time, with their means (m, p). A group's specimens come together.
 
         The first row is subtracted from all, so that sums keep their digits at any offset.
         """
@@ -122,16 +153,10 @@ class Specimens:
             return ((picked, values - origin) for picked, values in _picked(self.blocks, self.rows))
         return means_in_batches(self.blocks, self.rows, self.of_row, self.design.groups, origin)
 
-    def allowances(self) -> str:
-        """What a test on these specimens allows for, as a phrase. Empty if the rows are independent."""
-        phrases = []
-        if len(self) < len(self.rows):
-            phrases.append(f"on {len(self):,} means, one for the rows that share a `validation.group` and a class")
-        blocks = [listing(list(self.design.blocks))] if self.design.blocks else []
-        groups = ["the `validation.group`"] if self.design.mixed_groups else []
-        if blocks or groups:
-            phrases.append(f"after the effects of {' and '.join(blocks + groups)}")
-        return ", and ".join(phrases)
+    def allowances(self) -> Allowances:
+        """Record what a test on these specimens allows for."""
+        means = len(self) if len(self) < len(self.rows) else 0
+        return Allowances(means, list(self.design.blocks), bool(self.design.mixed_groups))
 
 
 class Anova:
@@ -161,12 +186,12 @@ class Anova:
 
     @classmethod
     def of_classes(cls, specimens: Specimens) -> "Anova":
-        """The classes as the term, in the order of their codes. Raises NotApplicable if no test is left."""
+        """Fit the classes as the term, in the order of their codes. Raises NotApplicable if no test is left."""
         anova = cls(specimens, indicators([numbered(specimens.design.codes)], len(specimens)))
         if not anova.df_between:
-            raise NotApplicable("no block holds several classes, so their effects cannot be told apart")
+            raise NotApplicable("confounded")
         if not anova.df_within:
-            raise NotApplicable("the design leaves no degrees of freedom to measure the noise")
+            raise NotApplicable("no_freedom_in_design")
         return anova
 
     @property
@@ -190,7 +215,7 @@ class Anova:
         return self._term_root @ self.between
 
     def variances_of_differences(self, pairs: Array) -> Array:
-        """Of the differences (P,) between `pairs` (P, 2) of `effects`, in units of the noise. NaN if not estimable."""
+        """Give the variance (P,) of each pair's difference in `effects`, over the noise's. NaN if not estimable."""
         root = self._term_root
         steps = root[pairs[:, 0]] - root[pairs[:, 1]]
         # The root's columns are orthogonal. A contrast is estimable if they span it, and so keep its squared length.
@@ -198,7 +223,7 @@ class Anova:
         return np.where(is_estimable, np.sum(steps**2, axis=1), np.nan)
 
     def residuals(self) -> Iterator[tuple[Array, Array]]:
-        """What blocks and term leave of some specimens (m, p) at a time, with their class codes (m,)."""
+        """Yield the residuals (m, p) of some specimens at a time, with their class codes (m,)."""
         term_effects = self.effects
         block_effects = self._block_root @ (self._projections[0] - self._overlap @ term_effects)
         for members, means in self.specimens.means():

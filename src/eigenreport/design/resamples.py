@@ -7,9 +7,12 @@ import numpy as np
 
 from eigenreport.design.design import Design, connected, is_constant_within, numbered
 from eigenreport.methods.blocks import Array
+from typing import Literal
 
 # Rows drawn one by one would often be alone in a block this small, and `remove` would leave nothing of them.
 SMALL_BLOCK_ROWS = 10
+
+UnitKind = Literal["rows", "blocks", "groups", "linked_groups"]
 
 
 @dataclass(frozen=True)
@@ -17,11 +20,11 @@ class Units:
     """Sets of rows that are independent of each other, and are drawn whole."""
 
     of_row: Array  # (n,) numbered from 0 without gaps
-    name: str  # in the plural
+    kind: UnitKind
 
     @classmethod
     def of(cls, design: Design) -> "Units":
-        """Rows, unless groups or small blocks tie them together."""
+        """Find the units of a design: its rows, unless groups or small blocks tie them together."""
         rows = len(design.codes)
         small = [levels for levels in design.blocks.values() if rows < SMALL_BLOCK_ROWS * (levels.max() + 1)]
         if design.groups is None and not small:
@@ -30,19 +33,19 @@ class Units:
             return cls(connected(small), "blocks")
         if all(is_constant_within(design.groups, levels) for levels in small):
             return cls(numbered(design.groups), "groups")
-        return cls(connected([design.groups, *small]), "sets of groups that share a block")
+        return cls(connected([design.groups, *small]), "linked_groups")
 
     @property
     def count(self) -> int:
-        """How many there are."""
+        """The number of units."""
         return int(self.of_row.max()) + 1
 
-    def dealt(self, hands: int, random: np.random.Generator) -> "Units":
-        """Dealt at random into at most this many larger units, which are as independent as these."""
-        return Units(random.permutation(self.count)[self.of_row] % hands, self.name)
+    def random_chunks(self, count: int, random: np.random.Generator) -> "Units":
+        """Join the units at random into at most `count` larger ones, which are as independent as these."""
+        return Units(random.permutation(self.count)[self.of_row] % count, self.kind)
 
     def draws(self, resamples: int, random: np.random.Generator) -> Iterator[Array]:
-        """For each resample, how often each unit (count,) is in it."""
+        """Yield for each resample how often each unit (count,) is in it."""
         count = self.count
         for _ in range(resamples):
             yield np.bincount(random.integers(count, size=count), minlength=count)

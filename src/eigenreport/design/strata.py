@@ -20,7 +20,7 @@ class Stratum(NamedTuple):
 
 
 def strata_of(design: Design, blocks: Blocks, summary: Summary) -> list[Stratum]:
-    """A sequential analysis of variance of all rows, coarsest first. Strata without degrees of freedom are left out."""
+    """Split all rows' variation in sequence, coarsest first. Strata without degrees of freedom are left out."""
     alike = np.ones(1)
     units: list[tuple[Array, Array]] = [(np.zeros(summary.rows, int), alike)]
     if design.groups is not None:

@@ -10,30 +10,30 @@ from eigenreport.methods.summary import Summary
 
 
 def pca_correlations(summary: Summary, pca: Pca) -> Array:
-    """Features by kept components. Their squares are FactoMineR's cos2."""
+    """Correlate each feature with each kept component (p, k). The squares are FactoMineR's cos2."""
     deviations = np.sqrt(summary.total_squares / (summary.rows - 1)) / pca.scale
     spread = pca.loadings * np.sqrt(pca.eigenvalues[: pca.kept])
     return spread / np.where(summary.varying, deviations, np.nan)[:, None]
 
 
 def pca_contributions(pca: Pca) -> Array:
-    """Each feature's part in each kept component, in per cent."""
+    """Give each feature's part in each kept component, in per cent."""
     return 100 * pca.loadings**2
 
 
 def standardized_coefficients(summary: Summary, lda: Lda) -> Array:
-    """Per pooled within-class standard deviation of each feature."""
+    """Give the discriminants' coefficients per pooled within-class standard deviation of each feature."""
     return lda.coefficients * np.sqrt(summary.within_squares / lda.degrees_of_freedom)[:, None]
 
 
 def within_structure(summary: Summary, lda: Lda) -> Array:
-    """Pooled within-class correlations of features with scores; undefined where either has no such spread."""
+    """Correlate features with discriminant scores within the classes; NaN where either has no such spread."""
     undefined = lda.whitening.flat[:, None] | lda.infinite
     return np.where(undefined, np.nan, _correlations(summary.within, lda.coefficients))
 
 
 def total_structure(summary: Summary, lda: Lda) -> Array:
-    """Correlations of features with scores over all labelled rows."""
+    """Correlate features with discriminant scores over all labelled rows."""
     return _correlations(np.vstack([summary.within, summary.between(summary.class_counts)]), lda.coefficients)
 
 
@@ -44,7 +44,7 @@ def _correlations(factor: Array, coefficients: Array) -> Array:
 
 
 def classification_functions(lda: Lda, is_reduced: bool) -> Array:
-    """Fisher's linear score for each class (p + 1, K), the constant last. A row goes to the class that scores highest.
+    """Give Fisher's linear score for each class (p + 1, K), the constant last. A row goes to the highest scorer.
 
     Where S_W has no inverse in the features, or only the leading axes classify, a term that all classes share is
     left out.

@@ -1,53 +1,132 @@
 """Which classes differ from which: distances, tests and held-out accuracy for each pair."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy
 
 from eigenreport.base.spelling import percent, plural, quoted
-from eigenreport.design.anova import NotApplicable
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.plan import Sample
+from eigenreport.design.anova import NotApplicable, Specimens, has_independent_rows
 from eigenreport.design.design import Design
 from eigenreport.methods.blocks import Array, by_code
 from eigenreport.methods.lda import Lda
+from eigenreport.pipeline.reduced_lda import ReducedLda
+from eigenreport.pipeline.rows import as_blocks
 from eigenreport.statistics.lda.permanova import BUDGET, Units, compacted, shuffle_cost
+from eigenreport.statistics.lda.significance import pair_tests, pair_tests_under_design
 from eigenreport.validation.auc import auc_deviation_by_chance
 from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, LEVEL
+from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
+from eigenreport.statistics.lda.significance import require_unsupervised, specimens_to_test
 
 MOST_LISTED, MOST_SHUFFLED = 5_000, 500  # all pairs of 100 classes, and of 32
 SHUFFLES_PER_PAIR = 40  # so that Holm's adjusted p-value can reach half the level
 APART_ON_INFINITE_AXIS = 1e-6  # its total variance is 1
 CLEAR_AUC = 0.8  # a pair that is ranked this well is not called alike, however few its rows
-PAIRS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class PairShuffles:
+    """How the PERMANOVAs of the pairs were made."""
+
+    tested: int = 0
+    permutations: int = 0
+    can_reach_level: bool = False  # whether any adjusted p-value could be significant
+    scheme: str = ""  # of the first tested pair's shuffles
+    is_exact: bool = True
+    schemes_differ: bool = False
+    obstacles: list[ObstacleCode] = field(default_factory=list)  # one for each pair that has no test
+
+
+@dataclass(frozen=True)
+class PairFTests:
+    """How the pairs' F tests were made, or why there are none."""
+
+    obstacle: Obstacle = field(default_factory=Obstacle)
+    allowances: Allowances = field(default_factory=Allowances)
+    has_unlinked_pairs: bool = False
 
 
 @dataclass(frozen=True)
 class PairFindings:
-    """What the figure and the page show beside lda/pairs.tsv. All is empty without an LDA."""
+    """What the figure and the page show beside lda/pairs.tsv. A pair is two class codes. Empty without an LDA."""
 
     distances: Array = field(default_factory=lambda: np.zeros((0, 0)))  # (K, K) squared
-    alike: Array = field(default_factory=lambda: np.zeros((0, 2), int))  # the codes of pairs that nothing tells apart
-    on_alike: str = ""  # a sentence that names them
-    summary: str = ""
-    note: str = ""  # how the numbers were found, and why any are missing
-    permutations: int = 0
+    listed: int = 0
+    alike: Array = field(default_factory=lambda: np.zeros((0, 2), int))  # nothing tells them apart; closest first
+    differing: Array = field(default_factory=lambda: np.zeros((0, 2), int))  # after Holm's adjustment
+    closest: Array = field(default_factory=lambda: np.zeros(0, int))
+    accuracy_of_closest: float = np.nan
+    shuffles: PairShuffles = field(default_factory=PairShuffles)
+    f_tests: PairFTests = field(default_factory=PairFTests)
+    sampled_rows: int = 0  # if PERMANOVA and the AUC did not use all
 
 
-class PairShuffles(NamedTuple):
-    """PERMANOVA of each of P pairs. NaN where there is none."""
+def compare_pairs(
+    dataset: Dataset, reduced: ReducedLda, scaled: Sample, evidence: Iterable[Array], validation: Mapping[str, Any]
+) -> tuple[pd.DataFrame, PairFindings]:
+    """Make the table of lda/pairs.tsv, and record what it shows.
 
-    r_squared: Array  # (P,)
-    p_values: Array  # (P,)
-    permutations: int
-    note: str
-    can_reach_level: bool = False  # whether any adjusted p-value could be significant
+    `scaled` has the values that the PCA sees. `evidence` gives blocks (m, K) of all rows' held-out log evidence.
+    """
+    classes, design = dataset.plan.classes, dataset.design.where(scaled.positions)
+    distances = squared_distances(reduced.inner)
+    pairs = listed_pairs(distances)
+    f_and_p, f_tests = _f_tests(dataset, reduced, distances, pairs)
+    r_squared, p_values, shuffles = pair_permanovas(
+        scaled.values, design, pairs, validation["permutations"], validation["seed"]
+    )
+    accuracies, sampled_evidence = _held_out(evidence, dataset.design.codes, scaled.mask, len(classes))
+    table = pd.DataFrame(
+        {
+            "pair": [f"{classes[first]} vs {classes[second]}" for first, second in pairs],
+            "distance": distances[*pairs.T],
+            "f": f_and_p[:, 0],
+            "p_value": f_and_p[:, 1],
+            "r_squared": r_squared,
+            "permutation_p": p_values,
+            "adjusted_p_value": holm(p_values),
+            "accuracy": accuracies[*pairs.T],
+            "auc": pair_aucs(sampled_evidence, design.codes, pairs),
+        }
+    )
+    is_alike = are_alike(table, design.specimen_counts(len(classes))[pairs])
+    closest_first = np.argsort(distances[*pairs.T], kind="stable")
+    return table, PairFindings(
+        distances,
+        listed=len(pairs),
+        alike=pairs[closest_first][is_alike[closest_first]],
+        differing=pairs[table["adjusted_p_value"].to_numpy() <= LEVEL],
+        closest=pairs[closest_first[0]],
+        accuracy_of_closest=table["accuracy"].iloc[closest_first[0]],
+        shuffles=shuffles,
+        f_tests=f_tests,
+        sampled_rows=0 if scaled.is_whole else len(scaled.codes),
+    )
+
+
+def _f_tests(dataset: Dataset, reduced: ReducedLda, distances: Array, pairs: Array) -> tuple[Array, PairFTests]:
+    """Each pair's F and p-value (P, 2), and how they were found."""
+    try:
+        require_unsupervised(reduced.reduction)
+        specimens = specimens_to_test(dataset, reduced.reduction)
+        if specimens is None:
+            return pair_tests(reduced.inner, distances, pairs), PairFTests()
+        tests = pair_tests_under_design(specimens, reduced.inner, pairs)
+    except NotApplicable as error:
+        return np.full((len(pairs), 2), np.nan), PairFTests(error.obstacle)
+    return tests, PairFTests(Obstacle(), specimens.allowances(), bool(np.isnan(tests).any()))
+
+
 
 
 def squared_distances(lda: Lda) -> Array:
-    """Mahalanobis's (K, K) between the class means, under the fit's covariance. Infinite where that has no spread."""
+    """Compute Mahalanobis's D² (K, K) between the class means. It is infinite where the classes have no spread."""
     whitened = lda.whitening.whiten(lda.offsets / lda.whitening.scale)
     distances = lda.degrees_of_freedom * scipy.spatial.distance.pdist(compacted(whitened), "sqeuclidean")
     if lda.infinite.any():
@@ -56,14 +135,30 @@ def squared_distances(lda: Lda) -> Array:
 
 
 def listed_pairs(distances: Array) -> Array:
-    """The codes (P, 2) of all pairs or, if those are too many, of the closest. Both come in the classes' order."""
+    """List the codes (P, 2) of all pairs or, if those are too many, of the closest, in the classes' order."""
     pairs = np.column_stack(np.triu_indices(len(distances), 1))
     closest = np.argsort(distances[*pairs.T], kind="stable")[:MOST_LISTED]
     return pairs[np.sort(closest)]
 
 
+def _held_out(evidence: Iterable[Array], codes: Array, is_sampled: Array, classes: int) -> tuple[Array, Array]:
+    """In one pass: the pairs' accuracies (K, K) over all rows, and the sampled rows' evidence."""
+    sampled = []
+
+    def with_codes() -> Iterator[tuple[Array, Array]]:
+        start = 0
+        for block in evidence:
+            span = slice(start, start + len(block))
+            start = span.stop
+            sampled.append(block[is_sampled[span]])
+            yield block, codes[span]
+
+    accuracies = pair_accuracies(with_codes(), classes)
+    return accuracies, np.concatenate(sampled)
+
+
 def pair_accuracies(held_out: Iterable[tuple[Array, Array]], classes: int) -> Array:
-    """The share (K, K) of two classes' rows whose own class has the larger posterior of the two.
+    """Find the share (K, K) of two classes' rows whose own class has the larger posterior of the two.
 
     `held_out` gives blocks of log evidence (m, K) with their codes (m,). A row counts only if its fold knew both.
     """
@@ -79,7 +174,7 @@ def pair_accuracies(held_out: Iterable[tuple[Array, Array]], classes: int) -> Ar
 
 
 def pair_aucs(evidence: Array, codes: Array, pairs: Array) -> Array:
-    """The area (P,) under each pair's ROC curve, from the held-out log `evidence` (n, K) for its two classes."""
+    """Compute the area (P,) under each pair's ROC curve, from the held-out log `evidence` (n, K)."""
     known = np.where(np.isfinite(evidence), evidence, np.nan)
     of_class = [known[codes == code] for code in range(known.shape[1])]
     areas = np.full(len(pairs), np.nan)
@@ -92,36 +187,35 @@ def pair_aucs(evidence: Array, codes: Array, pairs: Array) -> Array:
     return areas
 
 
-def pair_shuffles(values: Array, design: Design, pairs: Array, wanted: int, seed: int) -> PairShuffles:
-    """PERMANOVA on each pair's rows of the scaled `values` (n, p). Many pairs get more shuffles than are `wanted`."""
+def pair_permanovas(
+    values: Array, design: Design, pairs: Array, wanted: int, seed: int
+) -> tuple[Array, Array, PairShuffles]:
+    """Find PERMANOVA's R² (P,) and p-value (P,) in each pair's rows of the scaled `values` (n, p), or NaN.
+
+    Many pairs get more shuffles than are `wanted`, and too many get no test.
+    """
     r_squared, p_values = np.full((2, len(pairs)), np.nan)
     if len(pairs) > MOST_SHUFFLED:
-        return PairShuffles(r_squared, p_values, 0, f"PERMANOVA is left out above {MOST_SHUFFLED} pairs.")
+        return r_squared, p_values, PairShuffles()
     count = _shuffle_count(values.shape[1], design, pairs, wanted)
     values, random = compacted(values), np.random.default_rng(seed)
-    reasons, schemes, most_arrangements = [], [], 0.0
+    obstacles, schemes, most_arrangements = [], [], 0.0
     for at, pair in enumerate(pairs):
         is_in_pair = np.isin(design.codes, pair)
         units = Units(values[is_in_pair], design.where(is_in_pair))
         try:
-            r_squared[at] = units.place().r_squared
-        except NotApplicable as reason:
-            reasons.append(str(reason))
+            r_squared[at] = units.pseudo_f().r_squared
+        except NotApplicable as error:
+            obstacles.append(error.obstacle.code)
             continue
         p_values[at] = units.shuffled_p_value(count, random)
-        schemes.append(units.shuffles.words + ("" if units.shuffles.is_exact else " (approximate, as blocks cross)"))
+        schemes.append((units.shuffles.words, units.shuffles.is_exact))
         most_arrangements = max(most_arrangements, units.shuffles.arrangements)
-
-    sentences = []
-    if schemes:
-        scheme = schemes[0] if len(set(schemes)) == 1 else ", as the design allows"
-        tested = f", with {count:,} shuffles of the labels{scheme}" if count else ", without shuffles"
-        sentences.append(f"R² is from PERMANOVA of a pair's scaled rows{tested}.")
-    if reasons:
-        causes = ", or ".join(dict.fromkeys(reasons))
-        sentences.append(f"There is no PERMANOVA of {plural(len(reasons), 'pair')}: {causes}.")
-    can_reach_level = bool(schemes) and len(schemes) <= LEVEL * min(count + 1, most_arrangements)
-    return PairShuffles(r_squared, p_values, count if schemes else 0, " ".join(sentences), can_reach_level)
+    if not schemes:
+        return r_squared, p_values, PairShuffles(obstacles=obstacles)
+    can_reach_level = len(schemes) <= LEVEL * min(count + 1, most_arrangements)
+    differ = any(scheme != schemes[0] for scheme in schemes)
+    return r_squared, p_values, PairShuffles(len(schemes), count, can_reach_level, *schemes[0], differ, obstacles)
 
 
 def _shuffle_count(columns: int, design: Design, pairs: Array, wanted: int) -> int:
@@ -134,7 +228,7 @@ def _shuffle_count(columns: int, design: Design, pairs: Array, wanted: int) -> i
 
 
 def holm(p_values: Array) -> Array:
-    """Holm's adjustment (P,) for the tests that were made. NaN stays NaN."""
+    """Adjust the `p_values` (P,) by Holm's method for the tests that were made. NaN stays NaN."""
     tests = np.count_nonzero(~np.isnan(p_values))
     order = np.argsort(p_values, kind="stable")[:tests]
     adjusted = np.full(len(p_values), np.nan)
@@ -143,7 +237,7 @@ def holm(p_values: Array) -> Array:
 
 
 def are_alike(table: pd.DataFrame, specimens: Array) -> Array:
-    """Which rows (P,) of lda/pairs.tsv show no difference in any way, even before adjusting for their number.
+    """Tell which rows (P,) of lda/pairs.tsv show no difference in any way, even before adjusting for their number.
 
     `specimens` (P, 2) counts the independent units behind each AUC, which gets Mann and Whitney's test.
     """
@@ -154,46 +248,15 @@ def are_alike(table: pd.DataFrame, specimens: Array) -> Array:
     return is_ranked_by_chance & ~is_significant
 
 
-def alike_sentence(table: pd.DataFrame, pairs: Array, is_alike: Array, classes: Sequence[str]) -> str:
-    """Names the closest of the pairs that nothing tells apart. Empty if there are none, or only two classes."""
-    if len(classes) == 2 or not is_alike.any():
-        return ""
-    if is_alike.sum() == len(classes) * (len(classes) - 1) // 2:
-        return "No one pair of classes can be told apart on these data."
-    closest_first = pairs[is_alike][np.argsort(table["distance"].to_numpy()[is_alike], kind="stable")]
-    return f"These data cannot tell {_named(closest_first, classes, 'from', 'or')}."
 
 
-def pairs_summary(table: pd.DataFrame, pairs: Array, shuffles: PairShuffles, classes: Sequence[str]) -> str:
-    """Which pairs differ after Holm's adjustment, and which is the closest."""
-    closest = int(table["distance"].argmin())
-    distance, accuracy = table["distance"].iloc[closest], table["accuracy"].iloc[closest]
-    figures = f"D² = {distance:,.2f}" if np.isfinite(distance) else "an infinite distance"
-    if not np.isnan(accuracy):
-        figures += f", with {percent(accuracy)} of their unseen rows told apart"
-    if len(pairs) == 1:
-        return f"The two classes lie at {figures}."
-    nearest = f"The closest are {_named(pairs[[closest]], classes, 'and', '')}, at {figures}."
-    if np.isinf(distance):
-        nearest = "All distances are infinite, since the classes differ where none of them spreads."
-    if not shuffles.permutations:
-        return nearest
-    if not shuffles.can_reach_level:
-        return f"There are too few samples or shuffles for any pair's PERMANOVA to pass Holm's adjustment. {nearest}"
-    differs = table["adjusted_p_value"].to_numpy() <= LEVEL
-    tests = int(table["adjusted_p_value"].count())
-    tested = plural(tests, "pair" if tests == len(pairs) else "tested pair")
-    share = "all" if differs.sum() == tests else f"{differs.sum() or 'none'} of the"
-    which = f": {_named(pairs[differs], classes, 'against', 'and')}" if 0 < differs.sum() < tests else ""
-    which = which if differs.sum() <= PAIRS_NAMED else ""
-    return f"After Holm's adjustment, PERMANOVA finds a difference in {share} {tested}{which}. {nearest}"
 
 
-def _named(pairs: Array, classes: Sequence[str], within: str, between: str) -> str:
-    """Such as "'a' from 'b', or 'c' from 'd'"."""
-    names = [f" {within} ".join(quoted(classes[code], classes) for code in pair) for pair in pairs[:PAIRS_NAMED]]
-    if len(pairs) > PAIRS_NAMED:
-        names.append(f"the classes of {plural(len(pairs) - PAIRS_NAMED, 'more pair')}")
-    if len(names) > 1:
-        names[-1] = f"{between} {names[-1]}"
-    return ", ".join(names)
+
+
+
+
+
+
+
+

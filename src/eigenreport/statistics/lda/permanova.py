@@ -12,6 +12,8 @@ from eigenreport.design.design import Design, first_of_each, is_constant_within,
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.effects import Effects, level_means
 from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, FEWEST_SHUFFLES, LEVEL, allowed_shuffles
+from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
+from dataclasses import field
 
 NAN = float("nan")
 BUDGET = 4e7  # in the units of `shuffle_cost`; about two seconds
@@ -23,7 +25,7 @@ FEWEST_FOR_SPREAD = 3  # two points are always equally far from their centroid
 
 @dataclass(frozen=True)
 class Permanova:
-    """The content of pca/permanova.json. A number that does not exist is NaN."""
+    """Both tests of all classes, and how they were made. A number that does not exist is NaN."""
 
     r_squared: float = NAN
     f: float = NAN
@@ -32,8 +34,14 @@ class Permanova:
     dispersion_f: float = NAN
     dispersion_p_value: float = NAN
     corrected_dispersion_p_value: float = NAN
-    summary: str = ""  # the answer in words, or why there is none
-    note: str = ""  # how it was found
+    obstacle: Obstacle = field(default_factory=Obstacle)
+    dispersion_obstacle: Obstacle = field(default_factory=Obstacle)
+    permutations_wanted: int = 0
+    means: int = 0  # how many were left, if repeats were averaged
+    is_after_blocks: bool = False
+    scheme: str = ""  # of the shuffles
+    is_exact: bool = True
+    has_few_arrangements: bool = False
 
 
 class FTest(NamedTuple):
@@ -46,12 +54,12 @@ class FTest(NamedTuple):
 
     @property
     def p_value(self) -> float:
-        """From the F distribution, which holds for one column only."""
+        """The p-value from the F distribution, which holds for one column only."""
         return float(scipy.special.fdtrc(self.df_between, self.df_within, self.f))
 
 
 def compacted(points: Array) -> Array:
-    """The `points` (n, p) about their mean, at the same distances, and in n coordinates if those are fewer."""
+    """Centre the `points` (n, p), and give them in n coordinates if those are fewer. Their distances stay."""
     points = points - points.mean(axis=0)
     if len(points) < points.shape[1] and len(points) <= COMPACTED_ROWS:
         return np.asarray(np.linalg.qr(points.T, mode="r")).T
@@ -59,7 +67,7 @@ def compacted(points: Array) -> Array:
 
 
 def shuffle_cost(rows: int, columns: int, classes: int, design: Design) -> float:
-    """About what one shuffle takes, in the time that it takes to shuffle one label."""
+    """Estimate what one shuffle takes, in the time that it takes to shuffle one label."""
     coordinates = min(rows, columns) if rows <= COMPACTED_ROWS else columns
     refitting = classes if len(design.blocks) > 1 else 0  # crossed blocks are fitted anew to each labelling
     return rows * (1 + coordinates / 40 + refitting)
@@ -81,12 +89,12 @@ class Units:
         factors = [*design.blocks.values(), *design.mixed_groups]
         self.factors = [factor[first] for factor in factors if is_constant_within(factor, units)]
 
-    def place(self) -> FTest:
-        """PERMANOVA's pseudo-F. With Euclidean distances, its sums of squares are those of the coordinates."""
+    def pseudo_f(self) -> FTest:
+        """Compute PERMANOVA's pseudo-F. With Euclidean distances, its sums of squares are those of the coordinates."""
         return _f_test(self.points, self.codes, self.factors)
 
     def shuffled_p_value(self, count: int, random: np.random.Generator) -> float:
-        """The share of `count` shuffles, and the true labels, whose pseudo-F is at least the true one."""
+        """Find the share of `count` shuffles, and the true labels, whose pseudo-F is at least the true one."""
         if not count:
             return NAN
         effects = Effects(self.factors, len(self.codes))
@@ -106,12 +114,12 @@ class Units:
             as_large += int(np.sum(squares >= threshold))
         return (as_large + 1) / (count + 1)
 
-    def spread(self) -> FTest:
-        """The F test of the distances to the classes' centroids."""
+    def dispersion_f(self) -> FTest:
+        """Compute the F of the distances to the classes' centroids."""
         return _f_test(self._distances_to_centroids()[:, None], self.codes, self.factors)
 
-    def corrected_spread(self) -> FTest:
-        """The same, allowing for each centroid's having been fitted to the m units around it.
+    def corrected_dispersion_f(self) -> FTest:
+        """Compute the F of dispersion, allowing for each centroid's having been fitted to the m units around it.
 
         That shortens their squared distances by (m - 1)/m. It also correlates them by 1/(m - 1)^2, which inflates F
         by (m - 1)/(m - 2).
@@ -119,7 +127,7 @@ class Units:
         sizes = np.bincount(self.codes)
         is_large = sizes >= FEWEST_FOR_SPREAD
         if is_large.sum() < 2:
-            raise NotApplicable(f"it needs two classes with {FEWEST_FOR_SPREAD} or more independent samples")
+            raise NotApplicable("small_classes")
         is_kept = is_large[self.codes]
         codes, sizes = numbered(self.codes[is_kept]), sizes[is_large]
         distances = self._distances_to_centroids()[is_kept] * np.sqrt(sizes / (sizes - 1))[codes]
@@ -155,12 +163,12 @@ def _f_test(points: Array, codes: Array, factors: list[Array]) -> FTest:
     df_between = int(root.any(axis=1).sum())
     df_within = len(codes) - effects.rank - df_between
     if not df_between:
-        raise NotApplicable("no block holds several classes, so their effects cannot be told apart")
+        raise NotApplicable("confounded")
     if df_within <= 0:
-        raise NotApplicable("no degrees of freedom are left to measure the noise")
+        raise NotApplicable("no_freedom")
     total = float(np.sum(residuals**2))
     if total <= ROUNDING**2 * np.sum(points**2):
-        raise NotApplicable("the distances do not vary within the blocks" if factors else "the distances do not vary")
+        raise NotApplicable("equal_distances_in_blocks" if factors else "equal_distances")
     share = float(_between_squares(codes[None], residuals, root)[0]) / total
     if share > 1 - ROUNDING**1.5:
         return FTest(1.0, float("inf"), df_between, df_within)
@@ -168,69 +176,33 @@ def _f_test(points: Array, codes: Array, factors: list[Array]) -> FTest:
 
 
 def permanova(values: Array, design: Design, wanted: int, seed: int) -> Permanova:
-    """Both tests of the scaled `values` (n, p), with up to `wanted` shuffles. Unlabelled rows take no part."""
+    """Test place and spread in the labelled rows of the scaled `values` (n, p), with up to `wanted` shuffles."""
     values, design = values[design.is_labelled], design.where(design.is_labelled)
     classes = len(np.unique(design.codes))
     if classes < 2:
-        return Permanova(summary="There is no PERMANOVA: it needs two or more classes.")
+        return Permanova(obstacle=Obstacle("one_class"))
     units = Units(values, design)
     try:
-        place = units.place()
-    except NotApplicable as reason:
-        return Permanova(summary=f"There is no PERMANOVA: {reason}.")
+        test = units.pseudo_f()
+    except NotApplicable as error:
+        return Permanova(obstacle=error.obstacle)
     affordable = int(BUDGET / shuffle_cost(len(units.codes), values.shape[1], classes, design))
     count = min(wanted, max(FEWEST_PERMUTATIONS, affordable))
-    p_value = units.shuffled_p_value(count, np.random.default_rng(seed))
-    answer = Permanova(place.r_squared, place.f, p_value, count, note=_method(units, len(values), count, wanted))
+    result = Permanova(
+        test.r_squared,
+        test.f,
+        units.shuffled_p_value(count, np.random.default_rng(seed)),
+        count,
+        permutations_wanted=wanted,
+        means=len(units.codes) if len(units.codes) < len(values) else 0,
+        is_after_blocks=bool(units.factors),
+        scheme=units.shuffles.words,
+        is_exact=units.shuffles.is_exact,
+        has_few_arrangements=units.shuffles.are_too_few,
+    )
     try:
-        spread = units.spread()
-        answer = replace(answer, dispersion_f=spread.f, dispersion_p_value=spread.p_value)
-        answer = replace(answer, corrected_dispersion_p_value=units.corrected_spread().p_value)
-        on_spread = _on_spread(answer)
-    except NotApplicable as reason:
-        on_spread = f"Their spread cannot be compared: {reason}."
-    return replace(answer, summary=f"{_on_place(answer, units)} {on_spread}")
-
-
-def _method(units: Units, rows: int, count: int, wanted: int) -> str:
-    sentences = ["The distances are Euclidean, in all the features as the PCA scales them."]
-    if len(units.codes) < rows:
-        sentences.append(f"Repeats were averaged, which left {len(units.codes):,} means.")
-    if units.factors:
-        sentences.append("The classes are tested after the design's blocks, and R² is a share of what those leave.")
-    if count:
-        sentences.append(f"PERMANOVA's p is from {count:,} shuffles of the labels{units.shuffles.words}.")
-    if count and not units.shuffles.is_exact:
-        sentences.append("The blocks cross, so it is approximate.")
-    if count < wanted:
-        sentences.append(f"That is fewer than the {wanted:,} asked for, to bound the cost.")
-    return " ".join(sentences)
-
-
-def p_equals(p_value: float) -> str:
-    """Such as "p = 0.012"."""
-    return "p < 1e-300" if p_value < 1e-300 else f"p = {p_value:.3g}"
-
-
-def _on_place(answer: Permanova, units: Units) -> str:
-    share, f = percent(answer.r_squared), f"PERMANOVA: F = {answer.f:,.2f}"
-    if units.shuffles.are_too_few or answer.permutations < FEWEST_SHUFFLES:
-        scarce = "samples" if units.shuffles.are_too_few else "shuffles"
-        return f"The classes account for {share} of the variance ({f}), but there are too few {scarce} to test that."
-    figures = f"({f}, {p_equals(answer.p_value)})"
-    if answer.p_value <= LEVEL:
-        return f"The classes account for {share} of the variance, which is more than chance {figures}."
-    return f"The classes account for {share} of the variance, which chance could give {figures}."
-
-
-def _on_spread(answer: Permanova) -> str:
-    figures = f"dispersion: F = {answer.dispersion_f:,.2f}, {p_equals(answer.dispersion_p_value)}"
-    if (answer.dispersion_p_value <= LEVEL) != (answer.corrected_dispersion_p_value <= LEVEL):
-        figures += f", but {p_equals(answer.corrected_dispersion_p_value)} once corrected for the classes' sizes"
-    if answer.corrected_dispersion_p_value <= LEVEL:
-        caution = ", so PERMANOVA may reflect spread as well as place" if answer.p_value <= LEVEL else ""
-        return f"They differ in spread ({figures}){caution}."
-    if answer.dispersion_p_value <= LEVEL:
-        return f"Whether they differ in spread is not clear ({figures})."
-    conclusion = ", which points to a difference in place" if answer.p_value <= LEVEL else ""
-    return f"There is no evidence that they differ in spread ({figures}){conclusion}."
+        dispersion = units.dispersion_f()
+        result = replace(result, dispersion_f=dispersion.f, dispersion_p_value=dispersion.p_value)
+        return replace(result, corrected_dispersion_p_value=units.corrected_dispersion_f().p_value)
+    except NotApplicable as error:
+        return replace(result, dispersion_obstacle=error.obstacle)

@@ -10,6 +10,12 @@ from eigenreport.methods.blocks import Array, Blocks, by_code
 from eigenreport.methods.lda import Lda, fit_lda
 from eigenreport.methods.summary import Summary
 from eigenreport.methods.whitening import typical_squares, within_scale
+from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
+from dataclasses import dataclass, field, replace
+from eigenreport.pipeline.preparation import Preparation
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.pipeline.rows import as_blocks
+from eigenreport.design.anova import has_independent_rows
 
 BOX_CELLS = 20_000_000
 SINGULAR = 1e-10  # a share of the scatter that counts as none
@@ -35,24 +41,49 @@ class BoxTest(NamedTuple):
     p_value: float
 
 
+@dataclass(frozen=True)
+class Applicability:
+    """Which of the classical tests are left out, and what the tests of single features allow for."""
+
+    wilks: Obstacle = field(default_factory=Obstacle)
+    box: Obstacle = field(default_factory=Obstacle)
+    features: Obstacle = field(default_factory=Obstacle)  # their F then only orders them
+    allowances: Allowances = field(default_factory=Allowances)
+    df_between: int = 0  # both only where there are allowances
+    df_within: int = 0
+    are_means_fitted: bool = False  # the classes' means come from the tested model, which links them all
+
+
+def require_unsupervised(reduction: Preparation) -> None:
+    """Raise NotApplicable if the labels had a part in making the columns that the LDA was fitted to."""
+    if any(stage.name != "pca" for stage in reduction.stages):
+        raise NotApplicable("chosen_by_labels")
+
+
+def specimens_to_test(dataset: Dataset, reduction: Preparation) -> Specimens | None:
+    """Find the labelled specimens, in the columns that the LDA was fitted to. None if the rows are independent."""
+    design = dataset.design
+    if has_independent_rows(design.where(design.is_labelled)):
+        return None
+    return Specimens.of(design, as_blocks(reduction.of(dataset.prepared)), design.is_labelled)
+
+
 def _require_plain_fit(lda: Lda) -> None:
-    if lda.why_absent:
-        raise NotApplicable(lda.why_absent)
     if lda.shrinkage:
-        raise NotApplicable("its distribution is not known under shrinkage")
+        raise NotApplicable("shrinkage")
     if lda.infinite.any():
-        raise NotApplicable("the within-class scatter is singular")
+        raise NotApplicable("singular")
 
 
 def wilks_tests(summary: Summary, lda: Lda) -> list[AxisTest]:
-    """Bartlett's test that the axes from each one on separate nothing."""
+    """Test by Bartlett's approximation to Wilks' lambda that the axes from each one on separate nothing."""
     _require_plain_fit(lda)
     counted = fit_lda(summary)  # the test's theory weights classes by their rows, whatever the priors
     return _axis_tests(counted.eigenvalues, lda.whitening.rank, len(lda.counts) - 1, lda.degrees_of_freedom)
 
 
 def wilks_tests_under_design(specimens: Specimens, lda: Lda) -> list[AxisTest]:
-    """The same for the classes after the blocks. The `specimens` have the columns that `lda` was fitted to."""
+    """Test Wilks' lambda of the classes after the blocks. The `specimens` have the columns that `lda` was fitted to."""
     _require_plain_fit(lda)
     anova = Anova.of_classes(_whitened(specimens, lda))
     to_unit_total, shares, _ = _canonical_shares(anova)
@@ -66,26 +97,26 @@ def _canonical_shares(anova: Anova) -> tuple[Array, Array, Array]:
     is_left = totals > SINGULAR
     rank = int(is_left.sum())
     if not rank:
-        raise NotApplicable("nothing varies within the blocks")
+        raise NotApplicable("constant_in_blocks")
     if rank > anova.df_within:
-        raise NotApplicable(f"the design leaves fewer degrees of freedom ({anova.df_within:,}) than features")
+        raise NotApplicable("little_freedom", df=anova.df_within)
     to_unit_total = axes[:, is_left] / np.sqrt(totals[is_left])
     _, correlations, class_axes = np.linalg.svd(anova.between @ to_unit_total, full_matrices=False)
     shares = correlations**2
     if shares[0] > 1 - SINGULAR:
-        raise NotApplicable("the scatter that classes and blocks leave is singular")
+        raise NotApplicable("singular_residuals")
     return to_unit_total, shares, class_axes
 
 
 def pair_tests(lda: Lda, distances: Array, pairs: Array) -> Array:
-    """Hotelling's F and its p-value (P, 2) for `pairs` (P, 2) of classes, from their squared `distances` (K, K)."""
+    """Compute Hotelling's F and p (P, 2) for `pairs` (P, 2) of classes, from their squared `distances` (K, K)."""
     _require_plain_fit(lda)
     t_squared = distances[*pairs.T] / np.sum(1 / lda.counts[pairs], axis=1)
     return _hotelling_tests(t_squared, lda.whitening.rank, lda.degrees_of_freedom)
 
 
 def pair_tests_under_design(specimens: Specimens, lda: Lda, pairs: Array) -> Array:
-    """The same for the classes' effects after the blocks. NaN for a pair that no blocks link."""
+    """Compute Hotelling's F and p (P, 2) for `pairs` of classes after the blocks. NaN for one that no blocks link."""
     _require_plain_fit(lda)
     anova = Anova.of_classes(_whitened(specimens, lda))
     to_unit_total, shares, class_axes = _canonical_shares(anova)
@@ -104,9 +135,8 @@ def _hotelling_tests(t_squared: Array, rank: int, df_within: int) -> Array:
 def _whitened(specimens: Specimens, lda: Lda) -> Specimens:
     """In coordinates that are independent, and in which the rows' within-class scatter is the identity."""
     transform = lda.whitening.coordinates
-    return specimens.through(
-        lambda: (((values - lda.centre) @ transform, codes) for values, codes in specimens.blocks())
-    )
+    blocks = specimens.blocks
+    return replace(specimens, blocks=lambda: (((values - lda.centre) @ transform, codes) for values, codes in blocks()))
 
 
 def _axis_tests(eigenvalues: Array, rank: int, df_between: int, df_within: int) -> list[AxisTest]:
@@ -122,7 +152,7 @@ def _axis_tests(eigenvalues: Array, rank: int, df_between: int, df_within: int) 
 
 
 def feature_tests(summary: Summary, is_shrunk: bool = False) -> Array:
-    """Each feature's Wilks' lambda, one-way F, p-value and Benjamini-Hochberg adjusted p-value, as (p, 4).
+    """Compute each feature's Wilks' lambda, one-way F, p-value and Benjamini-Hochberg adjusted p-value, as (p, 4).
 
     Under shrinkage, a feature without spread in the classes is given the typical one, as in the fit.
     """
@@ -133,7 +163,7 @@ def feature_tests(summary: Summary, is_shrunk: bool = False) -> Array:
 
 
 def feature_tests_under_design(anova: Anova, summary: Summary, is_shrunk: bool = False) -> Array:
-    """The same for the classes after the blocks. A feature that the blocks explain wholly has no test."""
+    """Compute the columns of `feature_tests` after the blocks. A feature that the blocks explain wholly has no test."""
     between, within = anova.between_squares, anova.within_squares
     rounding = summary.noise**2 + SINGULAR**2 * summary.total_squares
     is_flat, is_tested = within <= rounding, between + within > rounding
@@ -154,10 +184,10 @@ def _f_tests(between: Array, within: Array, is_tested: Array, df_between: int, d
 
 
 def box_test(lda: Lda, blocks: Blocks) -> BoxTest:
-    """Box's M for equal class covariances, with its chi-square approximation."""
+    """Test for equal class covariances by Box's M, with its chi-square approximation."""
     _require_plain_fit(lda)
     # M does not depend on the coordinates, and in whitened ones the pooled scatter is the identity.
-    scatters, transform = _empty_scatters(lda, lda.counts, "rows"), lda.whitening.coordinates
+    scatters, transform = _empty_scatters(lda, lda.counts, "few_rows"), lda.whitening.coordinates
     for values, codes in blocks():
         for code, rows in by_code(values, codes):
             residuals = (rows - lda.centre - lda.offsets[code]) @ transform
@@ -166,30 +196,30 @@ def box_test(lda: Lda, blocks: Blocks) -> BoxTest:
 
 
 def box_test_under_design(specimens: Specimens, lda: Lda) -> BoxTest:
-    """The same for the specimens' means. They have the columns that `lda` was fitted to."""
+    """Compute Box's M of the specimens' means, which have the columns that `lda` was fitted to."""
     _require_plain_fit(lda)
     if specimens.design.factors:
-        raise NotApplicable("once blocks are fitted, the classes' covariance matrices are not independent")
+        raise NotApplicable("blocks")
     counts = np.bincount(specimens.design.codes, minlength=len(lda.counts))
-    scatters = _empty_scatters(lda, counts, "groups")
+    scatters = _empty_scatters(lda, counts, "few_groups")
     for values, codes in Anova.of_classes(_whitened(specimens, lda)).residuals():
         for code, residuals in by_code(values, codes):
             scatters[code] += residuals.T @ residuals
     # Whiten once more, since the means' pooled scatter is not that of the rows.
     pooled, axes = np.linalg.eigh(scatters.sum(axis=0))
     if pooled[0] <= SINGULAR * pooled[-1]:
-        raise NotApplicable("a class has a singular covariance matrix")
+        raise NotApplicable("singular_class")
     transform = axes / np.sqrt(pooled)
     return _box_test(transform.T @ scatters @ transform, counts - 1)
 
 
-def _empty_scatters(lda: Lda, counts: Array, units: str) -> Array:
-    """Room (K, r, r) for the scatter of each class, if the `counts` (K,) of its `units` are enough."""
+def _empty_scatters(lda: Lda, counts: Array, if_too_few: ObstacleCode) -> Array:
+    """Room (K, r, r) for the scatter of each class, if the `counts` (K,) of its units are enough."""
     rank = lda.whitening.rank
     if counts.min() <= rank:
-        raise NotApplicable(f"every class needs more {units} than there are features")
+        raise NotApplicable(if_too_few)
     if len(counts) * rank**2 > BOX_CELLS:
-        raise NotApplicable("a covariance matrix for each class would take too much memory")
+        raise NotApplicable("memory")
     return np.zeros((len(counts), rank, rank))
 
 
@@ -198,7 +228,7 @@ def _box_test(scatters: Array, freedom: Array) -> BoxTest:
     classes, rank, _ = scatters.shape
     spectra = np.linalg.eigvalsh(scatters)
     if np.any(spectra[:, 0] <= 1e-12 * spectra[:, -1]):
-        raise NotApplicable("a class has a singular covariance matrix")
+        raise NotApplicable("singular_class")
     statistic = float(-freedom @ np.log(spectra * (freedom.sum() / freedom[:, None])).sum(axis=1))
     correction = (np.sum(1 / freedom) - 1 / freedom.sum()) * (2 * rank**2 + 3 * rank - 1)
     chi_square = statistic * (1 - correction / (6 * (rank + 1) * (classes - 1)))

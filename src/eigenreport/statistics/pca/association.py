@@ -21,7 +21,7 @@ class Association(NamedTuple):
 
 
 def with_categories(scores: Array, categories: Array) -> Association | None:
-    """The share of each score's variance that lies between the categories (one-way analysis of variance)."""
+    """Find each score's share of variance between the categories, by one-way ANOVA. None if they are like ids."""
     _, codes, counts = np.unique(categories, return_inverse=True, return_counts=True)
     if not 1 < len(counts) <= len(codes) / 2:  # more like ids than like categories
         return None
@@ -31,15 +31,15 @@ def with_categories(scores: Array, categories: Array) -> Association | None:
 
 
 def with_numbers(scores: Array, numbers: Array) -> Association:
-    """The squared correlation."""
+    """Find and test each score's squared correlation with the `numbers` (n,)."""
     centred, numbers = scores - scores.mean(axis=0), numbers - numbers.mean()
     return _tested("numbers", (numbers @ centred) ** 2 / (numbers @ numbers), centred, 1)
 
 
 def under_design(association: Association, scores: Array, cells: Array, design: Design) -> Association:
-    """With the p-values of the feature tests' rule, in which the column's `cells` (n,) take the place of the class.
+    """Test an association anew under the design, with the column's `cells` (n,) in the place of the class.
 
-    They are NaN where the design leaves no test. R² still describes the rows.
+    The p-values are NaN where the design leaves no test. R² still describes the rows.
     """
     levels, codes = np.unique(cells, return_inverse=True)
     design = replace(design, codes=codes)

@@ -3,38 +3,58 @@
 The limits below come from benchmarks/coverage.py. Run it after changing one.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import axis_names, in_a_series
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.design.design import Design, is_constant_within
+from eigenreport.design.resamples import Units
 from eigenreport.methods.blocks import Array
+from eigenreport.methods.linalg import column_squares
+from eigenreport.methods.pca import Pca
+from eigenreport.methods.scaling import scale_of
+from eigenreport.pipeline.preparation import Step, learn
+from eigenreport.pipeline.rows import Held, Rows, Stream, indicators_of, joined
+from typing import Literal
+from dataclasses import field
+from eigenreport.design.resamples import UnitKind
 
 CONFIDENCE = 0.95
 MOST_TURN = 20  # degrees towards the next axis, beyond which the two cannot be told apart
 CLEAR_TURN = 13  # beyond this, the two may have passed that test by luck
 MOST_ANGLE = 30  # degrees in any direction, beyond which an axis's loadings get no intervals
 MOST_BIAS = 0.25  # of a share, in standard deviations of its resamples
-FEWEST_CARRIERS = 12  # units that an axis's variance in effect comes from; a third of them, if they are normal
+FEWEST_EFFECTIVE = 12  # units that an axis's variance in effect comes from; a third of them, if they are normal
 ROUNDING = 1e-12
+# A feature is constant in a resample if centring leaves less than this of its sum of squares.
+CONSTANT = 1e-12
+FEWEST_UNITS, FEWEST_RESAMPLES = 40, 100
+CHUNKS, MOST_CHUNKED_FEATURES = 200, 200
+# The work of one resample, in multiplications or their equivalent: about a hundredth of a second.
+MOST_WORK, WORK_OF_A_CELL, WORK_OF_A_STAGED_CELL = 2e8, 200, 500
+MOST_LOADINGS_HELD = 12_000_000  # of all resamples
+
+Absence = Literal["", "few_resamples", "few_units", "memory", "stages", "work", "minmax"]
 
 
 @dataclass(frozen=True)
 class Intervals:
-    """For the k kept components. What is left out is NaN, and the arrays are empty if nothing was resampled."""
+    """The k kept components' intervals. One that is left out is NaN, and there are none if nothing was resampled."""
 
-    ratios: Array  # (k, 2) low and high
-    angles: Array  # (k,) degrees
-    loadings: Array  # (p, k, 2)
-    reasons: list[str]  # sentences on what is left out
+    ratios: Array = field(default_factory=lambda: np.zeros((0, 2)))  # (k, 2) low and high
+    angles: Array = field(default_factory=lambda: np.zeros(0))  # (k,) degrees
+    loadings: Array = field(default_factory=lambda: np.zeros((0, 0, 2)))  # (p, k, 2)
+    flaws: dict[str, list[bool]] = field(default_factory=dict)  # which axes (k,) lose an interval to each cause
     resamples: int = 0
-    units: str = ""  # what was drawn, such as "150 rows"
-
-    @classmethod
-    def left_out(cls, reason: str) -> "Intervals":
-        """None at all. The `reason` is empty if none were asked for."""
-        reasons = [f"There are no bootstrap intervals: {reason}"] if reason else []
-        return cls(np.zeros((0, 2)), np.zeros(0), np.zeros((0, 0, 2)), reasons)
+    units: int = 0
+    unit_kind: UnitKind = "rows"
+    is_chunked: bool = False  # the units were drawn in `CHUNKS` random chunks
+    absence: Absence = ""  # why nothing was resampled, though it was asked for
 
     @property
     def has_ratio(self) -> Array:
@@ -46,22 +66,14 @@ class Intervals:
         """Which components' loadings (k,) have intervals."""
         return ~np.isnan(self.angles)
 
-    @property
-    def method(self) -> str:
-        """How the intervals were made, as the end of a sentence."""
-        return f"{self.resamples:,} bootstrap resamples of the {self.units}"
-
-    @property
-    def sentence(self) -> str:
-        """The answer for the page."""
-        shown = np.flatnonzero(self.has_ratio)[:2]
-        spans = " and ".join(f"PC{at + 1} explains {_span(*self.ratios[at])}" for at in shown)
-        answer = [f"By {self.method}, {spans} of the variance (95% confidence)."] if spans else []
-        return " ".join([*answer, *self.reasons])
 
 
-def intervals_from(fitted_ratios: Array, loadings: Array, ratios: Array, axes: Array, carriers: Array) -> Intervals:
-    """From the fit's shares (k,) and `loadings` (p, k), B resamples' `ratios` (B, k + 1), `axes` (B, p, k + 1)."""
+
+def intervals_from(fitted_ratios: Array, loadings: Array, ratios: Array, axes: Array, sample_sizes: Array) -> Intervals:
+    """Set the intervals of a fit's shares (k,) and `loadings` (p, k) by B resamples.
+
+    Those have `ratios` (B, k + 1) and `axes` (B, p, k + 1). `sample_sizes` (k,) are each axis's effective units.
+    """
     cosines = np.einsum("bpk,pk->bk", axes[:, :, :-1], loadings)
     with_next = np.einsum("bpk,pk->bk", axes[:, :, 1:], loadings)
     angles = _quantile(np.degrees(np.arccos(np.minimum(np.abs(cosines), 1))), CONFIDENCE)
@@ -73,7 +85,7 @@ def intervals_from(fitted_ratios: Array, loadings: Array, ratios: Array, axes: A
     ratios = ratios[:, :-1]
     is_biased = np.abs(ratios.mean(axis=0) - fitted_ratios) > MOST_BIAS * ratios.std(axis=0) + ROUNDING
     is_tiny = fitted_ratios < 100 * ROUNDING
-    is_narrowly_based = carriers < FEWEST_CARRIERS
+    is_narrowly_based = sample_sizes < FEWEST_EFFECTIVE
     is_sound = ~(is_tiny | is_close | is_narrowly_based)
     has_ratio, has_loadings = is_sound & ~is_biased, is_sound & (angles <= MOST_ANGLE)
 
@@ -82,23 +94,18 @@ def intervals_from(fitted_ratios: Array, loadings: Array, ratios: Array, axes: A
     reach = _quantile(np.abs(axes[:, :, :-1] * signs - loadings), CONFIDENCE)
     loading_ends = np.clip(np.stack([loadings - reach, loadings + reach], axis=-1), -1, 1)
 
-    causes = {
-        "No intervals for {}, whose variance is too near rounding error.": is_tiny,
-        "No intervals for {}, whose variance comes from too few independent samples.": is_narrowly_based & ~is_close,
-        "No interval for the share of {}, which resampling shifts too far, as when features are many for the rows.": (
-            is_sound & is_biased
-        ),
-        f"No intervals for the loadings of {{}}, which resampling turns by over {MOST_ANGLE}°.": (
-            is_sound & ~has_loadings
-        ),
+    flaws = {
+        "close_to_next": is_close_to_next & ~is_tiny,
+        "tiny": is_tiny,
+        "few_samples": is_narrowly_based & ~is_close,
+        "biased_share": is_sound & is_biased,
+        "unsteady_loadings": is_sound & ~has_loadings,
     }
-    names = np.array(axis_names("PC", len(angles)))
-    reasons = [cause.format(in_a_series(names[applies].tolist())) for cause, applies in causes.items() if applies.any()]
     return Intervals(
         ratios=np.where(has_ratio[:, None], np.clip(ratio_ends, 0, 1), np.nan),
         angles=np.where(has_loadings, angles, np.nan),
         loadings=np.where(has_loadings[:, None], loading_ends, np.nan),
-        reasons=[*_too_close(is_close_to_next & ~is_tiny), *reasons],
+        flaws={cause: applies.tolist() for cause, applies in flaws.items()},
         resamples=len(ratios),
     )
 
@@ -120,20 +127,205 @@ def _quantile(draws: Array, level: float | list[float]) -> Array:
     return np.quantile(draws, level, axis=0, method="weibull")
 
 
-def _too_close(is_close_to_next: Array) -> list[str]:
-    """A sentence that names each run of close axes, if there is any."""
-    edges = np.flatnonzero(np.diff(np.concatenate([[0], is_close_to_next, [0]]))).reshape(-1, 2) + 1
-    runs = [f"PC{first} {'and' if last == first + 1 else 'to'} PC{last}" for first, last in edges]
-    if not runs:
+
+
+
+
+
+
+class Refit(NamedTuple):
+    """One resample's PCA, with one axis more than the k kept ones. Axes that it lacks are zero."""
+
+    ratios: Array  # (k + 1,)
+    axes: Array  # (p, k + 1) over the fitted PCA's features
+    scale: Array  # of each of its own features
+
+
+@dataclass(frozen=True)
+class Refitter:
+    """Repeats the fit that gave `pca`. Each of the `draws` says how often each unit is in a resample."""
+
+    pca: Pca
+    features: Sequence[str]
+    scaling: str
+    units: Units
+
+    def from_rows(self, rows: Rows, steps: Sequence[Step], draws: Iterable[Array]) -> Iterator[Refit]:
+        """Refit the PCA to each resample of the `rows`, and learn the `steps` anew from it."""
+        for times in draws:
+            resample = rows.where(np.repeat(np.arange(len(rows.codes)), times[self.units.of_row]))
+            resample = joined(learn(steps, Held(resample))[1])
+            yield self._on_fitted_features(self._of_values(resample.values, resample.is_indicator), resample.features)
+
+    def from_chunks(self, prepared: Stream, draws: Iterable[Array]) -> Iterator[Refit]:
+        """Refit the PCA to each resample, from one pass that sums the rows of each unit. The units must be few."""
+        chunks, is_indicator = ChunkSums.of(prepared, self.units, self.pca.mean), indicators_of(prepared)
+        for times in draws:
+            rows, sums = times @ chunks.rows, times @ chunks.sums
+            products = np.tensordot(times, chunks.products, 1)
+            scatter = products - np.outer(sums, sums / rows)
+            ranges = chunks.high[times > 0].max(axis=0) - chunks.low[times > 0].min(axis=0)
+            varying = np.diag(scatter) > CONSTANT * np.diag(products)
+            mean, deviations = self.pca.mean + sums / rows, np.sqrt(np.abs(np.diag(scatter)) / rows)
+            scale = np.where(varying, scale_of(self.scaling, mean, deviations, ranges, is_indicator), np.inf)
+            yield Refit(*self._leading(scatter / scale / scale[:, None]), scale)
+
+    def _of_values(self, values: Array, is_indicator: Array | None) -> Refit:
+        centred = values - values[0]  # a constant feature becomes exactly 0
+        centred -= centred.mean(axis=0)
+        deviations = np.sqrt(column_squares(centred) / len(values))
+        varying = deviations > CONSTANT * np.abs(values[0])
+        scale = scale_of(self.scaling, values.mean(axis=0), deviations, np.ptp(values, axis=0), is_indicator)
+        scale = np.where(varying, scale, np.inf)
+        centred /= scale
+        if len(values) >= values.shape[1]:
+            return Refit(*self._leading(centred.T @ centred), scale)
+        ratios, among_rows = self._leading(centred @ centred.T)
+        axes = centred.T @ among_rows
+        lengths = np.sqrt(column_squares(axes))
+        return Refit(ratios, axes / np.where(lengths > 0, lengths, 1), scale)
+
+    def _leading(self, scatter: Array) -> tuple[Array, Array]:
+        """The leading shares of variance, and their eigenvectors."""
+        eigenvalues, eigenvectors = np.linalg.eigh(scatter)
+        wanted = self.pca.kept + 1
+        present = min(wanted, len(eigenvalues))
+        ratios, axes = np.zeros(wanted), np.zeros((len(scatter), wanted))
+        ratios[:present] = eigenvalues[::-1][:present] / (eigenvalues.sum() or 1)
+        axes[:, :present] = eigenvectors[:, ::-1][:, :present]
+        return ratios, axes
+
+    def _on_fitted_features(self, refit: Refit, features: Sequence[str]) -> Refit:
+        """A stage may choose other features in a resample. One that it has not chosen has a loading of 0."""
+        if list(features) == list(self.features):
+            return refit
+        positions = {name: at for at, name in enumerate(features)}
+        with_zeros = np.vstack([refit.axes, np.zeros(refit.axes.shape[1])])
+        return refit._replace(axes=with_zeros[[positions.get(name, -1) for name in self.features]])
+
+
+@dataclass(frozen=True)
+class ChunkSums:
+    """What the PCA needs of each of c chunks of rows, about a common origin."""
+
+    rows: Array  # (c,)
+    sums: Array  # (c, p)
+    products: Array  # (c, p, p)
+    low: Array  # (c, p)
+    high: Array
+
+    @classmethod
+    def of(cls, stream: Stream, chunks: Units, origin: Array) -> "ChunkSums":
+        """Sum the rows of each chunk, in one pass."""
+        shape = (chunks.count, len(origin))
+        sums, products = np.zeros(shape), np.zeros((*shape, len(origin)))
+        low, high = np.full(shape, np.inf), np.full(shape, -np.inf)
+        start = 0
+        for block in stream():
+            chunk_of_row = chunks.of_row[start : start + len(block.codes)]
+            start += len(block.codes)
+            order = np.argsort(chunk_of_row, kind="stable")
+            present, firsts = np.unique(chunk_of_row[order], return_index=True)
+            for chunk, values in zip(present, np.split(block.values[order] - origin, firsts[1:]), strict=False):
+                sums[chunk] += values.sum(axis=0)
+                products[chunk] += values.T @ values
+                low[chunk] = np.minimum(low[chunk], values.min(axis=0))
+                high[chunk] = np.maximum(high[chunk], values.max(axis=0))
+        return cls(np.bincount(chunks.of_row), sums, products, low, high)
+
+
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The rows of a PCA, and how they came to it."""
+
+    raw: Stream
+    steps: Sequence[Step]
+    prepared: Stream  # the raw rows after the steps
+    scaling: str
+    design: Design
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Mapping[str, Any]) -> "Analysis":
+        """Describe the PCA of a dataset's fitted rows."""
+        recipe = dataset.recipe(settings)
+        return cls(dataset.table.raw, recipe.steps, dataset.prepared, recipe.scaling, dataset.design)
+
+
+def bootstrap(analysis: Analysis, pca: Pca, resamples: int, seed: int) -> Intervals:
+    """Find the intervals from resamples of the design's units, each of which refits the steps, scaling and PCA."""
+    if not resamples or not pca.kept:
+        return Intervals()
+    if resamples < FEWEST_RESAMPLES:
+        return Intervals(absence="few_resamples")
+    units = Units.of(analysis.design)
+    if units.count < FEWEST_UNITS:
+        return Intervals(absence="few_units", units=units.count, unit_kind=units.kind)
+    if resamples * len(pca.mean) * (pca.kept + 1) > MOST_LOADINGS_HELD:
+        return Intervals(absence="memory")
+    try:
+        refits = _refits(analysis, pca, units, resamples, np.random.default_rng(seed))
+    except Refusal:
+        return Intervals(absence="stages")
+    if not refits:
+        return Intervals(absence="work")
+    if analysis.scaling == "minmax" and not _keep_their_ranges(refits, pca):
+        return Intervals(absence="minmax")
+    ratios, axes = np.array([refit.ratios for refit in refits]), np.array([refit.axes for refit in refits])
+    axes[:, :, len(pca.eigenvalues) :] = 0  # the last axis has no next one to be confused with
+    sample_sizes = _effective_sample_sizes(analysis.prepared, pca, units)
+    intervals = intervals_from(pca.ratios[: pca.kept], pca.loadings, ratios, axes, sample_sizes)
+    is_chunked = units.count > CHUNKS and _is_chunked(analysis, pca, units)
+    return replace(intervals, units=units.count, unit_kind=units.kind, is_chunked=is_chunked)
+
+
+def _must_relearn(analysis: Analysis, units: Units) -> bool:
+    """Whether a step learns. A final `remove` of blocks drawn whole does not count: their residuals stay the same."""
+    steps = list(analysis.steps)
+    are_whole = all(is_constant_within(units.of_row, levels) for levels in analysis.design.blocks.values())
+    if steps and steps[-1].name == "remove" and are_whole:
+        steps.pop()
+    return any(step.learns for step in steps)
+
+
+def _is_chunked(analysis: Analysis, pca: Pca, units: Units) -> bool:
+    rows, features = len(units.of_row), len(pca.mean)
+    is_tall = rows * features * (features + WORK_OF_A_CELL) > MOST_WORK / 4
+    return is_tall and features <= MOST_CHUNKED_FEATURES and not _must_relearn(analysis, units)
+
+
+def _refits(analysis: Analysis, pca: Pca, units: Units, resamples: int, random: np.random.Generator) -> list[Refit]:
+    """Refit the PCA to each resample. Returns [] above the work limit."""
+    features = next(analysis.prepared()).features
+    if _is_chunked(analysis, pca, units):
+        chunks = units.random_chunks(CHUNKS, random)
+        refitter = Refitter(pca, features, analysis.scaling, chunks)
+        return list(refitter.from_chunks(analysis.prepared, chunks.draws(resamples, random)))
+    steps = analysis.steps if _must_relearn(analysis, units) else []
+    stream = analysis.raw if steps else analysis.prepared
+    rows, smaller = len(units.of_row), min(len(units.of_row), len(features))
+    work = rows * len(features) * (smaller + WORK_OF_A_CELL) + 10 * smaller**3
+    if steps:
+        work += rows * len(next(stream()).features) * len(steps) * WORK_OF_A_STAGED_CELL
+        work += 10 * analysis.design.freedom_removed**3
+    if work > MOST_WORK:
         return []
-    others = f", as are {', and '.join(runs[1:])}" if runs[1:] else ""
-    return [
-        f"{runs[0]} are too close in variance to tell apart{others}: another sample could mix them, so they get no "
-        "intervals and should not be interpreted one by one."
-    ]
+    refitter = Refitter(pca, features, analysis.scaling, units)
+    return list(refitter.from_rows(joined(stream), steps, units.draws(resamples, random)))
 
 
-def _span(low: float, high: float) -> str:
-    """With enough decimals for the ends to differ."""
-    digits = next((digits for digits in (1, 2, 3) if f"{low:.{digits}%}" != f"{high:.{digits}%}"), 0)
-    return f"{low:.{digits}%} to {high:.{digits}%}" if digits else f"{low:.1%}"
+def _keep_their_ranges(refits: Sequence[Refit], pca: Pca) -> bool:
+    """Whether nearly all resamples have the table's own ranges, as ratings on a fixed scale do."""
+    is_same = [np.all(np.isclose(refit.scale, pca.scale, atol=0) | np.isinf(refit.scale)) for refit in refits]
+    return bool(np.mean(is_same) >= 0.95)
+
+
+def _effective_sample_sizes(prepared: Stream, pca: Pca, units: Units) -> Array:
+    """Kish's effective number of units (k,), when each weighs by its part in a kept component's variance."""
+    squares, start = np.zeros((units.count, pca.kept)), 0
+    for block in prepared():
+        end = start + len(block.codes)
+        np.add.at(squares, units.of_row[start:end], pca.scores(block.values) ** 2 / pca.eigenvalues[: pca.kept])
+        start = end
+    return squares.sum(axis=0) ** 2 / np.sum(squares**2, axis=0)

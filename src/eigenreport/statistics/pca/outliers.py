@@ -23,7 +23,7 @@ class Outliers:
 
 
 def distances(pca: Pca, values: Array) -> tuple[Array, Array]:
-    """T2 (n,) and Q (n,) of `values` (n, p)."""
+    """Compute T2 (n,) and Q (n,) of `values` (n, p)."""
     centred = pca.centred(values)
     scores = centred @ pca.loadings
     centred -= scores @ pca.loadings.T
@@ -32,7 +32,7 @@ def distances(pca: Pca, values: Array) -> tuple[Array, Array]:
 
 
 def outlier_limits(pca: Pca, rows: int) -> Outliers:
-    """Limits for the very rows that made the fit.
+    """Compute the limits of T2 and Q for the very rows that made the fit.
 
     For normal data, such a row's squared score on component j is (n-1)^2/n * lambda_j * w_j, where the
     n - 1 weights w follow a Dirichlet(1/2) law. So T2 has a beta law, and Q has known moments.

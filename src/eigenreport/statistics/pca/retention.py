@@ -33,10 +33,10 @@ class Retention:
     ties_levels: bool = False  # and the correlations among each categorical column's features
 
 
-def advise(
+def components_to_keep(
     summary: Summary, pca: Pca, seed: int, strata: Sequence[Stratum] = (), tied: Sequence[Array] = ()
 ) -> Retention:
-    """Apply the three rules. Without `strata`, the rows are independent.
+    """Count the components to keep by share, Kaiser's rule and parallel analysis. No `strata` means independent rows.
 
     `tied` has the positions of each categorical column's 0/1 features, which are correlated even in noise.
     """

@@ -24,7 +24,7 @@ class Comparison:
 def compare_scalings(
     summary: Summary, blocks: Blocks, sample: Array, codes: Array, is_indicator: Array | None = None
 ) -> Comparison:
-    """Fit each on all `blocks`, and score the rows `sample` (n, p)."""
+    """Fit two components to all `blocks` under each scaling, and score the rows `sample` (n, p)."""
 
     def unit_rows(values: Array) -> Array:
         lengths = np.sqrt(row_squares(values))[:, None]
@@ -43,7 +43,7 @@ def compare_scalings(
 
 
 def silhouette(points: Array, codes: Array) -> float:
-    """Rousseeuw's mean silhouette of labelled `points` (n, 2); NaN without two classes to compare."""
+    """Compute Rousseeuw's mean silhouette of labelled `points` (n, 2); NaN without two classes to compare."""
     # Imported here, so that loading a `Comparison` to draw it does not cost a second.
     import sklearn
     from sklearn.metrics import silhouette_score
