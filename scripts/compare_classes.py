@@ -1,6 +1,6 @@
 """PERMANOVA of all classes with the test of dispersion, and the comparison of each pair."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from eigenreport.dataset.plan import Sample
 from eigenreport.job.files import held_out_evidence, open_dataset, open_lda, write_table

@@ -1,8 +1,9 @@
 """The tests and coefficient tables that SPSS and SAS print, and the markers."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,11 @@ import pandas as pd
 from eigenreport.base.messages import note
 from eigenreport.base.spelling import axis_names
 from eigenreport.dataset.dataset import Dataset
-from eigenreport.design.anova import Anova, NotApplicable, Specimens, has_independent_rows
+from eigenreport.design.anova import (
+    Anova,
+    NotApplicable,
+    Obstacle,
+)
 from eigenreport.job.files import open_dataset, open_lda, write_by_feature, write_records, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
@@ -19,27 +24,23 @@ from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import as_blocks
 from eigenreport.pipeline.stages.reduction import PlsComponents
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore
+from eigenreport.results.storage import restore, save
 from eigenreport.statistics.interpretation import classification_functions, standardized_coefficients, within_structure
 from eigenreport.statistics.lda.significance import (
+    Applicability,
     box_test,
     box_test_under_design,
     feature_tests,
     feature_tests_under_design,
+    require_unsupervised,
+    specimens_to_test,
     wilks_tests,
     wilks_tests_under_design,
 )
 from eigenreport.validation.folds.trial import FoldFits
-from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
-from dataclasses import replace
-from eigenreport.results.storage import save
-from eigenreport.statistics.lda.significance import Applicability, require_unsupervised, specimens_to_test
 from eigenreport.wording.classical_tests import SUBJECTS, tests_left_out
 
 OF_THE_AXES = ("coefficients", "standardized_coefficients", "structure", "centroids", "classification_functions")
-
-
 
 
 def main(job: Job) -> None:
@@ -86,8 +87,6 @@ def main(job: Job) -> None:
     write_table(job.output.centroids, plan.classes, lda.centroids, further=axes)
 
 
-
-
 def _test_features(dataset: Dataset, lda: Lda) -> tuple[Array, Array, Applicability]:
     """The features' tests (p, 4), the classes' means (K, p) about any origin, and how both were found."""
     summary, obstacle = dataset.summary, Obstacle()
@@ -110,7 +109,9 @@ def _test_features(dataset: Dataset, lda: Lda) -> tuple[Array, Array, Applicabil
     return feature_tests(summary, is_shrunk), lda.offsets, Applicability(features=obstacle)
 
 
-def _write_markers(job: Job, dataset: Dataset, tests: Array, means: Array, is_left_out: bool, reduction: Preparation) -> None:
+def _write_markers(
+    job: Job, dataset: Dataset, tests: Array, means: Array, is_left_out: bool, reduction: Preparation
+) -> None:
     features, classes = dataset.plan.features, np.array(dataset.plan.classes, object)
     table = pd.DataFrame(np.full(tests.shape, "", object) if is_left_out else tests, features)
     table["highest"] = classes[means.argmax(axis=0)]

@@ -14,8 +14,8 @@ from eigenreport.methods.pca import Pca
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
 from eigenreport.statistics.pca.masking import screen
-from eigenreport.wording.outliers import masking_warnings, screen_summary
 from eigenreport.statistics.pca.outliers import distances, outlier_limits
+from eigenreport.wording.outliers import masking_warnings, screen_summary
 
 
 def main(job: Job) -> None:

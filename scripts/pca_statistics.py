@@ -11,11 +11,7 @@ from eigenreport.dataset.plan import Sample
 from eigenreport.design.anova import has_independent_rows
 from eigenreport.design.design import Design
 from eigenreport.design.strata import strata_of
-from eigenreport.job.files import (
-    open_dataset,
-    write_by_feature,
-    write_records,
-    write_table)
+from eigenreport.job.files import open_dataset, write_by_feature, write_records, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import Array
@@ -28,9 +24,9 @@ from eigenreport.results.json_files import read_json, write_json
 from eigenreport.results.storage import restore, save
 from eigenreport.statistics.interpretation import pca_contributions, pca_correlations
 from eigenreport.statistics.pca.adequacy import adequacy
-from eigenreport.wording.classical_tests import adequacy_json
 from eigenreport.statistics.pca.association import Association, under_design, with_categories, with_numbers
 from eigenreport.statistics.pca.retention import components_to_keep
+from eigenreport.wording.classical_tests import adequacy_json
 
 # A batch often shows just below the kept components.
 COMPONENTS_TESTED = 5

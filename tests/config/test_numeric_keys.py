@@ -248,7 +248,7 @@ def resample(config):
     """Of two groups of 12 rows, so that no number of resamples takes long. test_intervals.py draws them."""
     resamples, rows = checked_settings(config)["validation"]["bootstrap"], Held(Rows.of(VALUES, CODES))
     analysis = Analysis(rows, [], rows, "none", Design(CODES, CODES))
-    assert bool(bootstrap(analysis, train(Recipe(CLASSES), rows).pca, resamples, 0).sentence) == (resamples > 0)
+    assert bool(bootstrap(analysis, train(Recipe(CLASSES), rows).pca, resamples, 0).absence) == (resamples > 0)
     assert len(list(Units.of(analysis.design).draws(resamples, np.random.default_rng(0)))) == resamples
 
 

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import DATA, gaussian_classes, iris, prepared, stream, textbook_eigenvalues
+from helpers import DATA, as_csv, gaussian_classes, iris, prepared, stream, textbook_eigenvalues, validated
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import eigenreport
+from eigenreport.base.messages import Refusal
 from eigenreport.config.checking import checked_settings, dataset_schema
 from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.preparation import IMPUTATIONS, STAGES, Step, learn, steps_of
@@ -180,3 +181,10 @@ def test_remove_takes_a_new_table_without_rows():
     steps = steps_of(checked_settings({"transform": [{"remove": "day"}]}))
     preparation, _ = learn(steps, stream(values, day=list("pq") * 4))
     assert preparation.adapted_to(stream(values[:0], day=[]))[1] == []
+
+
+@pytest.mark.parametrize("row", [[0, 0], [3, -1]])
+def test_hellinger_refuses_an_empty_row_and_a_negative_count(row, tmp_path):
+    table = as_csv(np.array([[1, 2], [2, 1], row, [4, 1]]), "aabb")
+    with pytest.raises(Refusal, match="line 4: `hellinger` needs values of 0 or more"):
+        validated(tmp_path, table, label="class", transform=["hellinger"])

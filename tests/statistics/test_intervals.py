@@ -19,7 +19,8 @@ from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import Step
 from eigenreport.pipeline.rows import Held, Rows
-from eigenreport.statistics.pca.intervals import Analysis, Refitter, bootstrap
+from eigenreport.statistics.pca.intervals import Analysis, Refitter, bootstrap, intervals_from
+from eigenreport.wording.intervals import intervals_summary
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -43,7 +44,7 @@ def intervals_of(values, scaling="none", groups=None, resamples=400):
 def test_widths_are_those_of_normal_theory_for_the_independent_rows(rows, copies):
     groups = np.repeat(np.arange(rows), copies)
     intervals = intervals_of(normal(rows, [4, 1])[groups], groups=groups if copies > 1 else None)
-    assert ("chunks" in intervals.units) == (rows * copies == 130_000)
+    assert intervals.is_chunked == (rows * copies == 130_000)
     # Anderson (1963): the share has the deviation 2 r (1 - r) / √n, and the angle √(λ1 λ2 / n) / (λ1 - λ2).
     turn = 1.96 * 2 / 3 / np.sqrt(rows)
     assert_allclose(np.diff(intervals.ratios[0]), 2 * 1.96 * 2 * 0.8 * 0.2 / np.sqrt(rows), rtol=0.2)
@@ -90,25 +91,47 @@ def test_small_blocks_are_drawn_whole_with_their_groups():
 def test_tied_axes_are_named_and_get_no_intervals():
     intervals = intervals_of(normal(300, [9, 1, 1]))
     assert list(intervals.has_ratio) == list(intervals.has_loadings) == [True, False]
-    assert "PC2 and PC3 are too close" in intervals.sentence
+    assert intervals.flaws["close_to_next"] == [False, True] and "PC2 and PC3" in intervals_summary(intervals)
 
 
 @pytest.mark.parametrize(
     ("values", "options", "reason"),
     [
-        (normal(39, [9, 1]), {}, "fewer than 40 rows"),
-        (normal(90, [9, 1]), {"groups": np.arange(90) // 3}, "fewer than 40 groups"),
-        (normal(90, [9, 1]), {"resamples": 20}, "at least 100"),
-        (normal(90, [9, 1]), {"scaling": "minmax"}, "extreme values"),
-        (normal(40, np.ones(200)), {"resamples": 100}, "too close"),
-        (normal(500, np.ones(900)), {}, "too long"),
-        (np.vstack([normal(90, [1, 1]), [[0, 99], [400, 0]]]), {}, "too few independent|too close"),
+        (normal(39, [9, 1]), {}, "few_units"),
+        (normal(90, [9, 1]), {"groups": np.arange(90) // 3}, "few_units"),
+        (normal(90, [9, 1]), {"resamples": 20}, "few_resamples"),
+        (normal(90, [9, 1]), {"scaling": "minmax"}, "minmax"),
+        (normal(40, np.ones(200)), {"resamples": 100}, "close_to_next"),
+        (normal(500, np.ones(900)), {}, "work"),
+        (np.vstack([normal(90, [1, 1]), [[0, 99], [400, 0]]]), {}, "few_samples|close_to_next"),
     ],
 )
 def test_intervals_that_would_mislead_are_left_out_with_the_reason(values, options, reason):
     intervals = intervals_of(values, **options)
     assert not intervals.has_ratio.any() and not intervals.has_loadings.any()
-    assert any(words in intervals.sentence for words in reason.split("|"))
+    reasons = {intervals.absence, *(flaw for flaw, axes in intervals.flaws.items() if any(axes))}
+    assert reasons & set(reason.split("|")) and intervals_summary(intervals)
+
+
+@pytest.mark.parametrize(
+    ("bias", "sample_size", "has_ratio", "has_loadings"),
+    [(0.2, 13, True, True), (0.3, 13, False, True), (-0.3, 13, False, True), (0, 11, False, False)],
+)
+def test_a_biased_share_or_one_from_few_samples_gets_no_interval(bias, sample_size, has_ratio, has_loadings):
+    shares = np.linspace(0.7, 0.9, 100)
+    ratios, axes = np.column_stack([shares, 1 - shares]), np.tile(np.eye(2), (100, 1, 1))
+    fitted = np.array([0.8 + bias * shares.std()])
+    intervals = intervals_from(fitted, np.eye(2)[:, :1], ratios, axes, np.array([sample_size]))
+    assert (intervals.has_ratio[0], intervals.has_loadings[0]) == (has_ratio, has_loadings)
+
+
+def test_the_bootstrap_learns_a_stage_anew_from_the_raw_rows():
+    # Two features vie for the second place, so a resample that chooses anew often turns the axis by a right angle.
+    values = normal(100, [1, 1, 1])
+    values = values / values.std(axis=0) * [9, 1.01, 1]
+    design, chosen = Design(np.full(100, -1)), values[:, :2]
+    analysis = Analysis(stream(values), [Step("top_variance", 2)], stream(chosen), "none", design)
+    assert list(bootstrap(analysis, pca_of(chosen, "none"), 100, 0).has_loadings) == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from scipy.optimize import minimize
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.robust import robust_distances, spatial_median
 from eigenreport.methods.scaling import fit_scaler
-from eigenreport.statistics.pca.masking import answer, masking_warnings, screen, stand_apart
+from eigenreport.statistics.pca.masking import screen, stand_apart
+from eigenreport.wording.outliers import masking_warnings
 
 
 def screened(folder, content, **settings):
@@ -20,7 +21,7 @@ def screened(folder, content, **settings):
     dataset, sample = study.dataset, study.sample
     pca = fit_pca(dataset.summary, fit_scaler(dataset.summary, "standard"), 2)
     result = screen(sample, dataset.design, pca, "standard", dataset.plan.classes)
-    return result, answer(result, sample), masking_warnings(result, sample)
+    return result, masking_warnings(result, sample)
 
 
 def with_cluster(rows, features, shifted):
@@ -32,36 +33,35 @@ def with_cluster(rows, features, shifted):
 @pytest.mark.parametrize("features", [1, 5, 200])
 def test_a_hidden_cluster_is_named_and_the_setting_removes_it(features, tmp_path):
     table = as_csv(with_cluster(40, features, 7), ["a"] * 40)
-    _, words, (warning,) = screened(tmp_path, table, ignore=["class"])
-    assert words["sentence"].startswith("Outliers may hide each other")
+    result, (warning,) = screened(tmp_path, table, ignore=["class"])
+    assert len(result.hiding) == 7
     drop = yaml.safe_load(re.search(r"`rows.drop: (.*)`", warning)[1])
     assert drop == {"id": list("1234567")}
-    result, _, warnings = screened(tmp_path, table, ignore=["class"], rows={"drop": drop})
+    result, warnings = screened(tmp_path, table, ignore=["class"], rows={"drop": drop})
     assert result.classes[0].size == 33 and not warnings
 
 
 def test_a_class_or_one_odd_subject_is_no_hidden_cluster(tmp_path):
     values = with_cluster(100, 4, 20)
-    assert not screened(tmp_path, as_csv(values, ["a"] * 20 + ["b"] * 80), label="class")[2]
+    assert not screened(tmp_path, as_csv(values, ["a"] * 20 + ["b"] * 80), label="class")[1]
     subjects = as_csv(values, ["odd"] * 20 + [f"s{at // 4}" for at in range(80)])
-    assert screened(tmp_path, subjects, ignore=["class"])[2]
-    assert not screened(tmp_path, subjects, validation={"group": "class"})[2]
+    assert screened(tmp_path, subjects, ignore=["class"])[1]
+    assert not screened(tmp_path, subjects, validation={"group": "class"})[1]
 
 
 @pytest.mark.parametrize("settings", [{"label": 5}, {"ignore": [5]}])
 def test_iris_gets_no_warning(settings, tmp_path):
-    result, _, warnings = screened(tmp_path, IRIS, **settings)
+    result, warnings = screened(tmp_path, IRIS, **settings)
     assert result.classes and not warnings
 
 
-def test_it_says_what_it_leaves_out(tmp_path):
+def test_it_records_what_it_leaves_out(tmp_path):
     values = with_cluster(60, 3, 0)
     values[20:50] = 1
     labels = ["a"] * 20 + ["tied"] * 30 + ["small"] * 7 + [""] * 3
-    result, words, _ = screened(tmp_path, as_csv(values, labels), label="class")
+    result, _ = screened(tmp_path, as_csv(values, labels), label="class")
     assert [one.size for one in result.classes] == [20]
-    for reason in ("1 class with fewer than 15 rows", "1 class with too many tied", "without a label", "only a guide"):
-        assert reason in words["remark"]
+    assert (result.too_small, result.too_tied, result.too_many, result.skips_unlabelled) == (1, 1, 0, True)
 
 
 def test_few_clean_rows_are_flagged():

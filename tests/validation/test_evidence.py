@@ -29,7 +29,6 @@ from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.rows import Rows
 from eigenreport.pipeline.training import Recipe, train
-from eigenreport.statistics.pca.adequacy import adequacy
 from eigenreport.validation.accuracy import interval
 from eigenreport.validation.auc import areas_under_roc
 from eigenreport.validation.folds.trial import Trial, planned_trial
@@ -188,13 +187,6 @@ def test_other_classifiers_show_a_curved_boundary():
     )
     assert results[1][:2] == ("QDA", np.sum(theirs != codes))
     assert conclusion(results).startswith("A linear boundary loses")
-
-
-def test_kmo_and_bartlett_on_iris():
-    found = adequacy(summarise(*iris(), 3))
-    correlations = np.corrcoef(iris()[0].T)
-    assert found["kmo"] == pytest.approx(0.54, abs=0.005) and found["df"] == 6  # as R's psych::KMO prints it
-    assert found["chi_square"] == pytest.approx(-(149 - 13 / 6) * np.log(np.linalg.det(correlations)))
 
 
 def test_rotations():

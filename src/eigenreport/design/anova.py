@@ -4,14 +4,13 @@ Values come as a stream. Beside a few numbers for each row, memory does not grow
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import scipy
 
-from eigenreport.base.spelling import listing
 from eigenreport.design.design import Design, first_of_each, is_constant_within, numbered
 from eigenreport.methods.blocks import Array, Blocks, with_positions
 from eigenreport.methods.effects import level_means
@@ -141,7 +140,6 @@ class Specimens:
 
     def __len__(self) -> int:
         return len(self.design.codes)
-
 
     def means(self) -> Iterator[tuple[Array, Array]]:
         """Yield some specimens (m,) at a time, with their means (m, p). A group's specimens come together.

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from eigenreport.design.design import Design, connected, is_constant_within, numbered
 from eigenreport.methods.blocks import Array
-from typing import Literal
 
 # Rows drawn one by one would often be alone in a block this small, and `remove` would leave nothing of them.
 SMALL_BLOCK_ROWS = 10

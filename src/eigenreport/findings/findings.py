@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from eigenreport.base.spelling import axis_names, quoted
+from eigenreport.base.spelling import axis_names
 from eigenreport.crosscheck.checks import PairedScores
 from eigenreport.dataset.plan import Plan, Sample
 from eigenreport.findings.named_rows import NamedRows
@@ -16,6 +16,8 @@ from eigenreport.pipeline.reduced_lda import ReducedLda
 from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.tsv import read_table
 from eigenreport.statistics.lda.pairs import PairFindings
+from eigenreport.statistics.lda.permanova import Permanova
+from eigenreport.statistics.lda.significance import Applicability
 from eigenreport.statistics.pca.intervals import Intervals
 from eigenreport.statistics.pca.outliers import Outliers
 from eigenreport.statistics.pca.retention import Retention
@@ -48,6 +50,8 @@ class Findings:
         self.accuracy = files.record("cache/accuracy.npz", Accuracy)
         self.ranks = files.record("cache/ranks.npz", Ranks)
         self.pairs = files.record("cache/pairs.npz", PairFindings)
+        self.permanova = files.record("cache/permanova.npz", Permanova)
+        self.applicability = files.record("cache/applicability.npz", Applicability)
         self.diagnostic_test = files.record("cache/diagnostic_test.npz", DiagnosticTest)
         self.paired = files.record("cache/sklearn.npz", PairedScores)
         self.checks = self.rows_of("sklearn/diff.tsv")
@@ -92,14 +96,6 @@ class Findings:
     def rank_conclusion(self) -> str:
         """How many discriminants are needed, in words."""
         return conclusion(self.ranks, self.lda)
-
-    @property
-    def design_in_tests(self) -> str:
-        """What the tests of single features allow for, with the grouping column's name in place of its setting."""
-        words, group = str(self.files.json("cache/tests_left_out.json")["allowed_for"]), quoted(self.profile["group"])
-        words = words.replace("a `validation.group`", f"a value of {group}")
-        words = words.replace(f"{group} and the `validation.group`", group)  # it is under `remove` too
-        return words.replace("the `validation.group`", group)
 
     @property
     def is_wide(self) -> bool:

@@ -16,7 +16,9 @@ from eigenreport.report.explorer import explorer_data, plotly_library
 from eigenreport.report.rendering import render
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
+from eigenreport.wording import class_differences, classical_tests
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
+from eigenreport.wording.intervals import intervals_summary
 from eigenreport.wording.methods_text import methods_text
 from eigenreport.wording.other_tools import in_other_tools
 from eigenreport.wording.rotated import rotated_components
@@ -64,7 +66,10 @@ def write_report(
         rotated=rotated_components(found, dict(zip(found.plan.features, feature_names, strict=True))),
         code=textbook_lines(),
         worked=worked_numbers(found, feature_names),
-        tests_left_out=found.files.json("cache/tests_left_out.json"),
+        tests_left_out=classical_tests.tests_left_out(found.applicability),
+        design_in_tests=classical_tests.design_in_tests(found.applicability, found.profile["group"]),
+        class_differences=class_differences,
+        on_intervals=intervals_summary(found.intervals),
         other_tools=in_other_tools(found, feature_names),
         versions=versions_in(notes.values()),
     )

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from eigenreport.base.spelling import percent, plural
+from eigenreport.base.spelling import p_equals, percent, plural
 from eigenreport.dataset.features.file_columns import METADATA
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.preparation import STAGES
 from eigenreport.pipeline.tuning import INNER_FOLDS
-from eigenreport.statistics.lda.permanova import p_equals
+from eigenreport.statistics.lda.permanova import Permanova
 from eigenreport.wording.bibliography import Bibliography
+from eigenreport.wording.intervals import resampling
 from eigenreport.wording.methods_validation import Cite, Settings, further_tests, validation
 from eigenreport.wording.stages import SCALED
 
@@ -100,11 +101,11 @@ def _pca(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
     if advice.follows_design:
         yield "The simulated noise had the data's variance within and between the design's blocks or groups."
     if found.intervals.has_ratio.any() or found.intervals.has_loadings.any():
-        resamples = found.intervals.method.replace(" rows", " observations")
+        resamples = resampling(found.intervals, "observations")
         yield f"The PCA's 95% confidence intervals came from {resamples} ({cite('efron1979')})."
     if settings.get("rotation") and pca.kept > 1:
         yield from _rotation(found, settings["rotation"], cite)
-    yield from _permanova(found.files.json("pca/permanova.json"), found.sample.is_whole, cite)
+    yield from _permanova(found.permanova, found.sample.is_whole, cite)
 
 
 def _rotation(found: Findings, method: str, cite: Cite) -> Iterator[str]:
@@ -122,21 +123,21 @@ def _rotation(found: Findings, method: str, cite: Cite) -> Iterator[str]:
         )
 
 
-def _permanova(test: Mapping[str, Any], is_of_all_rows: bool, cite: Cite) -> Iterator[str]:
-    if not test["permutations"]:
+def _permanova(test: Permanova, is_of_all_rows: bool, cite: Cite) -> Iterator[str]:
+    if not test.permutations:
         return
     rows = "" if is_of_all_rows else ", in a stratified sample"
-    rows += ", after the design's blocks" if "after the design's blocks" in test["note"] else ""
+    rows += ", after the design's blocks" if test.is_after_blocks else ""
     yield (
         f"The classes were compared by permutational multivariate analysis of variance (PERMANOVA; "
-        f"{cite('anderson2001')}) on Euclidean distances{rows} (R² = {test['r_squared']:.3f}, "
-        f"p = {test['p_value']:.3g}, {plural(test['permutations'], 'permutation')})."
+        f"{cite('anderson2001')}) on Euclidean distances{rows} (R² = {test.r_squared:.3f}, "
+        f"p = {test.p_value:.3g}, {plural(test.permutations, 'permutation')})."
     )
-    if test["corrected_dispersion_p_value"] is not None:
+    if not test.dispersion_obstacle:
         yield (
             f"Their dispersions were compared by an F test of the distances to their centroids (after "
-            f"{cite('anderson2006')}), which gave {p_equals(test['dispersion_p_value'])}, and "
-            f"{p_equals(test['corrected_dispersion_p_value'])} with a correction for small samples."
+            f"{cite('anderson2006')}), which gave {p_equals(test.dispersion_p_value)}, and "
+            f"{p_equals(test.corrected_dispersion_p_value)} with a correction for small samples."
         )
 
 

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from eigenreport.base.spelling import listing, percent, plural, quoted
+from eigenreport.base.spelling import listing, p_equals, percent, plural, quoted
 from eigenreport.findings.findings import Findings
-from eigenreport.statistics.lda.permanova import p_equals
 from eigenreport.validation.accuracy import centring_note
 from eigenreport.validation.set_aside import TEST_SET
+from eigenreport.wording.classical_tests import design_in_tests
 
 Settings = Mapping[str, Any]
 Cite = Callable[..., str]  # `Bibliography.cite`
@@ -66,25 +66,16 @@ def further_tests(found: Findings, cite: Cite) -> Iterator[str]:
             f"Wilks' Λ{of_what} was {float(first['wilks_lambda']):.3g} (χ²({float(first['df']):.0f}) = "
             f"{float(first['chi_square']):,.1f}, {p_equals(float(first['p_value']))})."
         )
-    if found.pairs.permutations and len(found.plan.classes) > 2:
+    if found.pairs.shuffles.permutations and len(found.plan.classes) > 2:
         yield f"Pairs of classes were compared by PERMANOVA, with Holm's adjustment ({cite('holm1979')})."
-    remarks = found.files.json("cache/tests_left_out.json")
-    if remarks["features"]:
+    if found.applicability.features:
         yield "The design allowed no F tests of single variables."
         return
     yield (
         "Each variable was tested by analysis of variance (ANOVA), with the Benjamini–Hochberg adjustment for the "
         f"false discovery rate ({cite('benjamini1995')})."
     )
-    in_a_paper = {
-        "classes are tested": "classes were tested",
-        "the rows that share": "each set of observations that shared",
-        "F has": "F had",
-    }
-    allowances = found.design_in_tests
-    for on_the_page, words in in_a_paper.items():
-        allowances = allowances.replace(on_the_page, words)
-    yield allowances
+    yield design_in_tests(found.applicability, found.profile["group"], in_paper=True)
 
 
 def _in_series(phrases: Sequence[str]) -> str:

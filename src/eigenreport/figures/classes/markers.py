@@ -1,7 +1,6 @@
 """The features that differ most between the classes, each taken alone."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from eigenreport.figures.marks.shares import draw_shares, mirrored_levels, share
 from eigenreport.figures.table.data import as_analysed, value_label
 from eigenreport.methods.blocks import Array
 from eigenreport.results.tsv import read_table
+from eigenreport.wording.classical_tests import design_in_tests
 
 BOXES, NAMED, POINTS_PER_BOX = 6, 10, 150
 FALSE_DISCOVERY_RATE = 0.05
@@ -30,11 +30,6 @@ def _tests(canvas: Canvas, rows: int | None = None) -> pd.DataFrame:
     tests.index = pd.Index(canvas.found.plan.features).get_indexer(tests["feature"])
     tests["feature"] = [canvas.feature_labels[at] for at in tests.index]
     return tests
-
-
-def _remarks(canvas: Canvas) -> dict[str, Any]:
-    """Why the `features` were not tested, if they were not, and what the tests `allowed_for`."""
-    return dict(canvas.found.files.json("cache/tests_left_out.json"))
 
 
 def _title(name: str, adjusted_p_value: float) -> str:
@@ -97,10 +92,9 @@ def box_plots(canvas: Canvas) -> Iterator[Chart]:
     canvas.legend(figure, below=True)
     is_thinned = np.bincount(found.sample.codes + 1)[1:].max() >= POINTS_PER_BOX
     points = f"Up to {POINTS_PER_BOX} points are drawn for a class." if is_thinned else "Points are rows."
-    remarks = _remarks(canvas)
-    if remarks["features"]:
+    if found.applicability.features:
         ranking = "The features whose classes lie furthest apart for their spread. The design allows no test of them."
-    elif remarks["allowed_for"]:
+    elif found.applicability.allowances:
         ranking = "The features with the largest F, by class."
     else:
         ranking = "The features with the largest one-way F, by class."
@@ -111,7 +105,7 @@ def box_plots(canvas: Canvas) -> Iterator[Chart]:
         on_levels,
         f"Boxes span the middle half, with the median. {points}" if len(binary) < len(tests) else "",
         shares_note(found, any(np.isnan(own).any() for own in binary.values())) if binary else "",
-        found.design_in_tests,
+        design_in_tests(found.applicability, found.profile["group"]),
         f"These are the best of {len(found.plan.features):,}, so their gaps overstate what new rows will show."
         if len(found.plan.features) > 2 * BOXES
         else "",
@@ -124,7 +118,6 @@ def volcano(canvas: Canvas) -> Iterator[Chart]:
     found = canvas.found
     if found.lda.why_absent or len(found.plan.classes) != 2:
         return
-    remarks = _remarks(canvas)
     tests, (first, second) = _tests(canvas).dropna(), distinctly_short(found.plan.classes, 24)
     is_flat = found.lda.whitening.flat[tests.index]
     if is_flat.all():  # also where no feature was tested
@@ -163,8 +156,8 @@ def volcano(canvas: Canvas) -> Iterator[Chart]:
         "lda_volcano",
         figure,
         "Each feature's difference between the two classes, against the p-value of its F test.",
-        found.design_in_tests,
-        "The differences are those of that model." if remarks["are_means_fitted"] else "",
+        design_in_tests(found.applicability, found.profile["group"]),
+        "The differences are those of that model." if found.applicability.are_means_fitted else "",
         "Coloured features have an adjusted p of at most 0.05 (Benjamini-Hochberg).",
         "Features without spread within the classes are left out." if is_flat.any() else "",
         as_analysed(canvas),

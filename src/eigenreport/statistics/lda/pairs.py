@@ -1,28 +1,29 @@
 """Which classes differ from which: distances, tests and held-out accuracy for each pair."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from eigenreport.base.spelling import percent, plural, quoted
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
-from eigenreport.design.anova import NotApplicable, Specimens, has_independent_rows
+from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
 from eigenreport.design.design import Design
 from eigenreport.methods.blocks import Array, by_code
 from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.reduced_lda import ReducedLda
-from eigenreport.pipeline.rows import as_blocks
 from eigenreport.statistics.lda.permanova import BUDGET, Units, compacted, shuffle_cost
-from eigenreport.statistics.lda.significance import pair_tests, pair_tests_under_design
-from eigenreport.validation.auc import auc_deviation_by_chance
+from eigenreport.statistics.lda.significance import (
+    pair_tests,
+    pair_tests_under_design,
+    require_unsupervised,
+    specimens_to_test,
+)
+from eigenreport.validation.auc import auc, auc_deviation_by_chance
 from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, LEVEL
-from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
-from eigenreport.statistics.lda.significance import require_unsupervised, specimens_to_test
 
 MOST_LISTED, MOST_SHUFFLED = 5_000, 500  # all pairs of 100 classes, and of 32
 SHUFFLES_PER_PAIR = 40  # so that Holm's adjusted p-value can reach half the level
@@ -123,8 +124,6 @@ def _f_tests(dataset: Dataset, reduced: ReducedLda, distances: Array, pairs: Arr
     return tests, PairFTests(Obstacle(), specimens.allowances(), bool(np.isnan(tests).any()))
 
 
-
-
 def squared_distances(lda: Lda) -> Array:
     """Compute Mahalanobis's D² (K, K) between the class means. It is infinite where the classes have no spread."""
     whitened = lda.whitening.whiten(lda.offsets / lda.whitening.scale)
@@ -176,14 +175,13 @@ def pair_accuracies(held_out: Iterable[tuple[Array, Array]], classes: int) -> Ar
 def pair_aucs(evidence: Array, codes: Array, pairs: Array) -> Array:
     """Compute the area (P,) under each pair's ROC curve, from the held-out log `evidence` (n, K)."""
     known = np.where(np.isfinite(evidence), evidence, np.nan)
-    of_class = [known[codes == code] for code in range(known.shape[1])]
     areas = np.full(len(pairs), np.nan)
+    rows_of_class = [np.flatnonzero(codes == code) for code in range(known.shape[1])]
     for at, (first, second) in enumerate(pairs):
-        odds = [rows[:, second] - rows[:, first] for rows in (of_class[first], of_class[second])]
-        negatives, positives = (np.sort(side[~np.isnan(side)]) for side in odds)
-        if negatives.size and positives.size:
-            below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-            areas[at] = below.sum() / (2 * negatives.size * positives.size)
+        rows = np.concatenate([rows_of_class[first], rows_of_class[second]])
+        odds = known[rows, second] - known[rows, first]
+        is_scored = ~np.isnan(odds)
+        areas[at] = auc(odds[is_scored], codes[rows][is_scored] == second)
     return areas
 
 
@@ -246,17 +244,3 @@ def are_alike(table: pd.DataFrame, specimens: Array) -> Array:
     is_ranked_by_chance = (aucs < CLEAR_AUC) & (scipy.special.ndtr((0.5 - aucs) / deviation) > LEVEL)
     is_significant = (table[["p_value", "permutation_p"]].to_numpy() <= LEVEL).any(axis=1)
     return is_ranked_by_chance & ~is_significant
-
-
-
-
-
-
-
-
-
-
-
-
-
-

@@ -1,19 +1,16 @@
 """PERMANOVA on Euclidean distances, and the test of dispersion: do the classes differ in place, or in spread?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from eigenreport.base.spelling import percent
-from eigenreport.design.anova import NotApplicable
+from eigenreport.design.anova import NotApplicable, Obstacle
 from eigenreport.design.design import Design, first_of_each, is_constant_within, numbered
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.effects import Effects, level_means
-from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, FEWEST_SHUFFLES, LEVEL, allowed_shuffles
-from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
-from dataclasses import field
+from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, allowed_shuffles
 
 NAN = float("nan")
 BUDGET = 4e7  # in the units of `shuffle_cost`; about two seconds

@@ -1,21 +1,27 @@
 """The classical tests that go with a discriminant analysis."""
 
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from eigenreport.design.anova import Anova, NotApplicable, Specimens
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.design.anova import (
+    Allowances,
+    Anova,
+    NotApplicable,
+    Obstacle,
+    ObstacleCode,
+    Specimens,
+    has_independent_rows,
+)
 from eigenreport.methods.blocks import Array, Blocks, by_code
 from eigenreport.methods.lda import Lda, fit_lda
 from eigenreport.methods.summary import Summary
 from eigenreport.methods.whitening import typical_squares, within_scale
-from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
-from dataclasses import dataclass, field, replace
 from eigenreport.pipeline.preparation import Preparation
-from eigenreport.dataset.dataset import Dataset
 from eigenreport.pipeline.rows import as_blocks
-from eigenreport.design.anova import has_independent_rows
 
 BOX_CELLS = 20_000_000
 SINGULAR = 1e-10  # a share of the scatter that counts as none

@@ -1,21 +1,17 @@
 """Whether the features are correlated enough for their components to mean anything."""
 
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from eigenreport.base import limits
-from eigenreport.design.anova import Anova, NotApplicable, Specimens
+from eigenreport.design.anova import Allowances, Anova, NotApplicable, Obstacle, Specimens, has_independent_rows
 from eigenreport.design.design import Design
 from eigenreport.methods.blocks import Array, Blocks
 from eigenreport.methods.linalg import column_squares
 from eigenreport.methods.scatter import compressed
 from eigenreport.methods.summary import Summary
-from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
-from dataclasses import dataclass, field, replace
-from eigenreport.design.anova import has_independent_rows
-import scipy
 
 
 @dataclass(frozen=True)

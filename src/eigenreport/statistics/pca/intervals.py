@@ -4,25 +4,21 @@ The limits below come from benchmarks/coverage.py. Run it after changing one.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import axis_names, in_a_series
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.design.design import Design, is_constant_within
-from eigenreport.design.resamples import Units
+from eigenreport.design.resamples import UnitKind, Units
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.linalg import column_squares
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import scale_of
 from eigenreport.pipeline.preparation import Step, learn
 from eigenreport.pipeline.rows import Held, Rows, Stream, indicators_of, joined
-from typing import Literal
-from dataclasses import field
-from eigenreport.design.resamples import UnitKind
 
 CONFIDENCE = 0.95
 MOST_TURN = 20  # degrees towards the next axis, beyond which the two cannot be told apart
@@ -65,8 +61,6 @@ class Intervals:
     def has_loadings(self) -> Array:
         """Which components' loadings (k,) have intervals."""
         return ~np.isnan(self.angles)
-
-
 
 
 def intervals_from(fitted_ratios: Array, loadings: Array, ratios: Array, axes: Array, sample_sizes: Array) -> Intervals:
@@ -125,12 +119,6 @@ def _ratio_ends(ratios: Array, is_barely_apart: Array) -> Array:
 def _quantile(draws: Array, level: float | list[float]) -> Array:
     """Over the first axis. A further draw falls below it this often, however few the draws."""
     return np.quantile(draws, level, axis=0, method="weibull")
-
-
-
-
-
-
 
 
 class Refit(NamedTuple):
@@ -232,8 +220,6 @@ class ChunkSums:
                 low[chunk] = np.minimum(low[chunk], values.min(axis=0))
                 high[chunk] = np.maximum(high[chunk], values.max(axis=0))
         return cls(np.bincount(chunks.of_row), sums, products, low, high)
-
-
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from eigenreport.base.spelling import plural
-from eigenreport.checks.advice import as_typed
 from eigenreport.dataset.plan import Sample
 from eigenreport.design.design import Design
 from eigenreport.methods.blocks import UNLABELLED, Array
@@ -143,7 +141,3 @@ def _flagged(ids: list[str], label: str, robust: RobustDistances, is_beyond: Arr
         for at in np.argsort(-robust.excess, kind="stable")
         if robust.excess[at] > 1
     ]
-
-
-
-

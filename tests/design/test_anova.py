@@ -20,7 +20,7 @@ from eigenreport.methods.lda import fit_lda
 from eigenreport.methods.summary import summarise
 from eigenreport.statistics.lda import significance
 from eigenreport.statistics.pca import association
-from eigenreport.statistics.pca.adequacy import adequacy_under_design
+from eigenreport.statistics.pca.adequacy import adequacy
 from eigenreport.statistics.pca.retention import components_to_keep
 
 ROWS = np.arange(48)
@@ -124,9 +124,9 @@ def test_a_feature_that_the_blocks_explain_has_no_test():
 @pytest.mark.parametrize(
     ("design", "reason"),
     [
-        (Design(ROWS // 4 % 2, ROWS // 4, {"day": ROWS % 2}), "several levels of 'day'"),
-        (Design(ROWS % 2, blocks={"day": ROWS % 4}), "no block holds several classes"),
-        (Design(ROWS % 2, ROWS % 2), "no degrees of freedom"),
+        (Design(ROWS // 4 % 2, ROWS // 4, {"day": ROWS % 2}), "spanned_blocks"),
+        (Design(ROWS % 2, blocks={"day": ROWS % 4}), "confounded"),
+        (Design(ROWS % 2, ROWS % 2), "no_freedom_in_design"),
     ],
 )
 def test_reasons_to_leave_the_tests_out(design, reason):
@@ -151,8 +151,8 @@ def test_wilks_lambda_and_sphericity_are_those_of_least_squares(design):
 
     means, _, blocks = by_the_rule(design, values)
     residuals, freedom = left_by(blocks, means)
-    measures = adequacy_under_design(summary, design, in_blocks(values, design.codes))
-    assert_allclose(measures["chi_square"], -(freedom - 11 / 6) * np.log(np.linalg.det(np.corrcoef(residuals.T))))
+    measures = adequacy(summary, design, in_blocks(values, design.codes))
+    assert_allclose(measures.chi_square, -(freedom - 11 / 6) * np.log(np.linalg.det(np.corrcoef(residuals.T))))
 
 
 def test_box_m_is_that_of_the_means_and_needs_no_blocks():

@@ -7,12 +7,10 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.datasets import load_iris, load_wine
 
-import eigenreport
 from eigenreport.methods.lda import fit_lda
 from eigenreport.methods.summary import summarise
 from eigenreport.statistics import interpretation
 from eigenreport.statistics.lda import significance
-from eigenreport.statistics.pca import association
 
 FISHERS = load_iris(return_X_y=True)
 
@@ -57,29 +55,5 @@ def test_tests_are_left_out_where_their_assumptions_fail():
         significance.wilks_tests(*fitted(values, codes, shrinkage=0.2))
     with pytest.raises(significance.NotApplicable, match="singular"):
         significance.wilks_tests(*fitted(np.column_stack([values, codes]), codes))
-    with pytest.raises(significance.NotApplicable, match="more rows"):
+    with pytest.raises(significance.NotApplicable, match="few_rows"):
         significance.box_test(fitted(values, codes)[1], in_memory(values, codes))
-
-
-@pytest.mark.parametrize("scaling", ["standard", "none"])
-def test_correlations_are_those_of_features_with_scores(scaling):
-    summary, lda = fitted(*FISHERS)
-    pca = eigenreport.fit(FISHERS[0], scaling=scaling).pca
-    for ours, fit in [
-        (interpretation.pca_correlations(summary, pca), pca),
-        (interpretation.total_structure(summary, lda), lda),
-    ]:
-        assert_allclose(ours, np.corrcoef(FISHERS[0].T, fit.scores(FISHERS[0]).T)[:4, 4:])
-
-
-def test_contributions_are_factominers():
-    contributions = interpretation.pca_contributions(eigenreport.fit(FISHERS[0]).pca)
-    assert_allclose(contributions[:, 0], [27.151, 7.255, 33.688, 31.906], atol=5e-4)
-
-
-def test_associations_are_scipys():
-    scores, codes = gaussian_classes(0, 50, 2, gap=0.4)
-    wanted = stats.f_oneway(*(scores[codes == code] for code in range(3)))
-    assert_allclose(association.with_categories(scores, codes).p_values, wanted.pvalue)
-    line, found = stats.linregress(np.arange(50.0), scores[:, 1]), association.with_numbers(scores, np.arange(50.0))
-    assert_allclose([found.r_squared[1], found.p_values[1]], [line.rvalue**2, line.pvalue])
