@@ -9,7 +9,7 @@ from eigenreport.findings.findings import Findings
 from eigenreport.job.job import Job
 from eigenreport.job.named_rows import named_rows
 from eigenreport.job.runner import run_script
-from eigenreport.results.figure_list import write_figure_list
+from eigenreport.results.figure_registry import write_figure_list
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import save
 
@@ -21,10 +21,10 @@ def main(job: Job) -> None:
     workers = min(job.threads, os.cpu_count() or 1)
     settings = job.settings["figures"]
     folder = job.folder_for("figures")
-    drawn = draw_all(found, settings, folder, workers)
-    warn(drawn.warnings)
-    write_json(job.output.captions, drawn.captions)
-    write_json(job.output.record, record_of(drawn, settings, job.results))
+    captions, warnings = draw_all(found, settings, folder, workers)
+    warn(warnings)
+    write_json(job.output.captions, captions)
+    write_json(job.output.record, record_of(captions, settings, job.results))
     write_figure_list(job.output.figures, folder.iterdir())
 
 

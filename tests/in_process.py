@@ -63,10 +63,10 @@ def carry_out(folder, commands):
 @contextmanager
 def drawing_only(*drawings):
     """Within this, `make_results` draws only these and the score plots, without which there is no report."""
-    drawings = (*drawings, score_plot, held_out_scores)
+    functions = {drawing.__name__ for drawing in (*drawings, score_plot, held_out_scores)}
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("OF_THE_TABLE", "OF_EACH_METHOD"):
-            patch.setattr(gallery, name, [own for own in getattr(gallery, name) if own in drawings])
+        kept = [entry for entry in gallery.REGISTRY if entry.drawing.partition(".")[2] in functions]
+        patch.setattr(gallery, "REGISTRY", kept)
         yield
 
 

@@ -17,12 +17,12 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.dataset.check_settings import refuse_impossible
 from eigenreport.figures.axes import features, scores
 from eigenreport.figures.classes import markers
+from eigenreport.figures.classes.markers import draw_shares, zeros_and_ones
 from eigenreport.figures.layout.canvas import Canvas
 from eigenreport.figures.layout.names import distinctly_short
-from eigenreport.figures.layout.peaks import bands
 from eigenreport.figures.marks.projection import projections
-from eigenreport.figures.marks.shares import draw_shares, zeros_and_ones
 from eigenreport.figures.table import data, spectra
+from eigenreport.figures.table.spectra import bands
 
 WAVENUMBERS = np.arange(1800, 1000, -4)
 
@@ -59,7 +59,7 @@ def tips_of(chart):
 
 def test_labels_stand_for_names_and_stay_distinct(found):
     canvas, pca = canvas_of(found, feature_labels="gene"), projections(found)[0]
-    for (chart,) in (
+    for chart in (
         data.histograms(canvas),
         markers.box_plots(canvas),
         features.biplot(canvas, pca),
@@ -78,7 +78,7 @@ def test_an_unknown_annotation_is_refused_with_those_there_are():
 @pytest.mark.parametrize(("drawing", "method"), [("biplot", 0), ("biplot", 1), ("correlation_circle", 0)])
 def test_a_supplementary_copy_of_a_feature_gets_that_features_arrow(drawing, method, found):
     canvas = canvas_of(found, feature_labels="Gene", arrows=["altitude", "north", "tp53"])
-    (chart,) = getattr(features, drawing)(canvas, projections(found)[method])
+    chart = getattr(features, drawing)(canvas, projections(found)[method])
     north, _, altitude = tips_of(chart)
     assert_allclose(altitude, north)
     correlations = np.corrcoef(X[:, 0], (PCS[:, :2], LDS)[method].T)[0, 1:]
@@ -89,13 +89,13 @@ def test_a_supplementary_copy_of_a_feature_gets_that_features_arrow(drawing, met
 
 def test_a_supplementary_arrow_takes_the_rows_that_have_a_value(found):
     found.sample.numbers[:9] = np.nan
-    (chart,) = features.correlation_circle(canvas_of(found, arrows=["altitude"]), projections(found)[0])
+    chart = features.correlation_circle(canvas_of(found, arrows=["altitude"]), projections(found)[0])
     assert_allclose(tips_of(chart), [np.corrcoef(X[9:, 0], PCS[9:, :2].T)[0, 1:]])
     assert f"{N - 9} of {N} rows have a value" in chart.caption
 
 
 def test_a_number_of_arrows_and_point_labels(found):
-    (chart,) = features.biplot(canvas_of(found, arrows=2, point_labels=["t60"]), projections(found)[1])
+    chart = features.biplot(canvas_of(found, arrows=2, point_labels=["t60"]), projections(found)[1])
     longest = np.argsort(-np.linalg.norm(np.corrcoef(X.T, LDS.T)[:4, 4:], axis=1))[:2]
     assert {text.get_text() for text in chart.figure.axes[0].texts} == {"t60", *(FEATURES[at] for at in longest)}
 
@@ -116,7 +116,7 @@ def test_numeric_metadata_obeys_the_tables_notation(tmp_path):
 
 def test_the_legends_title_beside_and_below(found):
     canvas = canvas_of(found, titles={"legend": "Tree"})
-    for (chart,) in (scores.score_plot(canvas, projections(found)[0]), data.histograms(canvas)):
+    for chart in (scores.score_plot(canvas, projections(found)[0]), data.histograms(canvas)):
         assert chart.figure.legends[0].get_title().get_text() == "Tree"
 
 
@@ -142,7 +142,7 @@ def test_filled_gaps_take_no_part_in_a_share(found, tmp_path):
 def test_only_features_of_0_and_1_get_shares(found):
     ones = X[:, 0] > np.median(X[:, 0])
     found.sample.values[:, 0], found.summary.low[0], found.summary.high[0] = ones, 0, 1
-    (chart,) = markers.box_plots(canvas_of(found))
+    chart = markers.box_plots(canvas_of(found))
     (axes,) = (axes for axes in chart.figure.axes if axes.get_title().startswith("north"))
     assert_allclose([bar.get_height() for bar in axes.patches], [ones[code == Y].mean() for code in range(3)])
     assert "Boxes span" in chart.caption and "bars give the share" in chart.caption
@@ -158,7 +158,7 @@ def test_spectra_as_measured_and_as_derivatives(found, tmp_path):
     table = pd.DataFrame(values, columns=WAVENUMBERS).assign(**{"class": list("pq") * 6})
     found = with_table(found, tmp_path, table, transform=[{"savgol": {"window": 5, "derivative": 2}}])
     canvas = canvas_of(found, titles={"position": "Wavenumber"})
-    (measured,), (analysed,) = spectra.as_measured(canvas), spectra.by_class(canvas)
+    measured, analysed = spectra.as_measured(canvas), spectra.by_class(canvas)
     (axes,) = measured.figure.axes
     assert_allclose(axes.lines[1].get_xydata(), np.column_stack([WAVENUMBERS, values[1::2].mean(axis=0)]))
     assert [text.get_text() for text in axes.texts] == ["1652", "1240"] and axes.get_xlabel() == "Wavenumber"

@@ -13,11 +13,11 @@ from matplotlib.figure import Figure
 
 from eigenreport.config.checking import checked_settings
 from eigenreport.figures.classes import markers
+from eigenreport.figures.classes.markers import mirrored_levels
 from eigenreport.figures.gallery import Gallery
 from eigenreport.figures.layout.canvas import Canvas
 from eigenreport.figures.layout.names import wrapped
 from eigenreport.figures.marks.outlines import draw_classes
-from eigenreport.figures.marks.shares import mirrored_levels
 from eigenreport.report.exhibits import Exhibits
 from eigenreport.report.explorer import explorer_data
 from eigenreport.wording.bibliography import Bibliography
@@ -27,7 +27,7 @@ SETTINGS = checked_settings(oracle.SETTINGS)
 
 
 def markers_of(found):
-    (chart,) = markers.box_plots(Canvas(found, SETTINGS["figures"]))
+    chart = markers.box_plots(Canvas(found, SETTINGS["figures"]))
     return chart
 
 
@@ -75,7 +75,7 @@ def test_a_panels_verdict_stands_under_the_letters_of_the_lda(study):
     panels = {"all": ["pca_scores", "lda_scores", "lda_roc"]}
     gallery = Gallery(findings_of(study), SETTINGS["figures"] | {"panels": panels})
     with gallery.in_style():
-        caption = gallery.chart("all", json.loads((study / "cache/drawings.json").read_bytes())["origins"]).caption
+        caption = gallery.chart("all", json.loads((study / "cache/drawings.json").read_bytes())["names"]).caption
     assert "(b, c) The classes" in caption
     assert "These are the training rows" in caption and "Training rows are shown" not in caption
 
@@ -98,7 +98,7 @@ def test_the_figures_labels_stand_beside_the_features_in_a_table(study, tmp_path
 
 def test_an_ellipse_that_would_only_tint_the_frame_is_left_out(study):
     points, axes = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, 1]]), Figure().add_subplot()
-    note = draw_classes(axes, points, np.zeros(4, int), Canvas(findings_of(study), SETTINGS["figures"]))
+    note = " ".join(draw_classes(axes, points, np.zeros(4, int), Canvas(findings_of(study), SETTINGS["figures"])))
     assert not axes.patches and "No ellipse is drawn for 'ash'" in note and "Ellipses are" not in note
 
 

@@ -18,10 +18,9 @@ import eigenreport
 from eigenreport.base.messages import Refusal
 from eigenreport.config.checking import checked_settings
 from eigenreport.figures import gallery
-from eigenreport.figures.axes import scores
-from eigenreport.figures.layout.canvas import Chart, Heading
-from eigenreport.figures.layout.panel_caption import joint_description
-from eigenreport.results.figure_names import refuse_wrong_panels
+from eigenreport.figures.layout.canvas import Chart
+from eigenreport.figures.layout.panels import joint_description
+from eigenreport.results.figure_registry import REGISTRY, refuse_wrong_panels
 
 
 def cached(study, name):
@@ -31,7 +30,7 @@ def cached(study, name):
 def chart_of(study, name, **figures):
     own = gallery.Gallery(findings_of(study), checked_settings({"figures": {"dpi": 60, **figures}})["figures"])
     with own.in_style():
-        return own.chart(name, cached(study, "cache/drawings.json")["origins"])
+        return own.chart(name, cached(study, "cache/drawings.json")["names"])
 
 
 def words_on(figure):
@@ -49,7 +48,7 @@ def test_a_panel_is_one_vector_figure_with_letters_a_legend_and_the_verdict(stud
     assert [texts.count(text) for text in ("a", "b", "c", *CLASSES, "Held-out LD1")] == [1] * 7
     assert " ".join(texts).count(verdict_of(study)) == 1
 
-    caption = cached(study, "cache/captions.json")["figure_1"]
+    caption = " ".join(cached(study, "cache/captions.json")["figure_1"])
     once = ("(a) Principal", "(b) Cross-validated", "(c) ROC", "class centroids.", verdict_of(study))
     assert [caption.count(text) for text in once] == [1] * 5
     assert 'id="figure-figure_1"' in (study / "report.html").read_text("utf-8")
@@ -68,8 +67,12 @@ def test_parts_keep_to_their_places_and_a_grid_gets_the_whole_width(study):
 
 
 def test_a_shared_sentence_stands_once_under_all_its_letters():
-    texts = ["A PCA. Dots are rows. Rings are St. Kilda.", "A ROC curve.", "A PCA. Arrows. Rings are St. Kilda."]
-    assert joint_description([Chart("", None, text, Heading(), "") for text in texts]) == (
+    texts = [
+        ("A PCA.", "Dots are rows.", "Rings are St. Kilda."),
+        ("A ROC curve.",),
+        ("A PCA.", "Arrows.", "Rings are St. Kilda."),
+    ]
+    assert " ".join(joint_description([Chart(None, text) for text in texts])) == (
         "(a, c) A PCA. (a) Dots are rows. (b) A ROC curve. (c) Arrows. (a, c) Rings are St. Kilda."
     )
 
@@ -84,8 +87,10 @@ def test_the_verdict_can_leave_the_figure_but_not_the_caption(study, name, is_pr
 
 def test_every_caption_of_the_lda_gives_the_verdict(study):
     captions = cached(study, "cache/captions.json")
-    assert {caption.count(verdict_of(study)) for name, caption in captions.items() if name.startswith("lda_")} == {1}
-    assert verdict_of(study) not in captions["pca_scores"]
+    assert {
+        " ".join(caption).count(verdict_of(study)) for name, caption in captions.items() if name.startswith("lda_")
+    } == {1}
+    assert verdict_of(study) not in " ".join(captions["pca_scores"])
 
 
 @pytest.mark.parametrize(
@@ -106,14 +111,13 @@ def test_wrong_names_are_refused(panels, message):
 
 
 def test_a_figure_that_the_run_lacks_is_left_out_with_a_warning(study, tmp_path, monkeypatch):
-    monkeypatch.setattr(gallery, "OF_THE_TABLE", ())
-    monkeypatch.setattr(gallery, "OF_EACH_METHOD", (scores.score_plot,))
+    monkeypatch.setattr(gallery, "REGISTRY", [entry for entry in REGISTRY if entry.name.endswith("_scores")])
     panels = {"some": ["lda_volcano", "pca_scores"], "none": ["spectra"]}
     settings = checked_settings({"figures": {"dpi": 50, "formats": [], "panels": panels}})["figures"]
-    drawn = gallery.draw_all(findings_of(study), settings, tmp_path / "figures", 1)
+    captions, warnings = gallery.draw_all(findings_of(study), settings, tmp_path / "figures", 1)
     assert {path.stem for path in tmp_path.glob("figures/*")} == {"pca_scores", "lda_scores", "some"}
-    assert drawn.captions["some"].startswith("(a) Principal")
-    assert "'lda_volcano', which this run does not draw" in drawn.warnings[0] and "no such panel" in drawn.warnings[1]
+    assert captions["some"][0].startswith("(a) Principal")
+    assert "'lda_volcano', which this run does not draw" in warnings[0] and "no such panel" in warnings[1]
 
 
 @pytest.mark.parametrize("name", ["lda_biplot", "figure_1"])

@@ -26,8 +26,8 @@ from eigenreport.job.named_rows import named_rows
 from eigenreport.models.new_table import new_table
 from eigenreport.models.predictions import write_predictions
 from eigenreport.models.shown_rows import shown_rows
+from eigenreport.report.exhibits import prediction_excerpt
 from eigenreport.report.explorer import explorer_data
-from eigenreport.report.prediction_excerpt import prediction_excerpt
 from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.json_files import read_json
 from eigenreport.results.storage import save
@@ -103,7 +103,7 @@ def test_row_numbers_are_related_to_the_files_lines(tmp_path):
 
 def test_a_scored_tables_figure_is_headed_with_its_result_and_rings_its_errors(study):
     canvas = Canvas(findings_of(study), SETTINGS["figures"])
-    (chart,) = new_rows(canvas, projections(canvas.found)[1])
+    chart = new_rows(canvas, projections(canvas.found)[1], "new")
     heading = f"On the {len(IS_WRONG)} labelled rows of 'new', accuracy is {1 - IS_WRONG.mean():.1%}"
     assert chart.figure.get_suptitle().startswith(heading)
     lines = chart.figure.axes[0].lines
@@ -146,13 +146,13 @@ def test_named_rows_are_drawn_even_if_the_sample_lacks_them(study):
     assert_allclose(axes["PC2"]["values"][: len(rows)], oracle.PCS[rows, 1], rtol=1e-4)
     assert_allclose(axes["LD1"]["heldOut"], held_out.scores[rows, 0], rtol=1e-4)  # of a sample that had every row
     canvas = Canvas(found, figures)
-    (chart,) = scores.score_plot(canvas, projections(found)[0])
+    chart = scores.score_plot(canvas, projections(found)[0])
     assert [text.get_text() for text in chart.figure.axes[0].texts] == [names[labelled]] and not canvas.warnings
 
 
 def test_a_plot_of_the_training_rows_says_so(study):
     canvas = Canvas(findings_of(study), SETTINGS["figures"])
-    (chart,) = scores.score_plot(canvas, projections(canvas.found)[1])
+    chart = scores.score_plot(canvas, projections(canvas.found)[1])
     assert "Training rows are shown" in chart.figure.get_suptitle() and "the training rows" in chart.caption
 
 
@@ -169,7 +169,7 @@ def test_a_plot_of_the_training_rows_says_so(study):
 def test_a_caption_compares_the_axes_with_the_classifiers(used, is_truncated, wanted, words):
     names = ["LD1", "LD2", "LD3"]
     note = Projection("lda", "", names, names, np.zeros((0, 3)), "", wanted, used, is_truncated).beside_classifier()
-    assert note.partition(",")[0] == words
+    assert " ".join(note).partition(",")[0] == words
 
 
 def test_every_class_of_a_legend_has_a_colour_of_its_own():
@@ -182,6 +182,8 @@ def test_the_ellipse_of_four_rows_leaves_the_frame_to_the_points(study):
     points = np.vstack([gaussian_classes(0, 30, 2, 1)[0], [[-4, -0.3], [4, -0.3], [4, 0.3], [-4, 0.3]]])
     axes = Figure().add_subplot()
     axes.plot(*points.T, "o")
-    note = draw_classes(axes, points, np.repeat([0, 1], [30, 4]), Canvas(findings_of(study), SETTINGS["figures"]))
+    note = " ".join(
+        draw_classes(axes, points, np.repeat([0, 1], [30, 4]), Canvas(findings_of(study), SETTINGS["figures"]))
+    )
     assert len(axes.patches) == 2 and "run out of" in note
     assert np.ptp(axes.get_xlim()) < 1.8 * np.ptp(points[:, 0])

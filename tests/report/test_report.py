@@ -162,14 +162,14 @@ def test_chosen_axes_shapes_hulls_and_curves(out):
     folder, settings = out.with_name("spectra"), checked_settings(DATASETS["spectra"])["figures"]
     canvas, table = Canvas(findings_of(folder), settings), spectra()[4:]
     pca, points = projections(canvas.found, [1, 4])[0], numbers(folder / "pca/scores.tsv", "PC1", "PC4")
-    ((axes,),) = (chart.figure.axes for chart in scores.score_plot(canvas, pca))
+    (axes,) = scores.score_plot(canvas, pca).figure.axes
     assert axes.get_ylabel().startswith("PC4")
     squares = np.vstack([line.get_xydata() for line in axes.lines if line.get_marker() == "s"])
     assert_allclose(np.sort(squares, axis=0), np.sort(points[table.day == "Tue"], axis=0))
     assert ConvexHull(axes.patches[0].get_xy()).volume == pytest.approx(
         ConvexHull(points[table["class"] == "cold"]).volume
     )
-    (chart,) = features.top_loadings(canvas, pca)
+    chart = features.top_loadings(canvas, pca)
     wanted = np.column_stack([list(map(float, WAVENUMBERS)), numbers(folder / "pca/loadings.tsv", "PC1")])
     assert_allclose(chart.figure.axes[0].lines[1].get_xydata(), wanted)
     assert "s0" in svg_texts(folder / "figures/pca_new_test.svg")  # it is atypical

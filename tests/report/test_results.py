@@ -46,7 +46,7 @@ from eigenreport.figures.classes import held_out
 from eigenreport.figures.layout.canvas import Canvas
 from eigenreport.figures.marks.projection import projections
 from eigenreport.results.outputs import TABLES
-from eigenreport.wording.other_tools import in_other_tools
+from eigenreport.wording.walkthrough import in_other_tools
 
 IDS, WRONG = list(USED.name), HELD_OUT.argmax(axis=1) != Y
 CORRELATIONS = np.corrcoef(X.T, PCS.T)[:4, 4:6]
@@ -251,7 +251,7 @@ def canvas(study):
 
 def drawn(drawing, canvas, method=None):
     """The axes of a drawing's first chart."""
-    chart, *_ = drawing(canvas) if method is None else drawing(canvas, projections(canvas.found)[method])
+    chart = drawing(canvas) if method is None else drawing(canvas, projections(canvas.found)[method])
     return chart.figure.axes
 
 
@@ -323,7 +323,7 @@ def test_confusion_outliers_and_new_rows_as_drawn(canvas):
     assert cells == dict(np.ndenumerate(CONFUSION)) and (CONFUSION != CONFUSION.T).any()
     assert axes.get_ylabel() == "True class"
     assert_points(drawn(trust.outliers, canvas)[0], canvas, np.column_stack([T2, Q]), Y)
-    (axes,) = drawn(new_rows.new_rows, canvas, 1)
+    (axes,) = new_rows.new_rows(canvas, projections(canvas.found)[1], "new").figure.axes
     marks = np.vstack([line.get_xydata() for line in axes.lines if line.get_zorder() == 5])
     assert all(np.isclose(marks, point).all(axis=1).any() for point in NEW_LDS[NEW.name != "t95"])
 
@@ -367,7 +367,7 @@ def test_the_page_gives_each_measure_of_accuracy_under_its_own_name(study):
 
 def test_biplot_arrows_are_proportional_to_what_the_caption_says(canvas):
     for method, wanted in enumerate([LOADINGS[:, :2] * np.sqrt(VARIANCES[:2]), np.corrcoef(X.T, LDS.T)[:4, 4:]]):
-        (chart,) = features.biplot(canvas, projections(canvas.found)[method])
+        chart = features.biplot(canvas, projections(canvas.found)[method])
         tips = [patch._posA_posB[1] for patch in chart.figure.axes[0].patches if hasattr(patch, "_posA_posB")]
         stretch = float(re.search(r"multiplied by ([\d.]+) to fit", chart.caption)[1])
         assert_allclose(tips, stretch * wanted[np.argsort(-np.linalg.norm(wanted, axis=1))])

@@ -150,7 +150,7 @@ def membership_of(posteriors, codes):
         accuracy=SimpleNamespace(recall=np.linspace(1, 0, classes), method="5-fold", figures=""),
         verdict=SimpleNamespace(sentence="The classes separate."),
     )
-    (chart,) = membership(Canvas(found, checked_settings({})["figures"]))
+    chart = membership(Canvas(found, checked_settings({})["figures"]))
     return chart
 
 

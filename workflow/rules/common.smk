@@ -17,7 +17,7 @@ from eigenreport.job import ingredients
 from eigenreport.job.ingredients import SCRIPTS
 from eigenreport.job.description import JobDescription, job_name
 from eigenreport.job.run import saved
-from eigenreport.results.figure_list import listed_figures
+from eigenreport.results.figure_registry import listed_figures
 from eigenreport.results.outputs import TABLES
 
 # `configfile:` merges, so the default is loaded only when the user names no datasets.

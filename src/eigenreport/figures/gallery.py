@@ -2,67 +2,54 @@
 
 import signal
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib
 from matplotlib.font_manager import FontEntry, fontManager
 
 from eigenreport.base.spelling import listing
 from eigenreport.figures.axes import features, new_rows, scores, trust, variance
-from eigenreport.figures.classes import calibration, class_distances, held_out, markers, membership, ranks, regions
+from eigenreport.figures.classes import class_distances, held_out, markers, membership, regions
 from eigenreport.figures.layout.canvas import Canvas, Chart, house_style, settle
 from eigenreport.figures.layout.fonts import are_truetype, font_families
 from eigenreport.figures.layout.panels import draw_panel, height_warning
-from eigenreport.figures.layout.parts import Drawing, Source
-from eigenreport.figures.marks.projection import projections
-from eigenreport.figures.table import data, preparation, spectra
+from eigenreport.figures.layout.parts import Drawing, settled
+from eigenreport.figures.marks.projection import Projection, projections
+from eigenreport.figures.table import data, spectra
 from eigenreport.findings.findings import Findings
+from eigenreport.results.figure_registry import REGISTRY, Entry
 
-OF_THE_TABLE = (
-    data.histograms,
-    spectra.as_measured,
-    spectra.by_class,
-    data.scalings,
-    preparation.before_and_after,
-    data.first_features,
-    markers.box_plots,
-    markers.volcano,
-    held_out.roc,
-    calibration.calibration,
-    membership.membership,
-    held_out.tuning,
-    ranks.errors_by_rank,
-    trust.confusion,
-    class_distances.heat_map,
-    trust.outliers,
-    trust.associations,
-)
-OF_EACH_METHOD = (
-    scores.score_plot,
-    held_out.held_out_scores,
-    scores.pairs,
-    scores.beside_sklearn,
-    variance.variance_plot,
-    features.biplot,
-    features.top_loadings,
-    features.correlation_circle,
-    regions.decision_regions,
-    new_rows.new_rows,
-)
+# The modules that the registry names. Importing them here makes the figures' job rerun when one changes.
+MODULES = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (
+        features,
+        new_rows,
+        scores,
+        trust,
+        variance,
+        data,
+        spectra,
+        class_distances,
+        held_out,
+        markers,
+        membership,
+        regions,
+    )
+}
 # No dates or versions in the files, so that two runs give the same bytes.
 SAVING: dict[str, dict[str, Any]] = {
     "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
 }
-Origins = dict[str, tuple[str, int]]  # for each figure, its drawing and how many figures that gives before it
 
 
 class Gallery:
@@ -78,21 +65,20 @@ class Gallery:
         families, font_warnings = font_families(settings["font"], [*texts, *canvas.titles.values()])
         self.canvas, self.warnings = canvas, canvas.warnings + font_warnings
         self.style = house_style(families, are_truetype(families), settings)
-        self.drawings: dict[str, Drawing] = {_name_of(draw): draw for draw in OF_THE_TABLE}
-        for own in projections(found, settings.get("axes")):
-            self.drawings |= {f"{_name_of(draw)}:{own.key}": partial(draw, projection=own) for draw in OF_EACH_METHOD}
+        axes = {own.key: own for own in projections(found, settings.get("axes"))}
+        self.drawings: dict[str, Drawing] = {}
+        for entry in REGISTRY:
+            method = entry.name.partition("_")[0]
+            if method != "lda" or method in axes:
+                for name, arguments in _variants(entry, axes.get(method), found).items():
+                    self.drawings[name] = partial(_draw_entry, entry, arguments)
 
-    def chart(self, name: str, origins: Origins) -> Chart:
-        """Draw one figure or panel again."""
-
-        def source(figure: str) -> Source:
-            drawing, earlier = origins[figure]
-            return Source(self.drawings[drawing], earlier)
-
-        if name in origins:
-            return source(name).chart(self.canvas)
-        parts = self.canvas.settings["panels"][name]
-        return draw_panel(name, [source(part) for part in parts if part in origins], self.canvas)
+    def chart(self, name: str, drawn: Container[str]) -> Chart:
+        """Draw and lay out a figure or a panel. `drawn` names the figures that the run has."""
+        if name in self.drawings:
+            return settled(self.drawings[name], self.canvas)
+        parts = [self.drawings[part] for part in self.canvas.settings["panels"][name] if part in drawn]
+        return draw_panel(parts, self.canvas)
 
     @contextmanager
     def in_style(self) -> Iterator[None]:
@@ -104,83 +90,85 @@ class Gallery:
             yield
 
 
-def _name_of(draw: Callable[..., Iterator[Chart]]) -> str:
-    return f"{draw.__module__.rpartition('.')[2]}.{draw.__name__}"
+def _variants(entry: Entry, axes: Projection | None, found: Findings) -> dict[str, tuple[Any, ...]]:
+    """Return the names of an entry's figures, each with the arguments of its drawing."""
+    if entry.takes == "page":
+        return {entry.name + f"_{page}" * (page > 1): (page,) for page in range(1, data.PAGES + 1)}
+    if entry.takes == "table":
+        return {f"{entry.name}_{table}": (axes, table) for table in found.new_rows}
+    return {entry.name: (axes,) if entry.takes else ()}
 
 
-class Drawn(NamedTuple):
-    """What `draw_all` has made."""
+def _draw_entry(entry: Entry, arguments: tuple[Any, ...], canvas: Canvas) -> Chart | None:
+    """Call an entry's drawing. Every caption of the LDA gets the verdict, even if its figure has no heading."""
+    module, function = entry.drawing.split(".")
+    chart: Chart | None = getattr(MODULES[module], function)(canvas, *arguments)
+    if chart and entry.name.startswith("lda_") and not chart.verdict:
+        return replace(chart, verdict=canvas.verdict_sentences[:1])
+    return chart
 
-    captions: dict[str, str]  # by the name of the figure or panel
-    origins: Origins
-    warnings: list[str]
+
+Captions = dict[str, list[str]]  # the sentences under each figure or panel, by its name
 
 
-def draw_all(found: Findings, settings: Mapping[str, Any], folder: Path, workers: int) -> Drawn:
-    """Write the figures, and then the panels of them, to `folder`."""
+def draw_all(found: Findings, settings: Mapping[str, Any], folder: Path, workers: int) -> tuple[Captions, list[str]]:
+    """Write the figures, and then the panels of them, to `folder`. Return their captions and any warnings."""
     gallery, panels = Gallery(found, settings), settings.get("panels", {})
-    drawn = Drawn({}, {}, list(gallery.warnings))
     folder.mkdir(parents=True, exist_ok=True)
-    with ProcessPoolExecutor(
-        workers, initializer=_receive, initargs=(_Job(gallery, folder), fontManager.ttflist)
-    ) as pool:
-        for drawing, captions in zip(gallery.drawings, pool.map(_draw, gallery.drawings), strict=True):
-            drawn.captions.update(captions)
-            drawn.origins.update({name: (drawing, earlier) for earlier, name in enumerate(captions)})
-        drawn.warnings.extend(_lacking(panels, drawn.origins))
-        possible = [name for name, parts in panels.items() if drawn.origins.keys() & parts]
-        results = pool.map(partial(_draw_panel, origins=drawn.origins), possible)
-        for name, (caption, warning) in zip(possible, results, strict=True):
-            drawn.captions[name] = caption
-            drawn.warnings.extend(filter(None, [warning]))
-    return drawn
+    with ProcessPoolExecutor(workers, initializer=_receive, initargs=(gallery, folder, fontManager.ttflist)) as pool:
+        results = zip(gallery.drawings, pool.map(_write_figure, gallery.drawings), strict=True)
+        captions = {name: caption for name, caption in results if caption}
+        drawn = set(captions)
+        messages = [*gallery.warnings, *_lacking(panels, drawn)]
+        possible = [name for name, parts in panels.items() if drawn.intersection(parts)]
+        written = pool.map(partial(_write_panel, drawn=drawn), possible)
+        for name, (caption, warning) in zip(possible, written, strict=True):
+            captions[name] = caption
+            messages.append(warning)
+    return captions, list(filter(None, messages))
 
 
-def _lacking(panels: Mapping[str, list[str]], origins: Origins) -> Iterator[str]:
+def _lacking(panels: Mapping[str, list[str]], drawn: set[str]) -> Iterator[str]:
     """Only the drawing shows which figures a table has. A refusal at that point would cost the report."""
     for name, parts in panels.items():
-        if absent := [part for part in parts if part not in origins]:
+        if absent := [part for part in parts if part not in drawn]:
             result = "The panel is drawn without" if len(absent) < len(parts) else "So there is no such panel"
             pronoun = "" if len(absent) == len(parts) else " it" if len(absent) == 1 else " them"
             yield (
                 f"`figures.panels.{name}` names {listing(absent)}, which this run does not draw. {result}{pronoun}. "
-                f"Choose among {listing(sorted(origins), len(origins))}."
+                f"Choose among {listing(sorted(drawn), len(drawn))}."
             )
 
 
-@dataclass(frozen=True)
-class _Job:
-    gallery: Gallery
-    folder: Path
+# These are set in a worker. The gallery is handed over once, since it holds the sampled rows.
+_gallery: Gallery
+_folder: Path
 
 
-_job: _Job  # in a worker; handed over once, since it holds the sampled rows
-
-
-def _receive(job: _Job, fonts: list[FontEntry]) -> None:
-    global _job
-    _job = job
+def _receive(gallery: Gallery, folder: Path, fonts: list[FontEntry]) -> None:
+    global _gallery, _folder
+    _gallery, _folder = gallery, folder
     fontManager.ttflist = fonts  # a spawned worker lacks those that fonts.py has added
     for stop in (signal.SIGINT, signal.SIGTERM):  # a worker has nothing to tidy, so it may end at once
         signal.signal(stop, signal.SIG_DFL)
 
 
-def _draw(drawing: str) -> dict[str, str]:
-    gallery = _job.gallery
-    with gallery.in_style():
-        return {chart.name: _save(chart) for chart in gallery.drawings[drawing](gallery.canvas)}
+def _write_figure(name: str) -> list[str]:
+    with _gallery.in_style():
+        chart = _gallery.drawings[name](_gallery.canvas)
+        return _save(name, chart) if chart else []
 
 
-def _draw_panel(name: str, origins: Origins) -> tuple[str, str]:
-    with _job.gallery.in_style():
-        chart = _job.gallery.chart(name, origins)
-        return _save(chart), height_warning(chart)
+def _write_panel(name: str, drawn: set[str]) -> tuple[list[str], str]:
+    with _gallery.in_style():
+        chart = _gallery.chart(name, drawn)
+        return _save(name, chart), height_warning(name, chart.figure)
 
 
-def _save(chart: Chart) -> str:
-    """Returns the caption."""
+def _save(name: str, chart: Chart) -> list[str]:
+    """Write a chart in each format, and return its caption's sentences."""
     settle(chart.figure)
-    for kind in dict.fromkeys(["png", *_job.gallery.canvas.settings["formats"]]):  # the report embeds the PNG
-        with (_job.folder / f"{chart.name}.{kind}").open("wb") as file:  # by its name, an SVG gets Windows' line ends
+    for kind in dict.fromkeys(["png", *_gallery.canvas.settings["formats"]]):  # the report embeds the PNG
+        with (_folder / f"{name}.{kind}").open("wb") as file:  # by its name, an SVG gets Windows' line ends
             chart.figure.savefig(file, format=kind, **SAVING[kind])
-    return chart.caption
+    return [*chart.description, *chart.verdict]

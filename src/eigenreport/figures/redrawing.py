@@ -1,6 +1,6 @@
 """Drawing one figure again from a finished run's results."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from eigenreport import __version__
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted, suggestion
-from eigenreport.figures.gallery import Drawn, Gallery
+from eigenreport.figures.gallery import Gallery
 from eigenreport.figures.layout.canvas import settle
 from eigenreport.findings.findings import Findings
-from eigenreport.results.figure_names import is_figure
+from eigenreport.results.figure_registry import is_figure
 from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.json_files import read_json
 
@@ -20,15 +20,9 @@ RECORD = "cache/drawings.json"
 RUN_AGAIN = "Run the workflow again, and then ask for the figure."
 
 
-def record_of(drawn: Drawn, settings: Mapping[str, Any], inputs: ResultsFolder) -> dict[str, Any]:
-    """What `redraw` needs to know of a run, whose config may have changed since."""
-    return {
-        "version": __version__,
-        "settings": settings,
-        "inputs": inputs.inputs,
-        "names": sorted(drawn.captions),
-        "origins": drawn.origins,
-    }
+def record_of(names: Iterable[str], settings: Mapping[str, Any], inputs: ResultsFolder) -> dict[str, Any]:
+    """Return what `redraw` needs to know of a run, whose config may have changed since."""
+    return {"version": __version__, "settings": settings, "inputs": inputs.inputs, "names": sorted(names)}
 
 
 def redraw(folder: Path, name: str) -> Figure:
@@ -41,7 +35,7 @@ def redraw(folder: Path, name: str) -> Figure:
     try:
         gallery = Gallery(Findings(inputs), record["settings"])
         with gallery.in_style():
-            figure = gallery.chart(name, record["origins"]).figure
+            figure = gallery.chart(name, names).figure
             settle(figure)
     except FileNotFoundError as error:
         raise Refusal(f"The results lack {error.filename}. {RUN_AGAIN}") from None

@@ -1,13 +1,17 @@
 """The cached results of one dataset, loaded for the figures and the report."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from eigenreport.base.spelling import axis_names, quoted
 from eigenreport.crosscheck.checks import PairedScores
 from eigenreport.dataset.plan import Plan, Sample
-from eigenreport.findings.named_rows import NamedRows
+from eigenreport.methods.blocks import Array
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import Summary
@@ -25,6 +29,31 @@ from eigenreport.validation.diagnostic_test import DiagnosticTest
 from eigenreport.validation.folds.trial import HeldOutSample
 from eigenreport.validation.ranks import Ranks, conclusion
 from eigenreport.validation.verdict import Verdict, verdict_on
+
+
+def _no_rows() -> Array:
+    return np.zeros(0, int)
+
+
+@dataclass(frozen=True)
+class NamedRows:
+    """Listed outliers, listed misclassified rows, and those of `figures.point_labels`, in the table's order."""
+
+    numbering: str = ""  # a sentence on the ids of all fitted rows, if they are row numbers
+    positions: Array = field(default_factory=_no_rows)  # among the fitted rows
+    ids: list[str] = field(default_factory=list)
+    codes: Array = field(default_factory=_no_rows)
+    predicted: Array = field(default_factory=_no_rows)  # when held out; negative for a row that was not tested
+    t2: Array = field(default_factory=_no_rows)
+    q: Array = field(default_factory=_no_rows)
+    axes: list[str] = field(default_factory=list)
+    scores: Array = field(default_factory=_no_rows)  # rows by `axes`
+    held_out: Array = field(default_factory=_no_rows)  # rows by the kept discriminants
+    metadata: dict[str, list[str]] = field(default_factory=dict)
+
+    def scores_on(self, names: Sequence[str]) -> Array:
+        """The scores (n, k) on the axes of these names."""
+        return self.scores[:, [self.axes.index(name) for name in names]] if self.ids else np.zeros((0, len(names)))
 
 
 class Findings:
@@ -105,12 +134,6 @@ class Findings:
     def is_wide(self) -> bool:
         """Whether the LDA had so many features to choose from that its training rows must look separate."""
         return 2 * len(self.plan.features) > self.lda.degrees_of_freedom
-
-    @property
-    def lda_plots(self) -> list[str]:
-        """The two score plots, the one to believe first."""
-        names = ["lda_scores", "lda_held_out"]
-        return names[::-1] if self.is_wide or self.verdict.warning else names
 
     @property
     def projected_spread(self) -> float | None:

@@ -11,8 +11,7 @@ from eigenreport.base import limits
 from eigenreport.base.spelling import axis_names
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.sampling import blocks_at, metadata_at
-from eigenreport.findings.findings import Findings
-from eigenreport.findings.named_rows import NamedRows
+from eigenreport.findings.findings import Findings, NamedRows
 from eigenreport.job.files import held_out_evidence, numbering_of_own_rows, open_dataset
 from eigenreport.job.job import Job
 from eigenreport.methods.blocks import UNLABELLED, Array

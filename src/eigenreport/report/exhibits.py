@@ -1,22 +1,29 @@
 """The results folder's tables and figures, as the page shows them. It notes which ones the page has used."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
 
 from eigenreport.base import limits
-from eigenreport.report.excerpts import count_rows, excerpt_of
-from eigenreport.report.pictures import pictures_of
-from eigenreport.report.prediction_excerpt import prediction_excerpt
-from eigenreport.report.rendering import FORMATS, heading
-from eigenreport.results.figure_names import is_figure
+from eigenreport.models.shown_rows import ShownRows
+from eigenreport.report.excerpts import Excerpt, count_rows, excerpt_of
+from eigenreport.report.rendering import FORMATS, heading, pictures_of
+from eigenreport.results.figure_registry import REGISTRY
 from eigenreport.results.folder import ResultsFolder
-from eigenreport.results.outputs import MAIN_ROWS, PREDICTIONS, TEXT, declared
+from eigenreport.results.outputs import AXES, COMPUTED_HEADING, MAIN_ROWS, PREDICTIONS, TEXT, TRUE_CLASS, declared
+from eigenreport.results.tsv import columns_at
 
 ROWS_SHOWN, COLUMNS_SHOWN = 15, 16
 ROTATED_ROWS = 60  # they are sorted by component, so fewer would hide a questionnaire's last components
 OTHER_ROWS = limits.LISTED_ROWS  # that a reader can search in any table but the main one
 IMAGE_BYTES = 2_600_000  # for all figures together
 IMAGE_BYTES_IF_CROWDED, CROWDING_BYTES = 800_000, 500_000  # beside a main table of that size, files need the room
+COLUMNS = 60  # each class has three
+COLUMNS_WITH_SCORES = 16  # a wider table leaves its scores to the figures and the file
+TEXT_COLUMNS = 10
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,9 @@ class Exhibits:
     `main_table` is the one most worth searching. `labels` is the annotation that names the features in the figures.
     """
 
-    def __init__(self, folder: ResultsFolder, captions: Mapping[str, str], main_table: str, labels: str = "") -> None:
+    def __init__(
+        self, folder: ResultsFolder, captions: Mapping[str, list[str]], main_table: str, labels: str = ""
+    ) -> None:
         self.folder, self.captions, self.main_table, self.labels = folder, captions, main_table, labels
         room = IMAGE_BYTES_IF_CROWDED if folder.path(main_table).stat().st_size > CROWDING_BYTES else IMAGE_BYTES
         self.pictures = pictures_of({name: folder.path(f"figures/{name}.png") for name in captions}, room)
@@ -90,9 +99,15 @@ class Exhibits:
         shown = ROTATED_ROWS if path == "pca/rotated_loadings.tsv" else ROWS_SHOWN
         return Listing(table.caption, header, [kinds[at] == TEXT for at in filled], rows[:shown], of_rows, notes)
 
-    def names(self, prefix: str) -> Sequence[str]:
-        """The figures whose names start so."""
-        return [name for name in self.captions if name.startswith(prefix) and is_figure(name)]
+    def names(self, section: str) -> list[str]:
+        """Name the figures that the registry puts in a section of the page, whether or not this run has drawn them."""
+        entries = [entry for entry in REGISTRY if entry.section == section]
+        return [name for entry in entries for name in [*filter(entry.covers, self.captions)] or [entry.name]]
+
+    def title(self, name: str) -> str:
+        """Return the opening of a figure's caption, without its full stop if more follows."""
+        opening, *more = self.captions[name]
+        return opening.removesuffix(".") if more else opening
 
     def number(self, name: str) -> int:
         """That of the next figure on the page."""
@@ -103,3 +118,31 @@ class Exhibits:
         """The figure's SVG or, if `figures.formats` has none, what it has."""
         paths = (f"figures/{name}.{form}" for form in ("svg", "pdf", "png"))
         return next(path for path in paths if path in self.folder.inputs)
+
+
+def prediction_excerpt(folder: ResultsFolder, path: str, cells: int) -> tuple[Excerpt, list[str]]:
+    """About so many `cells` of the table at `path`, or more to hold every error; and notes for its caption."""
+    shown = folder.record(f"cache/predictions/{Path(path).stem}.npz", ShownRows)
+    positions = np.sort(shown.listed)
+    columns = columns_at(folder.path(path), positions)
+    leading = [name for name in ("id", TRUE_CLASS, "predicted", "atypical") if name in columns]
+    numbers = [name for name in columns if COMPUTED_HEADING.fullmatch(name)]
+    texts = [name for name in columns if name not in {*leading, *numbers}]
+    if len(columns) > COLUMNS_WITH_SCORES:
+        numbers = [name for name in numbers if not re.fullmatch(AXES, name)] or numbers
+    header = [*leading, *texts[:TEXT_COLUMNS], *numbers]
+    is_narrowed = len(header) > COLUMNS or len(texts) > TEXT_COLUMNS
+    header = header[:COLUMNS]
+
+    order = np.searchsorted(positions, shown.listed)[: max(cells // len(header), shown.errors)]
+    rows = [[columns[name][at] for name in header] for at in order]
+    declared = replace(PREDICTIONS, columns=dict.fromkeys(leading, TEXT))
+    notes = [_order_in_words(shown), "The file has further columns." if is_narrowed else ""]
+    return Excerpt(declared, header, rows, len(rows) < shown.of_rows, len(header)), list(filter(None, notes))
+
+
+def _order_in_words(shown: ShownRows) -> str:
+    has_atypical = (shown.is_atypical & ~shown.is_wrong).any()
+    if shown.errors:
+        return f"Misclassified rows first ({shown.errors:,}){', then atypical ones' if has_atypical else ''}."
+    return "Atypical rows first." if has_atypical else ""

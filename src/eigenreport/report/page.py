@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from eigenreport.base.messages import axes_note, matching_name
-from eigenreport.figures.marks.feature_labels import labels_with_names
+from eigenreport.figures.layout.names import labels_with_names
 from eigenreport.findings.findings import Findings
 from eigenreport.report.attachments import MAIN_SHARE, MODEL, Attachments, as_json
 from eigenreport.report.exhibits import Exhibits
@@ -18,11 +18,10 @@ from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
 from eigenreport.wording.methods_text import methods_text
-from eigenreport.wording.other_tools import in_other_tools
 from eigenreport.wording.rotated import rotated_components
 from eigenreport.wording.stages import SCALED
 from eigenreport.wording.tally import lda_input, tally
-from eigenreport.wording.walkthrough import textbook_lines, worked_numbers
+from eigenreport.wording.walkthrough import in_other_tools, textbook_lines, worked_numbers
 
 
 def write_report(
@@ -56,6 +55,7 @@ def write_report(
         axes_note=axes_note,
         declared=declared,
         exhibits=exhibits,
+        lda_plots=_lda_plots(found, exhibits),
         methods=methods_text(found, settings, of_the_fits, bibliography),
         bibliography=bibliography,
         tally=tally(found),
@@ -80,6 +80,12 @@ def write_report(
     body, _, end = page.rpartition("</body>")
     scripts = render("scripts.html", attachments=attachments.items)
     target.write_text(f"{body}{scripts}</body>{end}", encoding="utf-8", newline="\n")
+
+
+def _lda_plots(found: Findings, exhibits: Exhibits) -> list[str]:
+    """Name the LDA's two score plots, the one to believe first."""
+    names = exhibits.names("lda scores")
+    return names[::-1] if not found.lda.why_absent and (found.is_wide or found.verdict.warning) else names
 
 
 def _load_tables_and_files(attachments: Attachments, exhibits: Exhibits, note_on_values: str) -> None:

@@ -1,12 +1,17 @@
-"""The template environment, which escapes everything, and how numbers are shown."""
+"""The template environment, which escapes everything, and how numbers and pictures are shown."""
 
+import base64
+import io
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from PIL import Image
 
 from eigenreport.base.spelling import listing, percent, plural
 from eigenreport.results.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE, SHARE, TEXT
@@ -88,3 +93,30 @@ def render(template: str, **context: Any) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals |= {"zip": zip, **context}
     return environment.get_template(template).render()
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image, ready to embed."""
+
+    data: str
+    width: int
+    height: int
+
+
+def pictures_of(paths: Mapping[str, Path], all_bytes: int) -> dict[str, Picture]:
+    """Each by its name. One that exceeds its share of `all_bytes` is compressed further."""
+    with ThreadPoolExecutor(2) as pool:
+        found = pool.map(lambda path: picture_of(path, all_bytes / len(paths)), paths.values())
+        return dict(zip(paths, found, strict=True))
+
+
+def picture_of(path: Path, most_bytes: float, box: tuple[int, int] = (1300, 1600)) -> Picture:
+    """A PNG as it is or, if that is too large, as a WebP within the `box`."""
+    content = path.read_bytes()
+    image, kind = Image.open(io.BytesIO(content)), "png"
+    if len(content) > most_bytes:
+        image.thumbnail(box)
+        image.save(smaller := io.BytesIO(), "WEBP", quality=80, method=0)
+        content, kind = smaller.getvalue(), "webp"
+    return Picture(f"data:image/{kind};base64,{base64.b64encode(content).decode()}", *image.size)

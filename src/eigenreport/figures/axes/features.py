@@ -1,7 +1,5 @@
 """What the axes are made of: biplots, top loadings and the correlation circle."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
@@ -22,11 +20,11 @@ from eigenreport.statistics.interpretation import pca_correlations, total_struct
 BARS, PANELS = 12, 4
 
 
-def biplot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+def biplot(canvas: Canvas, projection: Projection) -> Chart | None:
     """Rows as points and features as arrows."""
     found, scores, shown = canvas.found, projection.plane, projection.shown
     if scores.shape[1] < 2:
-        return
+        return None
     if projection.key == "pca":
         tips = found.pca.loadings[:, shown] * np.sqrt(found.pca.eigenvalues[shown])
         meaning = "loadings times the root of the eigenvalue"
@@ -46,10 +44,7 @@ def biplot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     draw_points(
         axes, scores, found.sample.codes, canvas.looks, projection.plane_labels, faded=True, shapes=canvas.shapes
     )
-    notes = (
-        frame_plane(axes, np.vstack([scores, arrows.tips])),
-        draw_classes(axes, scores, found.sample.codes, canvas),
-    )
+    notes = frame_plane(axes, np.vstack([scores, arrows.tips])), *draw_classes(axes, scores, found.sample.codes, canvas)
     arrows.draw(axes)
     canvas.legend(figure, canvas.shape_key)
     if projection.key == "lda":
@@ -62,16 +57,16 @@ def biplot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     labeller.avoid(points)
     arrows.label(labeller)
     labeller.label_points(points, ids)
-    yield canvas.chart(
-        f"{projection.key}_biplot",
+    return canvas.chart(
         figure,
         projection.title,
-        f"Points are rows. Arrows are the features' {meaning}, multiplied by {stretch:g} to fit.",
+        "Points are rows.",
+        f"Arrows are the features' {meaning}, multiplied by {stretch:g} to fit.",
         arrows.note,
         "Dark dots mark the rows that carry their ids." if ids else "",
-        supplementary_note(canvas, projection, scaling),
+        *supplementary_note(canvas, projection, scaling),
         projection.on_training_rows,
-        projection.beside_classifier(),
+        *projection.beside_classifier(),
         *notes,
     )
 
@@ -93,7 +88,7 @@ def _like_features(canvas: Canvas, projection: Projection, arrows: Arrows) -> tu
     return arrows.times(np.where(arrows.is_supplementary, deviation, 1)[:, None]), f", on the scale of {words}"
 
 
-def top_loadings(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+def top_loadings(canvas: Canvas, projection: Projection) -> Chart:
     """Bars for the features with most weight on each axis or, over an ordered axis, curves."""
     found, features = canvas.found, canvas.feature_labels
     if projection.key == "pca":
@@ -120,8 +115,7 @@ def top_loadings(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
         figure = spectra.curves(canvas, axis, weights, labels, name, ends)
         bands = confidence and f"Bands {confidence}"
         notes = meaning, spectra.note_on_weights(canvas), bands
-        yield canvas.chart(f"{projection.key}_loadings", figure, projection.title, *notes, sampled=False)
-        return
+        return canvas.chart(figure, projection.title, *notes, sampled=False)
     tops = np.argsort(-np.abs(weights), axis=0, kind="stable")[:count].T
     named = np.unique(tops)  # one name for a feature in every panel, and no two alike
     names = dict(zip(named, wrapped([features[at] for at in named], 26), strict=True))
@@ -141,13 +135,13 @@ def top_loadings(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
         axes.spines["left"].set_visible(False)
     shown = f"The {plural(count, 'feature')} with most weight on each axis." if count < len(features) else ""
     lines = confidence and f"Lines {confidence}"
-    yield canvas.chart(f"{projection.key}_loadings", figure, projection.title, shown, meaning, lines, sampled=False)
+    return canvas.chart(figure, projection.title, shown, meaning, lines, sampled=False)
 
 
-def correlation_circle(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+def correlation_circle(canvas: Canvas, projection: Projection) -> Chart | None:
     """The features' correlations with the plotted components."""
-    if projection.key != "pca" or len(projection.names) < 2:
-        return
+    if len(projection.names) < 2:
+        return None
     sample = canvas.found.sample
     correlations = pca_correlations(canvas.found.summary, canvas.found.pca)[:, projection.shown]
     arrows = arrows_of(canvas, projection, correlations)
@@ -162,14 +156,13 @@ def correlation_circle(canvas: Canvas, projection: Projection) -> Iterator[Chart
     ticks = [-1, -0.5, 0, 0.5, 1]
     axes.set(xlabel=projection.plane_labels[0], ylabel=projection.plane_labels[1], xticks=ticks, yticks=ticks)
     arrows.label(Labeller(axes))
-    yield canvas.chart(
-        "pca_correlation_circle",
+    return canvas.chart(
         figure,
         projection.title,
         f"Arrows give each feature's correlations with {projection.plane_name}; one that reaches the unit circle "
-        f"lies wholly in "
-        "this plane.",
-        arrows.note and f"{arrows.note} Dots mark the{' other' if arrows.features.size else ''} features.",
-        supplementary_note(canvas, projection, "" if sample.is_whole else f" of {len(sample.codes):,} sampled rows"),
+        "lies wholly in this plane.",
+        arrows.note,
+        arrows.note and f"Dots mark the{' other' if arrows.features.size else ''} features.",
+        *supplementary_note(canvas, projection, "" if sample.is_whole else f" of {len(sample.codes):,} sampled rows"),
         sampled=False,
     )

@@ -1,6 +1,5 @@
 """New rows drawn over the training plots."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -24,15 +23,12 @@ NAMED = 15
 MARKS = {"misclassified": ("o", ALERT, 2.0), "atypical": ("x", ALERT, 1.7), "off the scale": ("*", INK, 3.0)}
 
 
-def new_rows(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
-    """A figure for each predicted table."""
-    for name, shown in canvas.found.new_rows.items():
-        if not np.isnan(shown.scores[:, 0]).all():
-            yield _chart(canvas, projection, name, shown)
-
-
-def _chart(canvas: Canvas, projection: Projection, name: str, shown: ShownRows) -> Chart:
+def new_rows(canvas: Canvas, projection: Projection, name: str) -> Chart | None:
+    """Draw the rows of the predicted table `name` over the training rows."""
     found, plane, codes = canvas.found, projection.plane, canvas.found.sample.codes
+    shown = found.new_rows[name]
+    if np.isnan(shown.scores[:, 0]).all():
+        return None
     is_named, on_names = _rows_to_name(shown)
     is_drawn = (shown.is_sampled | is_named) & ~np.isnan(shown.scores[:, 0])
     classes = pd.Index(found.plan.classes)
@@ -41,7 +37,7 @@ def _chart(canvas: Canvas, projection: Projection, name: str, shown: ShownRows) 
     figure = canvas.score_figure(plane.shape[1])
     axes = figure.add_subplot()
     draw_points(axes, plane, codes, canvas.looks, projection.plane_labels, faded=True)
-    notes = frame_plane(axes, plane), draw_classes(axes, plane, codes, canvas)
+    notes = frame_plane(axes, plane), *draw_classes(axes, plane, codes, canvas)
     strips = np.where(own_codes == UNLABELLED, predicted, own_codes)
     points = positions(shown.scores_on(projection.shown_names)[is_drawn], strips, canvas.looks)
     # One absurd row must not shrink the rest to a dot, so it is drawn at the edge.
@@ -66,7 +62,6 @@ def _chart(canvas: Canvas, projection: Projection, name: str, shown: ShownRows) 
     colouring = f", each with the colour and symbol of its {'true' if scored else 'predicted'} class" if has_lda else ""
     is_sample = shown.is_sampled.sum() < shown.of_rows
     return canvas.chart(
-        f"{projection.key}_new_{name}",
         figure,
         projection.title,
         f"The {subject} are outlined{colouring}; the training rows are pale.",
@@ -82,9 +77,9 @@ def _chart(canvas: Canvas, projection: Projection, name: str, shown: ShownRows) 
         on_names,
         "These ids are row numbers." if on_names and shown.numbering else "",
         "Stars stand in for rows far outside the range shown." if is_moved.any() else "",
-        projection.beside_classifier(),
+        *projection.beside_classifier(),
         *notes,
-        f"The {subject} take no part in the centroids{' and outlines' * bool(axes.patches)}." if notes[1] else "",
+        f"The {subject} take no part in the centroids{' and outlines' * bool(axes.patches)}." if notes[1:] else "",
         result.replace("`", ""),
     )
 

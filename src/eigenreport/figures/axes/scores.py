@@ -1,7 +1,5 @@
 """The rows on the axes of either method."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -16,13 +14,13 @@ from eigenreport.methods.blocks import Array
 PAIRED_AXES = 5
 
 
-def score_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+def score_plot(canvas: Canvas, projection: Projection) -> Chart:
     """The rows on two axes, with the classes' centroids and outlines."""
     scores, codes = projection.plane, canvas.found.sample.codes
     figure = canvas.score_figure(scores.shape[1])
     axes = figure.add_subplot()
     draw_points(axes, scores, codes, canvas.looks, projection.plane_labels, shapes=canvas.shapes)
-    notes = frame_plane(axes, scores), draw_classes(axes, scores, codes, canvas)
+    notes = frame_plane(axes, scores), *draw_classes(axes, scores, codes, canvas)
     points, ids = draw_labelled_rows(canvas, axes, projection)
     if scores.shape[1] > 1 or canvas.shapes:
         canvas.legend(figure, canvas.shape_key)
@@ -31,8 +29,8 @@ def score_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     _name_classes(canvas, axes, scores).label_points(points, ids)
     shown = f"Each point is a row, placed by its scores on {projection.plane_name}."
     shares = f"Percentages are shares of the {projection.share_of}." if "%" in projection.labels[0] else ""
-    fitted = projection.on_training_rows, projection.beside_classifier()
-    yield canvas.chart(f"{projection.key}_scores", figure, projection.title, shown, *fitted, shares, *notes)
+    fitted = projection.on_training_rows, *projection.beside_classifier()
+    return canvas.chart(figure, projection.title, shown, *fitted, shares, *notes)
 
 
 def draw_labelled_rows(canvas: Canvas, axes: Axes, projection: Projection) -> tuple[Array, list[str]]:
@@ -61,11 +59,11 @@ def _name_classes(canvas: Canvas, axes: Axes, scores: Array) -> Labeller:
     return labeller
 
 
-def pairs(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+def pairs(canvas: Canvas, projection: Projection) -> Chart | None:
     """The rows on each pair of the leading axes."""
     count = min(len(projection.names), PAIRED_AXES)
     if count < 3:
-        return
+        return None
     figure = canvas.figure(taller=1.25)
     grid = figure.add_gridspec(count - 1, count - 1)
     for row in range(1, count):
@@ -77,17 +75,16 @@ def pairs(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     canvas.legend(figure, canvas.shape_key, below=True)
     if projection.key == "lda":
         canvas.print_verdict(figure)
-    yield canvas.chart(
-        f"{projection.key}_pairs",
+    return canvas.chart(
         figure,
         projection.title,
         f"Scores on each pair of the first {count} axes.",
         projection.on_training_rows,
-        projection.beside_classifier(range(count)),
+        *projection.beside_classifier(range(count)),
     )
 
 
-def beside_sklearn(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+def beside_sklearn(canvas: Canvas, projection: Projection) -> Chart:
     """Our scores beside scikit-learn's."""
     found, paired = canvas.found, canvas.found.paired
     sides = (paired.our_pca, paired.their_pca) if projection.key == "pca" else (paired.our_lda, paired.their_lda)
@@ -110,8 +107,7 @@ def beside_sklearn(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     canvas.legend(figure, below=True)
     if projection.key == "lda":
         canvas.print_verdict(figure)
-    yield canvas.chart(
-        f"{projection.key}_sklearn",
+    return canvas.chart(
         figure,
         f"{projection.key.upper()} scores from eigenreport (left) and scikit-learn (right) on the same rows.",
         "The sign and scale of scikit-learn's axes are conventions, and are aligned with ours.",

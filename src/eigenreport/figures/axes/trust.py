@@ -1,7 +1,5 @@
 """Figures on how far the results can be trusted."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -30,10 +28,8 @@ def _heat_map(axes: Axes, shares: Array, rows: list[str], columns: list[str], te
         axes.text(column + 0.5, row + 0.5, texts[row, column], ha="center", va="center", color=colour, size=size)
 
 
-def confusion(canvas: Canvas) -> Iterator[Chart]:
+def confusion(canvas: Canvas) -> Chart:
     """The cross-validated confusion matrix."""
-    if canvas.found.lda.why_absent:
-        return
     accuracy, classes = canvas.found.accuracy, canvas.found.plan.classes
     counts, named = accuracy.confusion, len(classes) <= LEGEND_CLASSES
     names = distinctly_short(classes, 22) if named else []
@@ -45,8 +41,7 @@ def confusion(canvas: Canvas) -> Iterator[Chart]:
     if slanted:
         axes.set_xticks(axes.get_xticks(), names, rotation=45, ha="right", rotation_mode="anchor")
     axes.set(xlabel="Predicted class", ylabel="True class")
-    yield canvas.chart(
-        "lda_confusion",
+    return canvas.chart(
         figure,
         f"Confusion matrix from {accuracy.method} cross-validation of {accuracy.rows:,} rows.",
         "Numbers count rows; shading gives the share of the true class, from 0 (white) to 1.",
@@ -54,12 +49,12 @@ def confusion(canvas: Canvas) -> Iterator[Chart]:
     )
 
 
-def outliers(canvas: Canvas) -> Iterator[Chart]:
+def outliers(canvas: Canvas) -> Chart | None:
     """T2 against Q, with their limits."""
     found, limits = canvas.found, canvas.found.outliers
     bounds = np.array([limits.t2_limit, limits.q_limit])
     if np.isnan(bounds[0]):
-        return
+        return None
     t2, q = distances(found.pca, found.sample.values)
     codes, ids, rows = found.sample.codes, found.sample.ids, found.sample.positions
     if not found.sample.is_whole:  # the most extreme rows need not be in the sample
@@ -84,8 +79,7 @@ def outliers(canvas: Canvas) -> Iterator[Chart]:
     excess = np.nanmax(np.column_stack([t2, q]) / bounds, axis=1)
     worst = [at for at in np.argsort(-excess, kind="stable")[:NAMED_OUTLIERS] if excess[at] > 1]
     Labeller(axes, points).label_points(points[worst], distinctly_short([ids[at] for at in worst], 18))
-    yield canvas.chart(
-        "pca_outliers",
+    return canvas.chart(
         figure,
         f"Distance of each row from the centre along the {plural(found.pca.kept, 'kept component')} (T²)"
         + (" and squared distance from the space that they span (Q)." if has_q else "."),
@@ -96,20 +90,19 @@ def outliers(canvas: Canvas) -> Iterator[Chart]:
     )
 
 
-def associations(canvas: Canvas) -> Iterator[Chart]:
+def associations(canvas: Canvas) -> Chart | None:
     """How far each component goes with each metadata column."""
     shares: dict[str, dict[str, float]] = {}
     for row in canvas.found.associations:
         shares.setdefault(row["column"], {})[row["component"]] = float(row["r_squared"])
     if len(shares) < 1 + (canvas.found.profile["label"] in shares):  # only with metadata to compare
-        return
+        return None
     names = sorted(shares, key=lambda name: -max(shares[name].values()))[:ASSOCIATIONS_SHOWN]
     components = list(shares[names[0]])[:12]
     table = np.array([[shares[name][component] for component in components] for name in names])
     figure = canvas.figure(taller=0.15 + 0.075 * len(names))
     _heat_map(figure.add_subplot(), table, distinctly_short(names, 26), components, np.char.mod("%.2f", table))
-    yield canvas.chart(
-        "pca_associations",
+    return canvas.chart(
         figure,
         "Share of each component's variance that goes with a column that is no feature (R²).",
         f"The strongest {len(names)} of {len(shares)} columns are shown." if len(names) < len(shares) else "",

@@ -1,6 +1,5 @@
 """Explained variance, as bars above their running total."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -68,7 +67,7 @@ def _fit_scale(axes: Axes, tops: Array) -> None:
     axes.set_yticks(ticks, [f"{100 * tick:g}%" for tick in ticks])
 
 
-def variance_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+def variance_plot(canvas: Canvas, projection: Projection) -> Chart:
     """The scree plot. The running total has a scale of its own, since it may be many times the largest share."""
     found, is_pca = canvas.found, projection.key == "pca"
     fit = found.pca if is_pca else found.lda
@@ -104,8 +103,7 @@ def variance_plot(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
         what += f" {_mark_advice(axes, found, len(heights))}"
         axes.legend(loc="upper right", fontsize="small")
     _fit_scale(axes, tops)
-    yield canvas.chart(
-        f"{projection.key}_variance",
+    return canvas.chart(
         figure,
         projection.title,
         what,

@@ -1,7 +1,5 @@
 """How far each class lies from each other."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import scipy
 from matplotlib.patches import Rectangle
@@ -14,11 +12,11 @@ CLASSES_SHOWN, CLASSES_NUMBERED = 30, 12
 OUTLINE = "#D55E00"
 
 
-def heat_map(canvas: Canvas) -> Iterator[Chart]:
+def heat_map(canvas: Canvas) -> Chart | None:
     """The Mahalanobis distances among three or more classes, with close ones side by side."""
     pairs, classes = canvas.found.pairs, canvas.found.plan.classes
     if len(pairs.distances) < 3:
-        return
+        return None
     distances = np.sqrt(pairs.distances)
     largest = distances[np.isfinite(distances)].max() or 1.0
     capped = np.minimum(distances, largest)
@@ -51,8 +49,7 @@ def heat_map(canvas: Canvas) -> Iterator[Chart]:
         if len(shown) <= CLASSES_NUMBERED or np.isinf(distance):
             colour = "white" if cells[row, column] < 0.5 * top else INK
             axes.text(column + 0.5, row + 0.5, _short(distance), ha="center", va="center", color=colour, size="small")
-    yield canvas.chart(
-        "lda_distances",
+    return canvas.chart(
         figure,
         "Mahalanobis distances between the class means, in pooled standard deviations within classes.",
         "Dark pairs are close; the table gives the squares.",

@@ -1,25 +1,29 @@
 """The features that differ most between the classes, each taken alone."""
 
-from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from eigenreport.design.design import numbered
 from eigenreport.figures.layout.canvas import INK, LEGEND_CLASSES, Canvas, Chart
 from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import distinctly_short, wrapped
 from eigenreport.figures.marks.points import VECTOR_POINTS
-from eigenreport.figures.marks.shares import draw_shares, mirrored_levels, shares_note, zeros_and_ones
 from eigenreport.figures.table.data import as_analysed, value_label
+from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
+from eigenreport.pipeline.stages.imputation import Imputation
 from eigenreport.results.tsv import read_table
+from eigenreport.validation.accuracy import interval, redundancy_of
 
 BOXES, NAMED, POINTS_PER_BOX = 6, 10, 150
 FALSE_DISCOVERY_RATE = 0.05
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+MIRRORED = -0.98  # a correlation; not -1, since a column may have a rare third level
 
 
 def _tests(canvas: Canvas, rows: int | None = None) -> pd.DataFrame:
@@ -72,11 +76,11 @@ def _strongest(canvas: Canvas) -> tuple[pd.DataFrame, str]:
     return tests.drop(mirrored).head(BOXES), note
 
 
-def box_plots(canvas: Canvas) -> Iterator[Chart]:
+def box_plots(canvas: Canvas) -> Chart | None:
     """The strongest features by class: as boxes with their points or, if they are 0 or 1, as shares."""
     found = canvas.found
-    if found.lda.why_absent or len(found.plan.classes) > LEGEND_CLASSES:
-        return
+    if len(found.plan.classes) > LEGEND_CLASSES:
+        return None
     tests, on_levels = _strongest(canvas)
     random, looks = np.random.default_rng(0), canvas.looks[: len(found.plan.classes)]
     across = 1 if len(looks) > 12 else 2 if len(tests) == 4 or len(looks) > 6 else 3
@@ -99,17 +103,17 @@ def box_plots(canvas: Canvas) -> Iterator[Chart]:
     points = f"Up to {POINTS_PER_BOX} points are drawn for a class." if is_thinned else "Points are rows."
     remarks = _remarks(canvas)
     if remarks["features"]:
-        ranking = "The features whose classes lie furthest apart for their spread. The design allows no test of them."
+        ranking = "The features whose classes lie furthest apart for their spread."
     elif remarks["allowed_for"]:
         ranking = "The features with the largest F, by class."
     else:
         ranking = "The features with the largest one-way F, by class."
-    yield canvas.chart(
-        "lda_markers",
+    return canvas.chart(
         figure,
         ranking,
+        "The design allows no test of them." if remarks["features"] else "",
         on_levels,
-        f"Boxes span the middle half, with the median. {points}" if len(binary) < len(tests) else "",
+        *(["Boxes span the middle half, with the median.", points] if len(binary) < len(tests) else []),
         shares_note(found, any(np.isnan(own).any() for own in binary.values())) if binary else "",
         found.design_in_tests,
         f"These are the best of {len(found.plan.features):,}, so their gaps overstate what new rows will show."
@@ -119,16 +123,16 @@ def box_plots(canvas: Canvas) -> Iterator[Chart]:
     )
 
 
-def volcano(canvas: Canvas) -> Iterator[Chart]:
+def volcano(canvas: Canvas) -> Chart | None:
     """For two classes: each feature's difference against its p-value."""
     found = canvas.found
-    if found.lda.why_absent or len(found.plan.classes) != 2:
-        return
+    if len(found.plan.classes) != 2:
+        return None
     remarks = _remarks(canvas)
     tests, (first, second) = _tests(canvas).dropna(), distinctly_short(found.plan.classes, 24)
     is_flat = found.lda.whitening.flat[tests.index]
     if is_flat.all():  # also where no feature was tested
-        return
+        return None
     tests = tests[~is_flat]
     gaps = np.where(tests["highest"] == found.plan.classes[1], 1, -1) * tests["difference"].to_numpy()
     label = f"Difference of means, {second} − {first}"
@@ -159,8 +163,7 @@ def volcano(canvas: Canvas) -> Iterator[Chart]:
     figure.legend(loc="outside lower center", ncols=1 if are_long else 3)
     named = np.flatnonzero(is_found)[:NAMED]
     Labeller(axes, points).label_points(points[named], distinctly_short(list(tests["feature"].iloc[named]), 24))
-    yield canvas.chart(
-        "lda_volcano",
+    return canvas.chart(
         figure,
         "Each feature's difference between the two classes, against the p-value of its F test.",
         found.design_in_tests,
@@ -169,4 +172,56 @@ def volcano(canvas: Canvas) -> Iterator[Chart]:
         "Features without spread within the classes are left out." if is_flat.any() else "",
         as_analysed(canvas),
         sampled=False,
+    )
+
+
+def zeros_and_ones(found: Findings, column: int) -> Array | None:
+    """A feature's sampled values (n,), with NaN where a gap was filled with a fraction. None if it has other values."""
+    values = found.sample.values[:, column]
+    is_other = (values != 0) & (values != 1)
+    if found.summary.low[column] != 0 or found.summary.high[column] != 1:
+        return None
+    for stage in found.plan.preparation.stages:
+        if isinstance(stage, Imputation):
+            fill = stage.fill[found.plan.inputs.index(found.plan.features[column])]
+            # A half may as well be a real value, as in genotypes of 0, 0.5 and 1.
+            if (fill != 0.5 or found.plan.is_indicator[column]) and (values[is_other] == fill).all():
+                return np.where(is_other, np.nan, values)
+    return None if is_other.any() else values
+
+
+def mirrored_levels(found: Findings, among: set[int]) -> list[int]:
+    """The position of each level that is the opposite of a later one of its column, if both are `among` these."""
+    mirrored = []
+    for levels in found.plan.indicator_sets:
+        for first, second in combinations(sorted(among.intersection(levels)), 2):
+            pair = found.sample.values[:, [first, second]]
+            if np.ptp(pair, axis=0).all() and np.corrcoef(pair.T)[0, 1] < MIRRORED:
+                mirrored.append(first)
+    return mirrored
+
+
+def draw_shares(canvas: Canvas, axes: Axes, values: Array) -> None:
+    """A bar for each class, with Clopper and Pearson's interval, widened as far as a group's rows are alike."""
+    sample = canvas.found.sample
+    for look in canvas.looks[: len(canvas.found.plan.classes)]:
+        own = (sample.codes == look.code) & ~np.isnan(values)
+        if not own.any():
+            continue
+        ones = values[own]
+        redundancy = redundancy_of(ones, numbered(sample.groups[own]) if sample.groups.size else None)
+        low, high = interval(ones.sum() / redundancy, np.asarray(len(ones) / redundancy))
+        axes.bar(look.code, ones.mean(), 0.62, color=look.colour, alpha=0.35)
+        axes.vlines(look.code, low, high, INK, linewidth=0.9)
+        axes.plot(look.code, ones.mean(), marker=look.marker, color=look.colour, ms=5, mec=INK, mew=0.5)
+    axes.set(xlim=(-0.5, len(canvas.found.plan.classes) - 0.5), ylim=(-0.04, 1.04), yticks=[0, 0.5, 1])
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def shares_note(found: Findings, has_gaps: bool) -> str:
+    """What a caption says of the bars."""
+    groups = ", widened where the rows of a group are alike" if found.sample.groups.size else ""
+    return (
+        "For a feature of 0 and 1, bars give the share of a class's rows that have 1, and lines its 95% "
+        f"Clopper-Pearson interval{groups}.{' Rows whose gap was filled with a fraction are left out.' * has_gaps}"
     )

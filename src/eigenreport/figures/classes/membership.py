@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,15 +39,13 @@ class Panel:
         return np.linspace(0, PANEL_WIDTH, len(self.rows) + 1)
 
 
-def membership(canvas: Canvas) -> Iterator[Chart]:
+def membership(canvas: Canvas) -> Chart | None:
     """A panel for each true class, all of one width, so that a rare class can be seen beside a common one."""
     found = canvas.found
-    if found.lda.why_absent:
-        return
     hardest = np.sort(np.argsort(found.accuracy.recall, kind="stable")[:MOST_CLASSES])
     panels = [_panel(code, found.sample.codes, found.held_out.predicted, found.held_out.odds) for code in hardest]
     if not any(panel.rows.size for panel in panels):
-        return
+        return None
     colours = _distinct_colours(canvas, hardest)
     line_count = math.ceil(len(panels) / CLASSES_IN_A_LINE)
     columns = math.ceil(len(panels) / line_count)
@@ -73,8 +71,7 @@ def membership(canvas: Canvas) -> Iterator[Chart]:
         if len(found.plan.classes) > MOST_CLASSES
         else ""
     )
-    yield canvas.chart(
-        "lda_membership",
+    return canvas.chart(
         figure,
         f"How each row is assigned by the fit that never saw it ({found.accuracy.method}).",
         "Each bar is a row, under its true class, and is divided by its posteriors, with the true class's at the "

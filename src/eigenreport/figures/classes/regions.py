@@ -1,7 +1,5 @@
 """The LDA's decision regions in the plotted axes."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from matplotlib.patches import Polygon
 
@@ -42,10 +40,10 @@ def _clipped(polygon: Array, margins: Array) -> Array:
     return np.array(corners).reshape(-1, 2)
 
 
-def decision_regions(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
+def decision_regions(canvas: Canvas, projection: Projection) -> Chart | None:
     """The scores over shaded regions of the most probable class."""
-    if projection.key != "lda" or min(projection.shown) >= canvas.found.lda.classifying_axes:
-        return
+    if min(projection.shown) >= canvas.found.lda.classifying_axes:
+        return None
     lda, shown = canvas.found.lda, len(projection.shown)
     figure = canvas.score_figure(shown)
     axes = figure.add_subplot()
@@ -63,5 +61,5 @@ def decision_regions(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
         if len(polygon):
             axes.add_artist(Polygon(polygon, facecolor=(look.colour, 0.14), edgecolor="#777777", lw=0.5, zorder=0))
     shading = f"Shading shows the most probable class given {projection.plane_name} and the priors."
-    notes = projection.on_training_rows, projection.beside_classifier(), note
-    yield canvas.chart("lda_regions", figure, projection.title, shading, *notes)
+    notes = projection.on_training_rows, *projection.beside_classifier(), note
+    return canvas.chart(figure, projection.title, shading, *notes)

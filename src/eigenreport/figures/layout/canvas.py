@@ -15,11 +15,10 @@ from matplotlib.lines import Line2D
 
 from eigenreport.base.messages import matching_name
 from eigenreport.base.spelling import listing, quoted
-from eigenreport.figures.layout.house_figure import HouseFigure
-from eigenreport.figures.layout.names import distinctly_short, one_line, short
+from eigenreport.figures.layout.fonts import HouseFigure
+from eigenreport.figures.layout.names import distinctly_short, feature_labels, one_line, short
 from eigenreport.figures.layout.palette import MARKERS, Look, Shapes, looks_of
 from eigenreport.figures.marks.arrow_choice import arrow_choice
-from eigenreport.figures.marks.feature_labels import feature_labels
 from eigenreport.findings.findings import Findings
 from eigenreport.reading.cells.labels import natural_order
 
@@ -63,26 +62,17 @@ class Heading:
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure with its file's name and its caption."""
+    """A figure with its caption, whose sentences stay apart so that the parts of a panel can share them."""
 
-    name: str
     figure: Figure
-    description: str
-    heading: Heading
-    verdict: str  # its one sentence, if this is a figure of the LDA
-
-    @property
-    def unsaid(self) -> list[str]:
-        """What the description has not said of the verdict."""
-        lines = [self.verdict, *self.heading.lines]
-        if "the training rows" in self.description:
-            lines = [line.removeprefix(OF_TRAINING_ROWS).strip() for line in lines]
-        return [line for line in dict.fromkeys(lines) if line not in self.description]
+    description: tuple[str, ...]
+    heading: Heading = Heading()
+    verdict: tuple[str, ...] = ()  # the sentences that follow the description
 
     @property
     def caption(self) -> str:
-        """The description, and the rest of the verdict."""
-        return " ".join([self.description, *(line if line.endswith(".") else f"{line}." for line in self.unsaid)])
+        """The caption is the description and then the verdict."""
+        return " ".join([*self.description, *self.verdict])
 
 
 class Canvas:
@@ -93,7 +83,7 @@ class Canvas:
         self.looks = looks_of(found.plan.classes, settings["colours"], bool((found.sample.codes < 0).any()))
         self.feature_labels = feature_labels(found.plan, settings)  # draw these, never `plan.features`
         self.warnings: list[str] = []
-        self._heading = Heading()  # of the figure that is being drawn
+        self._heading, self._verdict = Heading(), tuple[str, ...]()  # of the figure that is being drawn
         self._check_colours(settings["colours"])
         self.arrows, self.titles = arrow_choice(found, settings), settings.get("titles", {})
         self.warnings += self.arrows.warnings
@@ -153,10 +143,10 @@ class Canvas:
     def _legend_is_long(self) -> bool:
         return LEGEND_BESIDE < len(self.looks) <= LEGEND_CLASSES
 
-    def figure(self, wider: float = 1.0, taller: float = 1.0) -> Figure:
+    def figure(self, taller: float = 1.0) -> Figure:
         """An empty figure, in multiples of the configured size."""
         width, height = self.settings["size"]
-        return HouseFigure(figsize=(width * wider, height * taller), layout="constrained")
+        return HouseFigure(figsize=(width, height * taller), layout="constrained")
 
     def panels(self, count: int, columns: int, taller: float) -> tuple[Figure, list[Axes]]:
         """A grid in which each row of panels takes `taller` of the usual height."""
@@ -202,18 +192,25 @@ class Canvas:
             return textwrap.fill(one_line(self.titles["legend"]), 60 if below else 26)
         return "" if below else short(self.found.profile["label"], 22)
 
-    def chart(self, name: str, figure: Figure, *sentences: str, sampled: bool = True) -> Chart:
-        """Join the caption. A figure of `sampled` rows says so if they are not all."""
+    def chart(self, figure: Figure, *sentences: str, sampled: bool = True) -> Chart:
+        """Give a figure its caption, without any empty sentences. One of `sampled` rows says so if they are not all."""
         if sampled and len(self.looks) > LEGEND_CLASSES:
             sentences += ("There are too many classes for a legend.",)
-        description = " ".join(filter(None, [*sentences, self.found.sample.note if sampled else ""]))
-        heading, self._heading = self._heading, Heading()
-        return Chart(name, figure, description, heading, self.verdict_lines[0] if name.startswith("lda_") else "")
+        description = tuple(filter(None, [*sentences, self.found.sample.note if sampled else ""]))
+        chart = Chart(figure, description, self._heading, self._verdict)
+        self._heading, self._verdict = Heading(), ()
+        return chart
 
     @property
     def verdict_lines(self) -> tuple[str, ...]:
-        """Its sentence and its numbers, which hold for all of the LDA's figures."""
+        """These are the verdict and its numbers as a heading gives them. They hold for all of the LDA's figures."""
         return _plain(self.found.verdict.sentence), _plain(self.found.accuracy.figures)
+
+    @property
+    def verdict_sentences(self) -> tuple[str, ...]:
+        """These are the verdict and its numbers as a caption gives them."""
+        verdict, numbers = self.verdict_lines
+        return verdict, f"{numbers}."
 
     def print_verdict(
         self, figure: Figure, of_training_rows: bool = True, result: str = "", is_doubted: bool = False
@@ -225,9 +222,12 @@ class Canvas:
             remark = "With this many features, unseen rows may spread far more than the training rows."
         is_alarming = not verdict.claims_a_difference or (of_training_rows and verdict.warning)
         lines = [*self.verdict_lines, f"{OF_TRAINING_ROWS} {remark}".strip() if of_training_rows else ""]
+        sentences = [*self.verdict_sentences, _plain(remark)]  # the description tells which rows are shown
         if result:  # of the cross-validation, only a doubt matters here
-            lines = [result, "" if verdict.claims_a_difference else verdict.sentence]
+            sentences = [] if verdict.claims_a_difference else [self.verdict_lines[0]]
+            lines = [result, *sentences]
             is_alarming = is_alarming or is_doubted
+        self._verdict = tuple(filter(None, sentences))
         self._head(figure, lines, bool(is_alarming), room_for=[result] if result else [])
 
     def _head(self, figure: Figure, lines: Sequence[str], is_alarming: bool, room_for: Sequence[str]) -> None:

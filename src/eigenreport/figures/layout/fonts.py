@@ -1,15 +1,30 @@
-"""Finding installed fonts for the characters in users' text."""
+"""Finding installed fonts for users' text, and keeping them with a figure."""
 
+import io
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
+import matplotlib
 from fontTools.ttLib import TTFont
 from matplotlib import font_manager
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 
 from eigenreport.base.spelling import quoted, suggestion
 
 FALLBACK = "DejaVu Sans"
+# Matplotlib reads these from its global settings when it saves, or when it adds a tick.
+READ_LATE: tuple[Any, ...] = (
+    "svg.fonttype",
+    "svg.hashsalt",
+    "pdf.fonttype",
+    "ps.fonttype",
+    "font.family",
+    "font.size",
+    "text.parse_math",
+)
 
 
 def font_families(wanted: str, texts: Iterable[str]) -> tuple[list[str], list[str]]:
@@ -67,3 +82,24 @@ def _covered(font: FT2Font, characters: set[str]) -> set[str]:
 def _file_of(family: str) -> str:
     """Given a bare string, Matplotlib would read it as a pattern, in which a hyphen starts the size."""
     return font_manager.findfont(font_manager.FontProperties(family=[family]))
+
+
+class HouseFigure(Figure):
+    """Saves with the fonts and the kind of text under which it was made."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._style = {key: matplotlib.rcParams[key] for key in READ_LATE}
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        """As Matplotlib's."""
+        style = dict(self._style)
+        if isinstance(fname, PdfPages):  # it writes its fonts on closing, and the pages must agree with them
+            del style["pdf.fonttype"]
+        with matplotlib.rc_context(style):
+            super().savefig(fname, **options)
+
+    def _repr_png_(self) -> bytes:
+        """For notebooks, which otherwise show only pyplot's figures."""
+        self.savefig(picture := io.BytesIO(), format="png", dpi=110)
+        return picture.getvalue()

@@ -1,8 +1,6 @@
 """Having any figure drawn as a part of a panel, without its drawing knowing of that."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from matplotlib.artist import Artist
@@ -13,20 +11,15 @@ from matplotlib.text import Text
 
 from eigenreport.figures.layout.canvas import Canvas, Chart, columns_that_fit, settle
 
-Drawing = Callable[[Canvas], Iterator[Chart]]
+Drawing = Callable[[Canvas], Chart | None]  # None if the run has nothing for it to show
 ENTRIES_INSIDE = 4  # of a part's own legend; a longer one would hide the plot
 
 
-@dataclass(frozen=True)
-class Source:
-    """Where one figure comes from."""
-
-    drawing: Drawing
-    earlier: int  # the figures that the drawing gives first
-
-    def chart(self, canvas: Canvas) -> Chart:
-        """As a figure of its own."""
-        return next(islice(self.drawing(canvas), self.earlier, None))
+def settled(drawing: Drawing, canvas: Canvas) -> Chart:
+    """Draw and lay out a figure that the run is known to have."""
+    chart = cast(Chart, drawing(canvas))
+    settle(chart.figure)
+    return chart
 
 
 class Part(SubFigure):
@@ -67,30 +60,18 @@ class Part(SubFigure):
 class PartCanvas(Canvas):
     """Hands a drawing a place in a panel, and keeps its legend and its verdict for the panel to show once."""
 
-    def __init__(self, whole: Canvas, size: tuple[float, float]) -> None:
-        vars(self).update(vars(whole))
-        self.settings = {**whole.settings, "size": size, "verdict": False}
-        self.marks: Sequence[Artist] | None = None  # beside the classes; None if the drawing wants no legend
-        self._place: Callable[[float], Part] | None = None
-
-    def draw(self, source: Source, place: Callable[[float], Part]) -> Chart:
+    def __init__(self, whole: Canvas, size: tuple[float, float], place: Callable[[float], Part]) -> None:
         """`place` gets the height in inches that the drawing asks for, and gives the part to draw in."""
-        charts = source.drawing(self)
-        for _ in range(source.earlier):
-            next(charts)
-        self._place, self.marks = place, None
-        chart = next(charts)
-        settle(chart.figure)
-        return chart
+        vars(self).update(vars(whole))
+        self.settings, self._place = {**whole.settings, "size": size, "verdict": False}, place
+        self.marks: Sequence[Artist] | None = None  # beside the classes; None if the drawing wants no legend
 
     @property
     def _legend_is_long(self) -> bool:
         return False
 
-    def figure(self, wider: float = 1.0, taller: float = 1.0) -> Figure:
-        """The part, once the figures that come before the wanted one have passed."""
-        if self._place is None:
-            return super().figure(wider, taller)
+    def figure(self, taller: float = 1.0) -> Figure:
+        """Return the part in place of a figure."""
         return cast(Figure, self._place(taller * self.settings["size"][1]))
 
     def legend(self, figure: Figure, extra: Sequence[Artist] = (), below: bool = False) -> None:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from eigenreport.base.spelling import quoted, suggestion
-from eigenreport.figures.marks.feature_labels import annotated_labels, feature_labels
+from eigenreport.figures.layout.names import annotated_labels, feature_labels
 from eigenreport.findings.findings import Findings
 
 MOST_ARROWS = 100  # as in the schema

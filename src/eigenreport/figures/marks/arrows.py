@@ -95,10 +95,10 @@ def _correlations(canvas: Canvas, projection: Projection, column: str) -> Array:
         return np.nan_to_num(np.corrcoef(table.T)[0, 1:])
 
 
-def supplementary_note(canvas: Canvas, projection: Projection, scaling: str = "") -> str:
+def supplementary_note(canvas: Canvas, projection: Projection, scaling: str = "") -> list[str]:
     """What a caption says of the metadata columns' arrows. `scaling` ends the sentence on their length."""
     if not (columns := canvas.arrows.columns):
-        return ""
+        return []
     opening = (
         f"The dashed arrow is supplementary: {listing(columns)} is not a feature, and is drawn by its"
         if len(columns) == 1
@@ -109,4 +109,4 @@ def supplementary_note(canvas: Canvas, projection: Projection, scaling: str = ""
         numbers, is_used = _column(canvas, projection, column)
         if (known := np.isfinite(numbers[is_used]).sum()) < is_used.sum():
             sentences.append(f"For {listing([column])}, {known:,} of {is_used.sum():,} rows have a value.")
-    return " ".join(sentences)
+    return sentences

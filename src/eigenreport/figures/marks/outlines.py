@@ -68,7 +68,7 @@ def centroids(scores: Array, codes: Array) -> Array:
     return np.array([scores[codes == code, :2].mean(axis=0) for code in range(codes.max() + 1)]).reshape(-1, 2)
 
 
-def draw_classes(axes: Axes, scores: Array, codes: Array, canvas: Canvas) -> str:
+def draw_classes(axes: Axes, scores: Array, codes: Array, canvas: Canvas) -> list[str]:
     """Centroids and outlines, from `scores` (n, 1 or 2). Returns a caption's note on them."""
     classes = [
         (look, scores[codes == look.code]) for look in canvas.looks if look.code != UNLABELLED and look.code in codes
@@ -94,4 +94,4 @@ def draw_classes(axes: Axes, scores: Array, codes: Array, canvas: Canvas) -> str
         notes.append(f"No ellipse is drawn for {listing(too_wide, joint='or')}, since it would fill the whole frame.")
     if is_any_cut:
         notes.append("The frame follows the points, so a wide ellipse may run out of it.")
-    return " ".join(notes)
+    return notes

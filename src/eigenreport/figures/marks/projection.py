@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenreport.base.messages import Refusal, axis_not_kept
-from eigenreport.base.spelling import percent, plural
+from eigenreport.base.spelling import axis_names, in_a_series, percent, plural
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
 from eigenreport.wording.stages import SCALED
@@ -59,13 +59,13 @@ class Projection:
         """For the caption of a plot of the fitted rows. The PCA never sees the classes, and needs no such note."""
         return "These are the training rows, to which the axes were fitted." if self.key == "lda" else ""
 
-    def beside_classifier(self, drawn: Sequence[int] | None = None) -> str:
+    def beside_classifier(self, drawn: Sequence[int] | None = None) -> list[str]:
         """For a caption: how the axes that classify differ from those `drawn`, by default the ones `shown`."""
         drawn, used = self.shown if drawn is None else drawn, self.classifying_axes
         ignored = [self.names[at] for at in drawn if 0 < used <= at]
         sentences = []
         if ignored:
-            names = f"{', '.join(ignored[:-1])} and {ignored[-1]} are" if ignored[1:] else f"{ignored[0]} is"
+            names = f"{in_a_series(ignored)} {'are' if ignored[1:] else 'is'}"
             sentences.append(f"{names} beyond the classifier's rank, and so without effect on it.")
         if used > len(drawn) - len(ignored):
             axes = "axis" if used == 1 else f"{used} axes"
@@ -73,13 +73,13 @@ class Projection:
                 f"The classifier uses {'the first' if self.is_truncated else 'all'} {axes}, so it can differ from "
                 "what is drawn here."
             )
-        return " ".join(sentences)
+        return sentences
 
 
 def _pca(found: Findings, wanted: Sequence[int]) -> Projection:
     """The kept principal components."""
     pca = found.pca
-    names = [f"PC{at + 1}" for at in range(min(pca.kept, max(AXES_SHOWN, *wanted)))]
+    names = axis_names("PC", min(pca.kept, max(AXES_SHOWN, *wanted)))
     labels = [f"{name} ({share(ratio)})" for name, ratio in zip(names, pca.ratios, strict=False)]
     features = plural(len(found.plan.features), f"{SCALED[found.scaler.method]} feature")
     scores = pca.scores(found.sample.values, len(names))
@@ -93,7 +93,7 @@ def _lda(found: Findings, wanted: Sequence[int]) -> Projection | None:
     lda = found.lda
     if lda.why_absent:
         return None
-    names = [f"LD{at + 1}" for at in range(min(lda.kept, max(AXES_SHOWN, *wanted)))]
+    names = axis_names("LD", min(lda.kept, max(AXES_SHOWN, *wanted)))
     sizes = [
         f"canonical r = {correlation:.3g}" if np.isnan(ratio) else share(ratio)
         for ratio, correlation in zip(lda.ratios, lda.canonical_correlations, strict=True)

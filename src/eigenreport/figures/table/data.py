@@ -1,12 +1,11 @@
-"""The table before either method: distributions, the first two features, and the effect of scaling."""
-
-from collections.abc import Iterator
+"""The table before either method: its distributions, and the effects of the transforms and of scaling."""
 
 import numpy as np
 from matplotlib.patches import StepPatch
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
-from eigenreport.figures.layout.canvas import Canvas, Chart
+from eigenreport.dataset.plan import SPREAD_PERCENTILES
+from eigenreport.figures.layout.canvas import INK, Canvas, Chart
 from eigenreport.figures.layout.names import distinctly_short, wrapped
 from eigenreport.figures.marks.points import draw_points
 from eigenreport.figures.marks.projection import share
@@ -15,6 +14,7 @@ from eigenreport.pipeline.stages.smoothing import SavitzkyGolay
 PER_PAGE, PAGES = 16, 4
 OVERLAID_CLASSES = 6
 LABEL_LETTERS = 26
+ROWS_SHOWN = 120
 
 
 def derivative(canvas: Canvas) -> str:
@@ -23,10 +23,10 @@ def derivative(canvas: Canvas) -> str:
     return {0: "", 1: "first derivative", 2: "second derivative"}.get(order, f"derivative of order {order}")
 
 
-def as_analysed(canvas: Canvas) -> str:
-    """A caption's note on the transforms, if there are any."""
+def as_analysed(canvas: Canvas, subject: str = "Values") -> str:
+    """Return a caption's note on the transforms, if there are any."""
     changes = ", then ".join(canvas.found.profile["transforms"])
-    return f"Values are after {changes}." if changes else ""
+    return f"{subject} are after {changes}." if changes else ""
 
 
 def value_label(canvas: Canvas) -> str:
@@ -38,7 +38,7 @@ def value_label(canvas: Canvas) -> str:
     return f"Value after {changes}" if len(changes) <= LABEL_LETTERS else "Transformed value"
 
 
-def histograms(canvas: Canvas) -> Iterator[Chart]:
+def histograms(canvas: Canvas, page: int = 1) -> Chart | None:
     """Each feature's distribution by class."""
     found = canvas.found
     features, values, codes = canvas.feature_labels, found.sample.values, found.sample.codes
@@ -50,39 +50,40 @@ def histograms(canvas: Canvas) -> Iterator[Chart]:
         shown = np.argsort(-merit, kind="stable")[:PER_PAGE]
         choice = f"Of {len(features):,} features, these {'differ most between classes' if by_class else 'vary most'}."
     stacked = len(canvas.looks) > OVERLAID_CLASSES
-    for page, start in enumerate(range(0, len(shown), PER_PAGE), 1):
-        columns = shown[start : start + PER_PAGE]
-        across = 2 if len(shown) <= 4 else 3 if len(shown) <= 9 else 4
-        figure, panels = canvas.panels(len(columns), across, taller=0.5 if across == 2 else 0.36)
-        titles = wrapped([features[column] for column in columns], 72 // across)
-        for axes, column, title in zip(panels, columns, titles, strict=True):
-            edges = _bin_edges(values[:, column])
-            counts = np.array([np.histogram(values[codes == look.code, column], edges)[0] for look in canvas.looks])
-            tops = counts.cumsum(axis=0) if stacked else counts
-            for look, top in reversed(list(zip(canvas.looks, tops, strict=True))):
-                fill = (look.colour, 1.0 if stacked else 0.3)
-                axes.add_artist(
-                    StepPatch(top, edges, facecolor=fill, edgecolor=look.colour, linewidth=0 if stacked else 0.9)
-                )
-            axes.set(xlim=edges[[0, -1]] + np.array([-0.5, 0.5]) * np.diff(edges[:2]), ylim=(0, 1.05 * tops.max()))
-            # Without `y`, Matplotlib measures every tick label to place each title.
-            axes.set_title(title, y=1, fontsize="medium" if across == 2 else "small")
-            axes.xaxis.set_major_locator(_ticks(edges, 10 // across + 1))
-            if (found.summary.low[column], found.summary.high[column]) == (0, 1):
-                axes.xaxis.set_major_locator(FixedLocator([0, 1]))
-            axes.ticklabel_format(axis="x", scilimits=(-2, 4))
-            axes.yaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2, 5, 10]))
-            if not found.sample.is_whole:  # a sample's counts would be taken for the table's
-                axes.yaxis.set_visible(False)
-                axes.spines["left"].set_visible(False)
-        figure.supylabel("Rows", fontsize="medium")
-        canvas.legend(figure, below=True)
-        how = " by class, stacked" if stacked else " by class" if found.plan.classes else ""
-        name = "histograms" if page == 1 else f"histograms_{page}"
-        if len(shown) > PER_PAGE:
-            first, last = start + 1, start + len(columns)
-            choice = f"Features {first} to {last} of {len(shown)}." if last > first else f"The last of {last} features."
-        yield canvas.chart(name, figure, f"Distribution of each feature{how}.", choice, as_analysed(canvas))
+    start = (page - 1) * PER_PAGE
+    columns = shown[start : start + PER_PAGE]
+    if not columns.size:
+        return None
+    across = 2 if len(shown) <= 4 else 3 if len(shown) <= 9 else 4
+    figure, panels = canvas.panels(len(columns), across, taller=0.5 if across == 2 else 0.36)
+    titles = wrapped([features[column] for column in columns], 72 // across)
+    for axes, column, title in zip(panels, columns, titles, strict=True):
+        edges = _bin_edges(values[:, column])
+        counts = np.array([np.histogram(values[codes == look.code, column], edges)[0] for look in canvas.looks])
+        tops = counts.cumsum(axis=0) if stacked else counts
+        for look, top in reversed(list(zip(canvas.looks, tops, strict=True))):
+            fill = (look.colour, 1.0 if stacked else 0.3)
+            axes.add_artist(
+                StepPatch(top, edges, facecolor=fill, edgecolor=look.colour, linewidth=0 if stacked else 0.9)
+            )
+        axes.set(xlim=edges[[0, -1]] + np.array([-0.5, 0.5]) * np.diff(edges[:2]), ylim=(0, 1.05 * tops.max()))
+        # Without `y`, Matplotlib measures every tick label to place each title.
+        axes.set_title(title, y=1, fontsize="medium" if across == 2 else "small")
+        axes.xaxis.set_major_locator(_ticks(edges, 10 // across + 1))
+        if (found.summary.low[column], found.summary.high[column]) == (0, 1):
+            axes.xaxis.set_major_locator(FixedLocator([0, 1]))
+        axes.ticklabel_format(axis="x", scilimits=(-2, 4))
+        axes.yaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2, 5, 10]))
+        if not found.sample.is_whole:  # a sample's counts would be taken for the table's
+            axes.yaxis.set_visible(False)
+            axes.spines["left"].set_visible(False)
+    figure.supylabel("Rows", fontsize="medium")
+    canvas.legend(figure, below=True)
+    how = " by class, stacked" if stacked else " by class" if found.plan.classes else ""
+    if len(shown) > PER_PAGE:
+        first, last = start + 1, start + len(columns)
+        choice = f"Features {first} to {last} of {len(shown)}." if last > first else f"The last of {last} features."
+    return canvas.chart(figure, f"Distribution of each feature{how}.", choice, as_analysed(canvas))
 
 
 def _ticks(edges: np.ndarray, bins: int) -> MaxNLocator:
@@ -100,17 +101,17 @@ def _bin_edges(column: np.ndarray) -> np.ndarray:
     return levels[0] - step / 2 + width * np.arange(np.ceil((levels[-1] - levels[0] + 0.75 * step) / width) + 1)
 
 
-def first_features(canvas: Canvas) -> Iterator[Chart]:
+def first_features(canvas: Canvas) -> Chart:
     """The rows in the plane of the first two features."""
     sample, figure = canvas.found.sample, canvas.score_figure(len(canvas.found.plan.features))
     names = distinctly_short(canvas.feature_labels[:2], 50)
     draw_points(figure.add_subplot(), sample.values[:, :2], sample.codes, canvas.looks, names)
     canvas.legend(figure)
     title = f"The rows in their first {'two features' if len(names) > 1 else 'feature'}, before any scaling."
-    yield canvas.chart("first_features", figure, title, as_analysed(canvas))
+    return canvas.chart(figure, title, as_analysed(canvas))
 
 
-def scalings(canvas: Canvas) -> Iterator[Chart]:
+def scalings(canvas: Canvas) -> Chart:
     """The PCA under each scaling."""
     comparison = canvas.found.comparison
     figure, panels = canvas.panels(len(comparison.scalings), 3, taller=0.53)
@@ -128,11 +129,42 @@ def scalings(canvas: Canvas) -> Iterator[Chart]:
         )
         axes.set_title(name if np.isnan(silhouette) else f"{name}: silhouette {silhouette:.2f}", fontsize="small")
     canvas.legend(figure, below=True)
-    yield canvas.chart(
-        "scalings",
+    return canvas.chart(
         figure,
         "The leading principal components under four column scalings, and with rows scaled to unit length (l2).",
         "The silhouette, from −1 to 1, measures how well the classes cluster in each plane."
         if np.isfinite(comparison.silhouettes).any()
         else "",
+    )
+
+
+def before_and_after(canvas: Canvas) -> Chart | None:
+    """Each row's distribution of values, raw and as analysed."""
+    sample = canvas.found.sample
+    if not sample.raw_spread.size:
+        return None
+    order = np.argsort(sample.codes % len(canvas.looks), kind="stable")
+    shown = order[np.linspace(0, len(order) - 1, min(len(order), ROWS_SHOWN)).round().astype(int)]
+    colours = [canvas.looks[code].colour for code in sample.codes[shown]]
+    spreads = sample.raw_spread[shown], np.percentile(sample.values[shown], SPREAD_PERCENTILES, axis=1).T
+    figure, panels = canvas.panels(2, 1, taller=0.5)
+    at, width = np.arange(1, len(shown) + 1), float(np.clip(250 / len(shown), 1.5, 14))
+    for axes, spread, title in zip(panels, spreads, ("As read", "As analysed"), strict=True):
+        low, lower, middle, upper, high = spread.T
+        axes.vlines(at, low, high, colours, linewidth=0.6)
+        axes.vlines(at, lower, upper, colours, linewidth=width)
+        axes.plot(at, middle, "_", color=INK, markersize=width, markeredgewidth=1)
+        axes.set(title=title, ylabel="Value", xticks=[], xlim=(0, len(shown) + 1))
+        if np.nanmin(low) > 0 and np.nanmax(high) > 100 * np.nanmin(low):
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.set_ylabel("Value (log scale)")
+    panels[1].set_xlabel("Rows, by class" if canvas.found.plan.classes else "Rows")
+    canvas.legend(figure, below=True)
+    return canvas.chart(
+        figure,
+        "The values in each row before and after the transforms.",
+        "Bars span the middle half of a row's values, lines the middle 90%, and dashes mark the median.",
+        as_analysed(canvas, "The lower values"),
+        f"Of {len(order):,} rows, {len(shown)} evenly spaced ones are shown." if len(shown) < len(order) else "",
     )

@@ -1,8 +1,9 @@
 """Features that form an ordered axis, such as wavenumbers or ppm, are drawn as curves over it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -12,10 +13,14 @@ from eigenreport.figures.axes.variance import KEPT
 from eigenreport.figures.layout.canvas import FAINT, INK, LEGEND_CLASSES, Canvas, Chart
 from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import distinctly_short, one_line
-from eigenreport.figures.layout.peaks import bands, extremes
 from eigenreport.figures.table.data import as_analysed, derivative, value_label
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
+
+MOST_PEAKS = 8
+LEAST_PROMINENCE = 0.05  # as a share of the curve's range
+LEAST_EXTREME = 0.25  # as a share of the curve's largest value in size
+LEAST_DISTANCE = 0.03  # as a share of the axis
 
 
 def ordered_axis(found: Findings) -> Array | None:
@@ -102,10 +107,10 @@ def note_on_weights(canvas: Canvas) -> str:
     return f"Labels mark the main peaks and troughs.{flanks}"
 
 
-def as_measured(canvas: Canvas) -> Iterator[Chart]:
+def as_measured(canvas: Canvas) -> Chart | None:
     """Single rows and class means before the transforms."""
     if (axis := _measured_axis(canvas.found)) is None:
-        return
+        return None
     measured = canvas.found.sample.measured
     figure, (axes,) = canvas.panels(1, 1, taller=0.8)
     lines = _draw_rows(canvas, axes, axis, measured)
@@ -113,8 +118,7 @@ def as_measured(canvas: Canvas) -> Iterator[Chart]:
     _frame(canvas, [axes], axis)
     canvas.legend(figure, below=True)
     is_averaged = any(step["step"] == "rows.average" for step in canvas.found.profile["steps"])
-    yield canvas.chart(
-        "spectra_measured",
+    return canvas.chart(
         figure,
         "The rows as curves, before the transforms.",
         "Repeats are already averaged." if is_averaged else "",
@@ -123,10 +127,10 @@ def as_measured(canvas: Canvas) -> Iterator[Chart]:
     )
 
 
-def by_class(canvas: Canvas) -> Iterator[Chart]:
+def by_class(canvas: Canvas) -> Chart | None:
     """Single rows and class means as analysed and, below, how those means differ from the overall one."""
     if (axis := ordered_axis(canvas.found)) is None:
-        return
+        return None
     sample, classes, order = canvas.found.sample, len(canvas.found.plan.classes), derivative(canvas)
     collector = CurveCollector(sample.codes, classes, len(axis))
     collector.add(sample.values)
@@ -146,8 +150,7 @@ def by_class(canvas: Canvas) -> Iterator[Chart]:
         labels = "Labels mark the main peaks and troughs of the mean derivative, not those of the spectra."
     else:
         labels = _label_bands(canvas, panels[0], axis, analysed)
-    yield canvas.chart(
-        "spectra",
+    return canvas.chart(
         figure,
         f"The {order} of each row as a curve." if order else "The rows as curves.",
         lines,
@@ -176,3 +179,43 @@ def _label_bands(canvas: Canvas, axes: Axes, axis: Array, own: Curves) -> str:
     outermost = (np.fmax if upwards else np.fmin).reduce(own.class_means)
     _label_peaks(canvas, axes, axis, outermost, peaks, np.full(len(peaks), upwards))
     return f"The main {'peaks' if upwards else 'troughs'} of the overall mean are labelled." if peaks.size else ""
+
+
+def bands(axis: Array, spectrum: Array) -> tuple[Array, bool]:
+    """Where the most prominent bands are, and whether they point up. In transmittance, they hang from the baseline."""
+    low, baseline, high = np.nanpercentile(spectrum, [0, 50, 100])
+    upwards = bool(2 * (high - baseline) >= baseline - low)
+    peaks, prominences = _peaks(axis, spectrum if upwards else -spectrum)
+    return _spaced(axis, peaks[np.argsort(-prominences, kind="stable")]), upwards
+
+
+def extremes(axis: Array, curve: Array) -> Array:
+    """Where the highest peaks above zero and the deepest troughs below it are."""
+    peaks, troughs = _peaks(axis, curve)[0], _peaks(axis, -curve)[0]
+    least = LEAST_EXTREME * np.abs(curve).max()
+    peaks, troughs = peaks[curve[peaks] > least], troughs[curve[troughs] < -least]
+    both = np.concatenate([_spaced(axis, own[np.argsort(-np.abs(curve[own]))]) for own in (peaks, troughs)])
+    return both[np.argsort(-np.abs(curve[both]), kind="stable")][:MOST_PEAKS]
+
+
+def _peaks(axis: Array, curve: Array) -> tuple[Array, Array]:
+    """With their prominences. The edge of a region that was cut out is no peak."""
+    steps = np.abs(np.diff(axis))
+    least = LEAST_PROMINENCE * (np.nanmax(curve) - np.nanmin(curve))
+    peaks, prominences = [], []
+    for region in np.split(np.arange(len(axis)), np.flatnonzero(steps > GAP * np.median(steps)) + 1):
+        known = region[np.isfinite(curve[region])]
+        found, properties = scipy.signal.find_peaks(curve[known], prominence=least)
+        peaks.append(known[found])
+        prominences.append(properties["prominences"])
+    return np.concatenate(peaks), np.concatenate(prominences)
+
+
+def _spaced(axis: Array, best_first: Array) -> Array:
+    """The first few, without those that crowd a better one."""
+    chosen: list[int] = []
+    left, least = best_first, LEAST_DISTANCE * np.ptp(axis)
+    while left.size and len(chosen) < MOST_PEAKS:
+        chosen.append(left[0])
+        left = left[np.abs(axis[left] - axis[left[0]]) > least]
+    return np.array(chosen, int)
