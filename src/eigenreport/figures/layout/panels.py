@@ -186,7 +186,7 @@ def joint_description(charts: Sequence[Chart]) -> tuple[str, ...]:
 
 
 def joint_verdict(charts: Sequence[Chart], canvas: Canvas) -> tuple[str, ...]:
-    """Put the caption's verdict under the letters of the parts that it is about, and then any remarks on single parts."""
+    """Put the verdict under the letters of the parts that it is about, and then any remarks on single parts."""
     letters = _letters_of(chart.verdict for chart in charts)
     general = [sentence for sentence in letters if sentence in canvas.verdict_sentences]
     letters |= dict.fromkeys(general, "".join(sorted({letter for own in general for letter in letters[own]})))
