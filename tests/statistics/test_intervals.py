@@ -152,3 +152,12 @@ def test_a_validated_table_covers_its_true_share(settings, tmp_path):
     pca = fit_pca(dataset.summary, fit_scaler(dataset.summary, "none"), 2)
     low, high = bootstrap(Analysis.of(dataset, checked_settings(settings)), pca, 100, 0).ratios[0]
     assert 0.7 < low < 0.8 < high < 0.9
+
+
+@pytest.mark.parametrize(("degrees", "reaches_the_tie"), [(10, False), (16, True)])
+def test_the_share_of_an_axis_barely_apart_from_the_next_reaches_down_to_their_tie(degrees, reaches_the_tie):
+    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    shares, axes = np.linspace(0.55, 0.65, 100), np.tile([[cosine, -sine], [sine, cosine]], (100, 1, 1))
+    ratios = np.column_stack([shares, 1 - shares])
+    low = intervals_from(np.array([0.6]), np.eye(2)[:, :1], ratios, axes, np.array([50])).ratios[0, 0]
+    assert low == pytest.approx(0.5 if reaches_the_tie else 0.55, abs=0.005)
