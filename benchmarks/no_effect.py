@@ -13,8 +13,7 @@ from designs import DESIGNS, Study
 from threadpoolctl import threadpool_limits
 
 from eigenreport.config.checking import checked_settings
-from eigenreport.dataset.dataset import Dataset
-from eigenreport.dataset.rows.designs import design_of
+from eigenreport.dataset.dataset import Dataset, design_of
 from eigenreport.dataset.validation import validate
 from eigenreport.models.model import Model, Reading
 from eigenreport.models.predictions import write_predictions

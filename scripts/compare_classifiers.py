@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from eigenreport.base.messages import note
-from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.dataset import Dataset, design_of
 from eigenreport.dataset.plan import Sample
-from eigenreport.dataset.rows.designs import design_of
 from eigenreport.job.files import open_dataset, open_lda, open_subset, write_records
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script

@@ -10,9 +10,9 @@ import numpy as np
 
 from eigenreport.base.messages import warn
 from eigenreport.config.file_systems import scratch_folder
-from eigenreport.dataset.rows.designs import design_of
+from eigenreport.dataset.dataset import design_of
 from eigenreport.dataset.rows.ids import numbering
-from eigenreport.dataset.rows.subsets import stored
+from eigenreport.dataset.rows.partition import stored
 from eigenreport.dataset.table import Table
 from eigenreport.design.design import Design
 from eigenreport.job.files import numbering_of_own_rows, open_dataset, open_subset

@@ -9,10 +9,15 @@ from typing import Any
 import numpy as np
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, plural
-from eigenreport.config.settings import removed_columns
-from eigenreport.dataset.account import Account
-from eigenreport.dataset.account_entries import account_for_left_out, account_for_reading, account_for_stages
+from eigenreport.base.spelling import listing, plural, quoted
+from eigenreport.config.settings import removed_columns, with_removed_renamed
+from eigenreport.dataset.account import (
+    Account,
+    account_for_left_out,
+    account_for_reading,
+    account_for_stages,
+    file_steps,
+)
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.features.annotations import annotations_of
 from eigenreport.dataset.features.categorical import (
@@ -22,7 +27,6 @@ from eigenreport.dataset.features.categorical import (
     with_fitted_levels,
     with_indicators,
 )
-from eigenreport.dataset.features.file_columns import file_steps
 from eigenreport.dataset.features.filtering import filtered
 from eigenreport.dataset.features.selection import left_out_warnings, measurements, without_variation
 from eigenreport.dataset.part_summary import PartSummary, merge_parts, refuse_too_large, summarise_table
@@ -30,14 +34,13 @@ from eigenreport.dataset.plan import Plan, Sample
 from eigenreport.dataset.rows import gaps
 from eigenreport.dataset.rows.faults import refuse_faults
 from eigenreport.dataset.rows.ids import sample_sheet_warnings
-from eigenreport.dataset.rows.partition import FITTED, KeptRows, class_names, partition
-from eigenreport.dataset.rows.subsets import NewStore
+from eigenreport.dataset.rows.partition import FITTED, KeptRows, NewStore, class_names, partition
 from eigenreport.dataset.sampling import draw_sample
 from eigenreport.dataset.table import Table
-from eigenreport.dataset.transform_checks import refuse_idle_transforms, refuse_unremovable, with_removed_named
 from eigenreport.methods.blocks import UNLABELLED
 from eigenreport.methods.summary import Summary
-from eigenreport.pipeline.preparation import IMPUTATIONS, Preparation, learn, steps_of
+from eigenreport.pipeline.preparation import IMPUTATIONS, STAGES, Preparation, learn, steps_of
+from eigenreport.pipeline.stages.removal import level_name
 from eigenreport.reading.cells import labels
 from eigenreport.reading.part import InMemory, Part, Store
 
@@ -227,3 +230,40 @@ def _without_empty_classes(table: Table, summary: Summary) -> tuple[Table, Summa
     present = np.append(summary.class_counts > 0, True)
     kept = {name: getattr(summary, name)[present] for name in ("counts", "anchors", "shifts")}
     return replace(table, classes=list(compress(table.classes, present))), replace(summary, **kept)
+
+
+def with_removed_named(settings: Mapping[str, Any], parts: Sequence[Part]) -> Mapping[str, Any]:
+    """With a name for each position under `remove`, since a new table may have its columns elsewhere."""
+    for column in removed_columns(settings):
+        names = dict.fromkeys(part.names_by_position.get(column, column) for part in parts)
+        if len(names) > 1:
+            raise Refusal(
+                f"In `transform`, `remove` asks for column {column}, but the files have {listing(names)} there. "
+                "Give the column's name."
+            )
+    return with_removed_renamed(settings, parts[0].names_by_position)
+
+
+def refuse_unremovable(table: Table) -> None:
+    """Refuse a `remove` of the label, or of a column that is more like the rows' ids."""
+    first = table.parts[0]
+    for column in table.design:
+        if "label" in first.keys and first.named.get(column, column) == first.keys["label"]:
+            raise Refusal(
+                f"In `transform`, `remove` names the label {quoted(column)}, which would remove all that is sought."
+            )
+        sizes = Counter(level_name(cell) for block in table.all_blocks() for cell in block.column(column).to_pylist())
+        if 2 * len(alone := [level for level, size in sizes.items() if size == 1]) > table.size:
+            raise Refusal(
+                f"In `transform`, `remove` names {quoted(column)}, in which most rows have a value of their "
+                f"own, such as {listing(alone[:3])}. It takes each value as a batch, and so would leave nothing."
+            )
+
+
+def refuse_idle_transforms(table: Table, settings: Mapping[str, Any]) -> None:
+    """Refuse transforms of measurements where the table has none."""
+    idle = [step.name for step in steps_of(settings) if STAGES[step.name].spares_indicators]
+    if idle and table.is_indicator.all():
+        raise Refusal(
+            f"All features are categorical, and {listing(idle)} would leave them alone. Take it out of `transform`."
+        )

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import softmax
 
-from eigenreport.base.spelling import axis_names
+from eigenreport.base.spelling import axis_names, listing, quoted
 from eigenreport.dataset.features.categorical import has_other_level
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda, log_evidence
@@ -177,3 +178,30 @@ class Model:
             if self.typicality.limits.size:
                 atypical[usable] = self.typicality.atypical(distances)
         return Answers(usable, predicted, atypical, numbers, evidence)
+
+
+class NewLevels:
+    """Counts them, block by block."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.rows, self.first = model, 0, ""
+        self.columns: dict[str, None] = {}
+
+    def add(self, raw: Rows, place: Callable[[int], str]) -> Array:
+        """Returns which rows (n,) have one. `place` says where the row at a position stands."""
+        is_new = self.model.has_new_level(raw)
+        has_any = np.asarray(is_new.any(axis=1))
+        if has_any.any():
+            self.rows += int(has_any.sum())
+            self.first = self.first or place(int(has_any.argmax()))
+            self.columns |= dict.fromkeys(compress(self.model.reading.levels, np.asarray(is_new.any(axis=0))))
+        return has_any
+
+    def warning(self, of_rows: int) -> str:
+        """For a table that has some."""
+        column = next(iter(self.columns))
+        return (
+            f"{self.rows:,} of {of_rows:,} rows get no prediction, first {self.first}: they have a level of "
+            f"{listing(self.columns)} that no fitted row had. Of {quoted(column)}, the model knows "
+            f"{listing(self.model.reading.levels[column])}."
+        )

@@ -6,6 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural, suggestion
@@ -13,7 +16,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.config.file_systems import scratch_folder
 from eigenreport.config.planning import source_files
 from eigenreport.dataset.features.categorical import expanded
-from eigenreport.dataset.table import Table
+from eigenreport.dataset.table import Block, Table
 from eigenreport.models.model import Model
 from eigenreport.models.positions import removed_column, training_name
 from eigenreport.reading.cells.numbers import NumberFormat
@@ -28,6 +31,7 @@ from eigenreport.reading.patterns import Template
 from eigenreport.reading.reader import convert, naming
 from eigenreport.reading.roles import Roles
 from eigenreport.reading.sheets.sample_sheet import SampleSheet
+from eigenreport.results.outputs import COMPUTED_HEADING, PREDICTIONS, TRUE_CLASS
 
 # Where a new table's labels are among its named columns. They are metadata, since they may be anything at all.
 LABEL = "(label)"
@@ -182,3 +186,57 @@ def roles_for(
 
 def _is_first_read(columns: Columns, model: Model, features: Sequence[int]) -> bool:
     return 0 in features or 0 in map(columns.find, model.reading.levels)
+
+
+def has_true_classes(table: Table) -> bool:
+    """Whether a new file has the label's column, or any of the dataset's own rows has a label."""
+    return any(LABEL in part.named or any(part.labels) for part in table.parts)
+
+
+def true_classes(block: Block, model: Model) -> pa.Array:
+    """Each row's class, named as the model would name it; empty where it has none."""
+    if LABEL not in block.part.named:
+        return block.labels
+    markers, names = NumberFormat.of(model.reading.read).missing_values, model.reading.classes
+    as_typed = block.column(LABEL).dictionary_encode()
+    classes = [
+        "" if label in markers and label not in model.classes else names.get(label, label)
+        for label in as_typed.dictionary.to_pylist()
+    ]
+    return pa.array(classes, pa.string()).take(as_typed.indices)
+
+
+def describing_columns(table: Table) -> list[str]:
+    """The table's metadata, without the columns that give its labels and its ids."""
+    names = (
+        name
+        for part in table.parts
+        for name in part.metadata
+        if name not in (part.named.get(LABEL), part.keys.get("id"))
+    )
+    return list(dict.fromkeys(names))
+
+
+def text_columns(table: Table, model: Model) -> list[str]:
+    """Those of the `describing_columns` in which some cell is neither a number nor a gap."""
+    names, numbers = describing_columns(table), NumberFormat(model.reading.read["decimal"], [])
+    is_text = np.zeros(len(names), bool)
+    for block in table.all_blocks():
+        if is_text.all():
+            break
+        undecided = np.flatnonzero(~is_text)
+        _, strays, _ = numbers.parse([block.metadata(names[at]) for at in undecided], len(block.codes))
+        is_text[undecided] = strays.any(axis=1)
+    return [names[at] for at in np.flatnonzero(is_text)]
+
+
+def headings_for(columns: Sequence[str]) -> list[str]:
+    """A user's column that is named like one of ours gets a prefix, so that no heading occurs twice."""
+    headings = []
+    for name in columns:
+        heading = name
+        if name in (*PREDICTIONS.columns, TRUE_CLASS) or COMPUTED_HEADING.fullmatch(name):
+            while heading in columns or heading in headings:
+                heading = f"column {heading}"
+        headings.append(heading)
+    return headings

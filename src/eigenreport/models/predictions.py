@@ -13,9 +13,8 @@ from eigenreport.base import limits
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
-from eigenreport.models.carried import has_true_classes, headings_for, text_columns, true_classes
-from eigenreport.models.model import Model
-from eigenreport.models.new_levels import NewLevels
+from eigenreport.models.model import Model, NewLevels
+from eigenreport.models.new_table import has_true_classes, headings_for, text_columns, true_classes
 from eigenreport.results.outputs import PREDICTIONS, TRUE_CLASS
 from eigenreport.results.tsv import write_header, write_rows
 from eigenreport.validation.accuracy import Accuracy, areas_under_roc, log_odds, redundancy_of

@@ -14,8 +14,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.dataset.features.selection import positions
 from eigenreport.methods.blocks import Array
 from eigenreport.models.file_format import save_model
-from eigenreport.models.model import Model
-from eigenreport.models.new_levels import NewLevels
+from eigenreport.models.model import Model, NewLevels
 from eigenreport.models.new_table import converted, feature_columns, roles_for, table_for
 from eigenreport.pipeline.rows import Held, Rows, joined
 from eigenreport.reading.columns import Columns

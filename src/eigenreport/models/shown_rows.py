@@ -10,7 +10,7 @@ from eigenreport.base import limits
 from eigenreport.dataset.sampling import metadata_at, stratified_sample
 from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
-from eigenreport.models.carried import describing_columns
+from eigenreport.models.new_table import describing_columns
 from eigenreport.models.predictions import Predicted
 from eigenreport.results.outputs import AXES, TRUE_CLASS
 from eigenreport.results.tsv import columns_at

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from eigenreport.base.spelling import percent, plural
-from eigenreport.dataset.features.file_columns import METADATA
+from eigenreport.dataset.account import METADATA
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.preparation import STAGES

@@ -13,7 +13,7 @@ from eigenreport.base.spelling import listing, plural
 from eigenreport.dataset.account import Account
 from eigenreport.dataset.features.selection import positions
 from eigenreport.dataset.part_summary import refuse_too_large
-from eigenreport.dataset.rows.subsets import NewStore
+from eigenreport.dataset.rows.partition import NewStore
 from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.census import Census

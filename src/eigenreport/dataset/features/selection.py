@@ -7,17 +7,11 @@ from functools import reduce
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
+from eigenreport.dataset.features.row_counters import is_surely_row_counter
 from eigenreport.reading.cells.census import Census
 from eigenreport.reading.layouts.sample_file import ID_NAME
 from eigenreport.reading.part import Part
 
-# Whole numbers under one of these names identify something; under a COUNTER's, only if they rise.
-IDENTIFIER = re.compile(
-    r"(?i:(^|[ _.-])id|^unnamed: \d+|^(index|idx|no\.|#)"
-    r"|^(subject|subj|patient|participant|animal|specimen|sample|serial)[ _.-]?(id|no\.?|nr|num|number|#)?)$"
-    r"|[a-z]I[dD]$"
-)
-COUNTER = re.compile(r"(row|no|nr|num|number|obs|case|s\.? ?no)\.?", re.IGNORECASE)
 DATE = re.compile(r"(^|[ _.-])(date|datetime|timestamp)($|[ _.-])", re.IGNORECASE)
 REASONS = {
     "empty": "Left out, as empty: {}.",
@@ -84,7 +78,7 @@ def measurements(parts: Sequence[Part]) -> tuple[list[str], dict[str, str]]:
     features, left_out = [], {}
     for at, name in enumerate(names):
         may_be_other = not parts[0].chosen and name not in parts[0].levels and census.low[at] < census.high[at]
-        if may_be_other and census.whole[at] and _counts_rows(name, census, at, longest):
+        if may_be_other and census.whole[at] and is_surely_row_counter(name, census, at, longest):
             left_out[name] = "row counter"
         elif may_be_other and DATE.search(name) and census.low[at] > 10_000:  # as Excel or Unix count time
             left_out[name] = "date"
@@ -116,16 +110,6 @@ def without_variation(
                 "`read.missing_values` if it marks a gap."
             )
     return found
-
-
-def _counts_rows(name: str, census: Census, at: int, longest_file: int) -> bool:
-    if IDENTIFIER.search(name):
-        return True
-    if not census.rising[at] or longest_file < 5:
-        return False
-    # Across several files a counter either goes on or starts again.
-    in_steps_of_one = census.high[at] - census.low[at] + 1 in (census.numbers[at], longest_file)
-    return bool(COUNTER.fullmatch(name) or (in_steps_of_one and (census.low[at] in (0, 1) or longest_file >= 10)))
 
 
 def left_out_warnings(left_out: dict[str, str]) -> list[str]:

@@ -1,7 +1,9 @@
 """`rows` and `classes`: which rows are fitted, projected, tested or left out, and what their classes are called."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -11,13 +13,17 @@ from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, nearest, plural, quoted
 from eigenreport.config.settings import SET_ASIDE
 from eigenreport.dataset.account import Account
+from eigenreport.dataset.features.annotations import annotations_of
 from eigenreport.dataset.rows.averaging import averaged
 from eigenreport.dataset.rows.conditions import Conditions
-from eigenreport.dataset.rows.subsets import NewStore, stored
 from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
+from eigenreport.reading.cells.census import Census
 from eigenreport.reading.cells.grid import tidy
+from eigenreport.reading.part import Part, Store, batch_of
 
+# Gives a place for rows under a name.
+NewStore = Callable[[str], Store]
 FITTED = "fitted"
 # In the order in which they apply, with what Methods says of their rows.
 SENTENCES = {
@@ -147,3 +153,35 @@ def _dropped(whole: Table, conditions: Mapping[str, Conditions]) -> Iterator[pa.
         yield pa.record_batch(
             [block.ids, *(pa.array(own, pa.string()) for own in texts)], ["id", "place", "missing", "reason"]
         )
+
+
+def stored(blocks: Iterable[Block], like: Table, name: str, new_store: NewStore) -> Table:
+    """A table of these blocks of `like`. They keep their ids and places, and get a census of their own."""
+    parts: list[Part] = []
+    stores: list[Store] = []
+    for _, own in groupby((block for block in blocks if len(block.codes)), key=lambda block: id(block.part)):
+        stores.append(new_store(f"{name}_{len(stores):05}"))
+        parts.append(_write(own, stores[-1]))
+    return replace(like, parts=parts, stores=stores)
+
+
+def _write(blocks: Iterable[Block], store: Store) -> Part:
+    labels: Counter[str] = Counter()
+    written: list[Part] = []
+    annotations: dict[str, list[str]] = {}
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for block in blocks:
+            if not written:
+                annotations.update(annotations_of(block.part, block.features))
+            census, rows = Census.of(block.values.T), len(block.codes)
+            if written:
+                so_far = written.pop()
+                census, rows = so_far.census.followed_by(census), so_far.rows + rows
+            written.append(replace(block.part, rows=rows, census=census, numeric=list(block.features)))
+            labels.update({item["values"]: item["counts"] for item in block.labels.value_counts().to_pylist()})
+            keys = {key: block.batch[key] for key in block.part.keys} | {"id": block.ids}
+            yield batch_of(block.lines, keys, [block.metadata(name) for name in block.part.metadata], block.values)
+
+    store.write(batches())
+    return replace(written[0], labels=dict(labels), annotations=annotations)
