@@ -42,7 +42,7 @@ def claims_a_difference(study: Study) -> bool:
     fit = dataset.trained(settings)
     accuracy = assess(dataset, validated.sample, fit.reduced_lda, settings).accuracy
     if test_rows:
-        tested = write_predictions(model_of(fit, dataset, settings), test_rows, "", io.BytesIO()).accuracy
+        tested = write_predictions(model_of(fit, dataset, settings), test_rows, io.BytesIO()).accuracy
         accuracy = with_doubts(tested, accuracy, design_of(dataset.table, test_rows), validation["group"], [])
     return verdict_on(accuracy).claims_a_difference
 

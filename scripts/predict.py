@@ -29,6 +29,7 @@ from eigenreport.results.storage import restore, save
 from eigenreport.validation.accuracy import Accuracy, centring_note
 from eigenreport.validation.set_aside import headline, shared_groups, with_doubts
 from eigenreport.validation.verdict import as_json
+from eigenreport.wording.predictions import prediction_warnings
 
 
 def main(job: Job) -> None:
@@ -42,10 +43,10 @@ def main(job: Job) -> None:
     with opened as table:
         path = job.output.predictions
         with path.open("wb") as stream:
-            predicted = write_predictions(model, table, title, stream)
+            predicted = write_predictions(model, table, stream)
         on_ids = numbering(table.parts, table.stores) if given else numbering_of_own_rows(job)
         save(job.output.shown, shown_rows(table, predicted, path, on_ids))
-        warn(predicted.warnings)
+        warn(prediction_warnings(model, predicted, title))
         figures = as_json(predicted.accuracy, "No row has a label that the model knows, so none is scored.")
         if given:
             warn(_shared_group_warnings(fitted, table, title, group))

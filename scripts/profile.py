@@ -13,6 +13,7 @@ from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile
 from eigenreport.results.json_files import read_json, write_json
 from eigenreport.results.storage import restore
+from eigenreport.wording.account import published_steps
 
 
 def main(job: Job) -> None:
@@ -31,6 +32,8 @@ def main(job: Job) -> None:
                 write(batch.columns)
         for columns in dropped_rows(dataset.table):
             write(columns)
+    for key in ("file_steps", "steps"):
+        profile[key] = published_steps(profile[key], dataset.plan.preparation.stages)
     write_json(job.output.profile, profile | {"warnings": profile["warnings"] + doubts})
 
 

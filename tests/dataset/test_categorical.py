@@ -57,7 +57,7 @@ def test_files_with_different_levels_give_one_table_and_no_warning(tmp_path):
     np.testing.assert_allclose(found.sample.values, dummies(table))
     np.testing.assert_allclose(found.summary.mean, dummies(table).mean())
     assert found.profile["warnings"] == []
-    assert "2 categorical variables ('sex' and 'smoking') as 5 indicator" in found.profile["steps"][-1]["sentence"]
+    assert [found.profile["steps"][-1][key] for key in ("columns", "levels")] == [["sex", "smoking"], 5]
 
 
 @pytest.mark.filterwarnings("error")
@@ -123,8 +123,8 @@ def test_a_new_level_gets_no_prediction_even_where_gaps_are_filled(tmp_path):
 
     new[new.columns[::-1]].to_csv(tmp_path / "new.csv", index=False)
     with new_table(model, {"source": str(tmp_path / "new.csv"), "read": {}}) as opened:
-        warnings = write_predictions(model, opened, "new.csv", stream := io.BytesIO()).warnings
-    assert len(warnings) == 1 and "first line 3: they have a level of 'smoking'" in warnings[0]
+        found = write_predictions(model, opened, stream := io.BytesIO())
+    assert (found.new_level.places, found.new_level_columns, found.undefined.count) == (["line 3"], ["smoking"], 0)
     np.testing.assert_allclose(pd.read_csv(io.BytesIO(stream.getvalue()), sep="\t")["PC1"], answers["PC1"])
 
 

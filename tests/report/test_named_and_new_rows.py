@@ -8,14 +8,14 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from helpers import findings_of, gaussian_classes, validated
+from helpers import findings_of, gaussian_classes
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 
 import eigenreport
 from eigenreport.cli import main
 from eigenreport.config.checking import checked_settings
-from eigenreport.dataset.rows.ids import numbering
+from eigenreport.dataset.rows.ids import Numbering
 from eigenreport.figures.axes import scores
 from eigenreport.figures.axes.new_rows import new_rows
 from eigenreport.figures.layout.canvas import Canvas
@@ -85,20 +85,11 @@ def test_an_error_far_down_a_long_table_is_listed_first(model, tmp_path):
     cached.parent.mkdir(parents=True)
     with new_table(model, {"source": str(tmp_path / "new.csv"), "read": {}}) as table:
         with path.open("wb") as stream:
-            predicted = write_predictions(model, table, "new.csv", stream)
-        save(cached, shown := shown_rows(table, predicted, path, ""))
+            predicted = write_predictions(model, table, stream)
+        save(cached, shown := shown_rows(table, predicted, path, Numbering()))
     assert shown.metadata["age"][shown.ids.index("8766")] == "8765"
     excerpt, _ = prediction_excerpt(ResultsFolder(tmp_path, [str(path), str(cached)]), "predictions/new.tsv", 500)
     assert excerpt.header[:3] == ["id", "class", "predicted"] and excerpt.rows[0][:3] == ["8766", "b", "a"]
-
-
-def test_row_numbers_are_related_to_the_files_lines(tmp_path):
-    text = "name,x,y\np,1,2\n\nq,2,1\nr,4,4\n"
-    table = validated(tmp_path, text).table
-    assert "id 1 is line 2 and id 3 is line 5" in (sentence := numbering(table.parts, table.stores))
-    assert "blank line" in sentence
-    table = validated(tmp_path, text, id="name").table
-    assert numbering(table.parts, table.stores) == ""
 
 
 def test_a_scored_tables_figure_is_headed_with_its_result_and_rings_its_errors(study):

@@ -2,6 +2,7 @@
 
 import html
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -84,6 +85,7 @@ def test_methods_has_the_usual_names_and_no_config(method, name, other, study, t
     given = SPECTRA | {"lda": {"reduce": {method: 2}}}
     findings, own = findings_of(study), fitted(tmp_path, spectra().to_csv(index=False), **given)
     findings.profile, findings.reduction = own.profile, own.reduction
+    findings.plan = replace(findings.plan, preparation=own.plan.preparation)
     text = " ".join(methods_text(findings, checked_settings(given), VERSIONS, Bibliography()))
     assert "30 observations of 12 variables. We chose 9 of them beforehand, at positions from 120 to 200." in text
     assert "(SNV) transformation (Barnes et al., 1989)." in text and name in text and other not in text

@@ -5,6 +5,7 @@ FINDINGS = [
     rules.validate.output.plan,
     rules.validate.output.summary,
     rules.validate.output.sample,
+    rules.validate.output.validated,
     rules.validate.output.notes,
     *rules.profile.output,
     *rules.scale.output,

@@ -102,14 +102,15 @@ def _predict(options: argparse.Namespace) -> None:
     from eigenreport.models.model import Model
     from eigenreport.models.new_table import new_table
     from eigenreport.models.predictions import write_predictions
+    from eigenreport.wording.predictions import prediction_warnings
 
     model = load_model(public_form(options.model), Model)
     given = {"source": options.table, "read": read_settings(options.read)}
     given |= {key: value for key in ("samples", "id") if (value := getattr(options, key))}
     # Through a file, so that a refusal halfway prints no rows.
     with new_table(model, given) as table, tempfile.TemporaryFile() as whole:
-        found = write_predictions(model, table, public_form(options.table), whole)
-        warn(found.warnings)
+        found = write_predictions(model, table, whole)
+        warn(prediction_warnings(model, found, public_form(options.table)))
         if scored := found.accuracy:
             print(
                 f"Against the table's own labels: {scored.errors:,} of {scored.rows:,} wrong. {scored.note}",

@@ -15,7 +15,7 @@ CELLS_DRAWN, ROWS_DRAWN = 200_000, 150
 
 
 def positions_in(names: Sequence[str]) -> Array | None:
-    """Each feature's position (p,), if their names are numbers in order and in mostly even steps."""
+    """Read each feature's position (p,) from its name. Returns None unless they run in order, in mostly even steps."""
     if len(names) < FEWEST_POINTS or not POSITION.fullmatch(names[0]):
         return None
     parts = [match.groups() for name in names if (match := POSITION.fullmatch(name))]
@@ -47,7 +47,7 @@ class CurveCollector:
         self.sums, self.counts = np.zeros((2, classes + 1, features))
 
     def add(self, values: Array) -> None:
-        """The next rows (m, p)."""
+        """Take in the next rows (m, p)."""
         where = slice(self.seen, self.seen + len(values))
         self.seen, codes = where.stop, self.codes[where]
         self.rows.append(values[self.is_drawn[where]])
@@ -57,7 +57,7 @@ class CurveCollector:
             self.counts[code] += np.count_nonzero(~np.isnan(own), axis=0)
 
     def curves(self) -> Curves:
-        """Once every row is added."""
+        """Return the drawn rows and the means, once every row has been added."""
         with np.errstate(invalid="ignore"):  # no value to average
             means = self.sums / self.counts, self.sums.sum(axis=0) / self.counts.sum(axis=0)
         return Curves(np.concatenate(self.rows), self.codes[self.is_drawn], *means)

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from eigenreport.base.messages import Refusal
 from eigenreport.config.settings import with_removed_renamed
@@ -32,46 +31,43 @@ class Dataset:
 
     @classmethod
     def of(cls, plan: Plan, parts: Sequence[Part], stores: Sequence[Store], summary: Summary) -> "Dataset":
-        """From what the workflow has cached."""
-        return cls(
-            plan,
-            Table(parts, stores, plan.inputs, plan.classes, not plan.preparation.imputes, plan.preparation.design),
-            summary,
-        )
+        """Put the dataset together from what the workflow has cached."""
+        table = Table(parts, stores, plan.inputs, plan.classes, not plan.preparation.imputes, plan.preparation.design)
+        return cls(plan, table, summary)
 
     @cached_property
     def design(self) -> Design:
-        """Who the fitted rows are."""
+        """The classes, groups and blocks of the fitted rows."""
         return design_of(self.table)
 
     def recipe(self, settings: Mapping[str, Any]) -> Recipe:
-        """What a fold must do under these settings. Without gaps, it has nothing to learn about them."""
+        """Say what a fold must do under these settings. Without gaps, it has nothing to learn about them."""
         settings = with_removed_renamed(settings, self.table.parts[0].names_by_position)
         recipe = Recipe.of(settings, self.plan.classes)
         return recipe if gap_counts(self.table) else recipe.without_imputation()
 
     def trained(self, settings: Mapping[str, Any]) -> Fit:
-        """The methods under these settings, without learning the stages again."""
+        """Fit the PCA and the LDA under these settings, without learning the stages again."""
         recipe = self.recipe(settings)
         return train(recipe, self.raw(recipe), Prepared(self.plan.preparation, self.summary))
 
     def raw(self, recipe: Recipe) -> Stream:
-        """The rows before the stages, with their groups if the recipe's inner folds must respect them."""
+        """Stream the rows before the stages, with their groups if the recipe's inner folds must respect them."""
         if recipe.tunes and "group" in self.table.parts[0].keys:
             return replace(self.table, design=[*self.table.design, GROUP]).raw
         return self.table.raw
 
     def blocks(self) -> Iterator[tuple[Block, Array]]:
-        """Each block, with its values (n, p) after the stages."""
+        """Yield each block, with its values (n, p) after the stages."""
         return ((block, self.plan.preparation.apply(block.rows).values) for block in self.table.blocks())
 
     def numbered_blocks(self) -> Iterator[tuple[slice, Block, Array]]:
-        """The same, after the positions that the block takes among the fitted rows."""
+        """Yield each block's positions among the fitted rows, the block, and its values (n, p) after the stages."""
         for where, block in self.table.numbered_blocks():
             yield where, block, self.plan.preparation.apply(block.rows).values
 
     def prepared(self) -> Iterator[Rows]:
-        """The rows after the stages."""
+        """Yield the rows as they are after the stages."""
         return self.plan.preparation.of(self.table.raw)()
 
 
@@ -82,25 +78,19 @@ def design_of(fitted: Table, test: Table | None = None) -> Design:
     groups = None
     if "group" in fitted.parts[0].keys:
         _refuse_rows_without_group(fitted)
-        groups = _numbered_cells(tables, lambda block: block.batch["group"])
-    blocks = {name: _numbered_cells(tables, _column(name), level_name) for name in fitted.design}
+        groups = _numbered_cells(tables, GROUP)
+    blocks = {name: _numbered_cells(tables, name, level_name) for name in fitted.design}
     is_test = None if test is None else np.repeat([False, True], [len(side) for side in codes])
     return Design(np.concatenate(codes), groups, blocks, is_test)
 
 
-def _column(name: str) -> Callable[[Block], pa.Array]:
-    return lambda block: block.column(name)
-
-
-def _numbered_cells(
-    tables: Sequence[Table], cells_of: Callable[[Block], pa.Array], name_of: Callable[[str], str] = str
-) -> Array:
-    """As `numbered`, without holding a whole column's text. Cells are one level if `name_of` gives them one name."""
+def _numbered_cells(tables: Sequence[Table], column: str, name_of: Callable[[str], str] = str) -> Array:
+    """Number a column's levels without holding all its text. Cells are one level if `name_of` gives them one name."""
     seen: dict[str, int] = {}
     numbers = []
     for table in tables:
         for block in table.blocks():
-            coded = cells_of(block).dictionary_encode()
+            coded = block.column(column).dictionary_encode()
             levels = [seen.setdefault(name_of(cell), len(seen)) for cell in coded.dictionary.to_pylist()]
             numbers.append(np.array(levels, np.int32)[coded.indices.to_numpy()])
     rank_by_name = np.argsort([seen[name] for name in sorted(seen)]).astype(np.int32)

@@ -28,7 +28,7 @@ class PartSummary:
 
 
 def summarise_part(part: Part, store: Store, settings: Mapping[str, Any]) -> PartSummary:
-    """What can be summarised of one file before the others are known."""
+    """Summarise as much of one file as can be before the others are known."""
     classes = natural_order(filter(None, part.labels))
     recipe = Recipe.of(settings, classes)
     # A column constant here may vary across files. Unless a transform would mix it in, keep it.
@@ -46,7 +46,7 @@ def summarise_part(part: Part, store: Store, settings: Mapping[str, Any]) -> Par
 
 
 def summarise_table(table: Table, preparation: Preparation) -> Summary:
-    """The summary of the prepared rows, of which there may be none."""
+    """Summarise the table's prepared rows, of which there may be none."""
     classes, width = len(table.classes), len(preparation.features(table.features))
     nothing = summarise(np.zeros((0, width)), np.zeros(0, int), classes)
     blocks = preparation.of(table.raw)() if table.features else []
@@ -54,7 +54,7 @@ def summarise_table(table: Table, preparation: Preparation) -> Summary:
 
 
 def merge_parts(table: Table, cached: Iterator[PartSummary], preparation: Preparation) -> Summary:
-    """The summary of `table`, from each file's cached summary wherever that covers the same cells."""
+    """Summarise `table`, using each file's cached summary wherever that covers the same cells."""
 
     def fitted(part: Part, store: Store, own: PartSummary) -> Summary:
         extra = set(own.features).difference(table.features)

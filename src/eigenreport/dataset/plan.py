@@ -20,7 +20,6 @@ class Plan:
     inputs: list[str]  # the features that are read
     features: list[str]  # those that come out of the last stage
     classes: list[str]
-    missing: str
     preparation: Preparation
     annotations: dict[str, list[str]]  # for each of `features`
     left_out_by_class: list[str] = field(default_factory=list)  # by a `max_rsd` that looked at some fitted classes

@@ -20,7 +20,7 @@ RARE_CLASS_ROWS = 20
 
 
 def stratified_sample(codes: Array, size: int) -> Array:
-    """Ascending positions of about `size` rows: each class in proportion, but none below 20 rows."""
+    """Draw the ascending positions of about `size` rows: each class in proportion, but none below 20 rows."""
     if len(codes) <= size:
         return np.arange(len(codes))
     random = np.random.default_rng(0)
@@ -33,7 +33,7 @@ def stratified_sample(codes: Array, size: int) -> Array:
 
 
 def blocks_at(blocks: Iterable[Block], positions: Array) -> Iterator[Block]:
-    """The rows at these ascending `positions` among all rows of the `blocks`."""
+    """Yield the rows at these ascending `positions` among all rows of the `blocks`."""
     start = 0
     for block in blocks:
         first, last = np.searchsorted(positions, [start, start + len(block.codes)])
@@ -43,7 +43,7 @@ def blocks_at(blocks: Iterable[Block], positions: Array) -> Iterator[Block]:
 
 
 def metadata_at(blocks: Iterable[Block], positions: Array, names: Sequence[str]) -> dict[str, list[str]]:
-    """The cells of the columns `names` in those rows."""
+    """Gather the cells of the columns `names`, in the rows at these ascending `positions`."""
     metadata: dict[str, list[str]] = {name: [] for name in names}
     for block in blocks_at(blocks, positions) if names else []:
         for name in names:
@@ -52,7 +52,7 @@ def metadata_at(blocks: Iterable[Block], positions: Array, names: Sequence[str])
 
 
 def draw_sample(table: Table, preparation: Preparation, read: Mapping[str, Any]) -> Sample:
-    """The rows that figures and the costlier tests use."""
+    """Draw the sample of rows that figures and the costlier tests use."""
     codes = table.codes()
     positions = stratified_sample(codes, limits.SAMPLE_ROWS)
     blocks, values, spreads = [], [], []

@@ -1,6 +1,6 @@
 """The rows of a dataset's parts as one stream of blocks."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenreport.base.messages import Progress, Refusal
-from eigenreport.dataset.features.selection import positions
+from eigenreport.dataset.features.selection import joint_census, positions
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.pipeline.preparation import OutsideDomain
 from eigenreport.pipeline.rows import GROUP, Rows
+from eigenreport.reading.cells.census import Census
 from eigenreport.reading.part import Part, Store, read_batches, values_of
 
 
@@ -32,12 +33,12 @@ class Block:
     is_indicator: Array | None = None  # as in `Rows`
 
     def where(self, mask: Array) -> "Block":
-        """The rows that a mask, or an array of positions, picks."""
+        """Keep the rows that a mask, or an array of positions, picks."""
         batch = self.batch.filter(mask) if mask.dtype == bool else self.batch.take(mask)
         return replace(self, batch=batch, values=self.values[mask], codes=self.codes[mask], numbers=self.numbers[mask])
 
     def with_columns(self, columns: Mapping[str, pa.Array]) -> "Block":
-        """With these stored columns replaced or added."""
+        """Return the block with these stored columns replaced or added."""
         own = dict(zip(self.batch.schema.names, self.batch.columns, strict=True))
         return replace(self, batch=pa.record_batch(own | dict(columns)))
 
@@ -62,7 +63,7 @@ class Block:
         return self.batch["line"].to_numpy()
 
     def metadata(self, name: str) -> pa.Array:
-        """A metadata column, as text."""
+        """Return a metadata column, as text."""
         if name not in self.part.metadata:  # empty in this file, text in another
             return pa.repeat("", len(self.codes))
         return self.batch[f"metadata_{self.part.metadata.index(name)}"]
@@ -74,7 +75,7 @@ class Block:
         return columns | {name: self.batch[key] for key, name in self.part.keys.items()}
 
     def column(self, spelling: str) -> pa.Array:
-        """A column that a condition or a stage names, as text."""
+        """Return the column that a condition or a stage names, as text."""
         if spelling == GROUP:
             return self.batch["group"]
         name = spelling if spelling in self.part.names_by_position.values() else self.part.named.get(spelling)
@@ -84,7 +85,7 @@ class Block:
         return self.batch[key] if key else self.metadata(name)
 
     def place(self, row: int, column: int | None = None) -> str:
-        """Where a row, or one of its features, stands in the user's file."""
+        """Say where a row, or one of its features, stands in the user's file."""
         places, line = self.part.places, self.lines[row]
         name = "" if column is None else self.features[column]
         where = places.row(line) if column is None else places.cell(line, self.part.indicators.get(name, name))
@@ -110,12 +111,12 @@ class Table:
 
     @classmethod
     def of_part(cls, part: Part, store: Store) -> "Table":
-        """All rows and numeric columns of one file, without classes."""
+        """Make a table of all rows and numeric columns of one file, without classes."""
         return cls([part], [store], part.numeric, [], drop_incomplete=False)
 
     @property
     def size(self) -> int:
-        """The rows, with those that have gaps."""
+        """The number of rows, including those that have gaps."""
         return sum(part.rows for part in self.parts)
 
     @cached_property
@@ -126,20 +127,28 @@ class Table:
 
     @property
     def measured(self) -> "Table":
-        """Without the 0/1 features of categorical columns."""
+        """The table without the 0/1 features of categorical columns."""
         return replace(self, features=list(compress(self.features, ~self.is_indicator)))
 
+    @cached_property
+    def census(self) -> Census:
+        """The counts and extremes of the features, over all parts."""
+        return joint_census(self.parts, self.features)
+
     def extremes(self) -> tuple[Array, Array]:
-        """Each feature's lowest and highest value (p,) among all rows; NaN if it has none."""
-        censuses = [part.census.of_columns(positions(part.numeric, self.features)) for part in self.parts]
-        return np.fmin.reduce([own.low for own in censuses]), np.fmax.reduce([own.high for own in censuses])
+        """Return each feature's lowest and highest value (p,) among all rows, or NaN if it has none."""
+        return self.census.low, self.census.high
+
+    def without(self, features: Container[str]) -> "Table":
+        """Return the table without these features."""
+        return replace(self, features=[name for name in self.features if name not in features])
 
     def column_of(self, feature: str) -> str:
-        """The column of the user's file that a feature comes from."""
+        """Name the column of the user's file that a feature comes from."""
         return self.parts[0].indicators.get(feature, feature)
 
     def all_blocks(self) -> Iterator[Block]:
-        """Every row, also those that are dropped for gaps."""
+        """Yield every row in blocks, including those that are dropped for gaps."""
         classes, done = pa.array(self.classes, pa.string()), 0
         progress, rows = Progress("Passing through the rows"), self.size
         # Merging summaries costs features cubed, so a block should be a few times taller than wide if it can be.
@@ -160,11 +169,11 @@ class Table:
                 yield Block(part, self.features, texts, values, codes, numbers, self.design, is_indicator)
 
     def kept_blocks(self, is_kept: Callable[[Block], Array] | None) -> Iterator[Block]:
-        """The same, with only the rows that `is_kept` picks from each, if it is given."""
+        """Yield every block, with only the rows that `is_kept` picks from it, if that is given."""
         return (block.where(is_kept(block)) if is_kept else block for block in self.all_blocks())
 
     def blocks(self) -> Iterator[Block]:
-        """The rows that are analysed."""
+        """Yield the rows that are analysed, in blocks."""
         for block in self.all_blocks():
             if self.drop_incomplete and (block.part.census.numbers < block.part.rows).any():
                 block = block.where(~block.incomplete)
@@ -172,23 +181,23 @@ class Table:
                 yield block
 
     def numbered_blocks(self) -> Iterator[tuple[slice, Block]]:
-        """Each block of analysed rows, after the positions that it takes among them."""
+        """Yield each block of analysed rows, after the positions that it takes among them."""
         start = 0
         for block in self.blocks():
             yield slice(start, start + len(block.codes)), block
             start += len(block.codes)
 
     def codes(self) -> Array:
-        """The class codes (n,) of the analysed rows."""
+        """Return the class codes (n,) of the analysed rows."""
         return np.concatenate([block.codes.astype(np.int16) for block in self.blocks()])
 
     def raw(self) -> Iterator[Rows]:
-        """The analysed rows, before any stage."""
+        """Yield the analysed rows as they are before any stage."""
         return (block.rows for block in self.blocks())
 
     @contextmanager
     def naming_places(self) -> Iterator[None]:
-        """Stages know a row by its number. This gives their refusals its place in the user's file."""
+        """Give a stage's refusal, which knows a row only by its number, that row's place in the user's file."""
         try:
             yield
         except OutsideDomain as fault:

@@ -11,13 +11,7 @@ import numpy as np
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.config.settings import removed_columns, with_removed_renamed
-from eigenreport.dataset.account import (
-    Account,
-    account_for_left_out,
-    account_for_reading,
-    account_for_stages,
-    file_steps,
-)
+from eigenreport.dataset.account import Account, file_steps
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.features.annotations import annotations_of
 from eigenreport.dataset.features.categorical import (
@@ -88,20 +82,18 @@ def validate(
     features, left_out = measurements(parts)
     levels = levels_of_files(parts)
     left_out |= {column: "empty" for column in levels if not levels[column]}
-    features = [name for name in features if name not in left_out]
-    settings = with_removed_named(settings, parts)
-    whole = Table(parts, stores, features, [], drop_incomplete=False)
-    _refuse_featureless(whole, left_out)
+    settings = _with_removed_named(settings, parts)
+    whole = _without(Table(parts, stores, features, [], drop_incomplete=False), left_out)
     account.dropped_features |= first.left_out
-    account.add("read", "", whole.size, len(features) + len(left_out))
-    from_file = file_steps(first, [*features, *left_out], whole.size)
-    account_for_reading(parts, settings, account)
-    account_for_left_out(left_out, account)
+    account.add("read", rows=whole.size, features=len(whole.features) + len(left_out))
+    from_file = file_steps(first, [*whole.features, *left_out], whole.size)
+    account.add_reading(parts, settings)
+    account.add_left_out(left_out)
 
     whole = with_indicators(whole, levels, new_store)
     set_aside = partition(whole, settings, new_store, account)
     table = with_fitted_levels(set_aside.pop(FITTED), account)
-    table = replace(table, features=filtered(table, whole, settings.get("filter", {}), account))
+    table = filtered(table, whole, settings.get("filter", {}), account)
     table = replace(
         table,
         classes=_classes(table.parts, list(class_names(whole, settings).values())),
@@ -109,16 +101,17 @@ def validate(
         design=removed_columns(settings),
     )
     flat = without_variation(table.parts, table.features, keep_constant, settings["missing"] == "half-minimum")
-    flat |= constant_indicators(_without(table, flat, left_out | flat))
-    table = _without(table, flat, left_out | flat)
+    flat |= constant_indicators(_without(table, left_out | flat))
+    table = _without(table, left_out | flat)
     preparation, summary = _prepare(table, settings, cached)
     # Dropping rows can leave a column constant that was not.
     if not settings["transform"] and not keep_constant and (level := summary.low == summary.high).any():
         flat |= dict.fromkeys(compress(table.features, level), "constant")
-        table = _without(table, flat, left_out | flat)
+        table = _without(table, left_out | flat)
         preparation, summary = _prepare(table, settings, cached)
-    account_for_left_out(flat, account)
-    analysed = account_for_stages(table, preparation, summary, account)
+    account.add_left_out(flat)
+    account.add_stages(table, preparation, summary.rows)
+    analysed = list(preparation.features(table.features))
 
     warnings = [*dict.fromkeys(text for part in parts for text in part.warnings), *account.warnings]
     warnings += left_out_warnings(left_out | flat)
@@ -152,7 +145,6 @@ def validate(
         list(table.features),
         analysed,
         list(table.classes),
-        settings["missing"],
         preparation,
         annotations_of(whole.parts[0], analysed),
         account.left_out_by_class,
@@ -169,8 +161,12 @@ def _prepare(table: Table, settings: Mapping[str, Any], cached: Cached | None) -
         gaps.refuse_any_gap(table)
     if missing == "half-minimum":
         gaps.refuse_unfillable(table)
-    refuse_unremovable(table)
-    refuse_idle_transforms(table, settings)
+    _refuse_unremovable(table)
+    idle = [step.name for step in steps_of(settings) if STAGES[step.name].spares_indicators]
+    if idle and table.is_indicator.all():
+        raise Refusal(
+            f"All features are categorical, and {listing(idle)} would leave them alone. Take it out of `transform`."
+        )
     if next(table.blocks(), None) is None:
         gaps.refuse_dropping_most(table, rows_used=0)
     with table.naming_places():
@@ -206,24 +202,19 @@ def _unlabelled_warning(table: Table, count: int) -> list[str]:
     ]
 
 
-def _without(table: Table, flat: Mapping[str, str], left_out: dict[str, str]) -> Table:
-    table = replace(table, features=[name for name in table.features if name not in flat])
-    _refuse_featureless(table, left_out)
-    return table
-
-
-def _refuse_featureless(table: Table, left_out: dict[str, str]) -> None:
-    if not table.features:
-        first = table.parts[0]
-        reading = "; ".join(f"{key}: {value}" for key, value in first.origin.items() if "sha256" not in key)
-        reading = f" ({reading})" if reading else ""
-        raise NoFeatures(
-            f"No numeric column with at least two different values is left to analyse{reading}. "
-            + "".join(text + " " for text in left_out_warnings(left_out))
-            + f"The columns are {listing(first.columns)}. Check `read`, `features` and `ignore`."
-            + (" To analyse text, such as genotypes, list its columns in `categorical`." if first.words else ""),
-            first.words,
-        )
+def _without(table: Table, left_out: dict[str, str]) -> Table:
+    """Leave these columns out, unless no feature would remain."""
+    if (rest := table.without(left_out)).features:
+        return rest
+    first = table.parts[0]
+    reading = "; ".join(f"{key}: {value}" for key, value in first.origin.items() if "sha256" not in key)
+    raise NoFeatures(
+        f"No numeric column with at least two different values is left to analyse{reading and f' ({reading})'}. "
+        + "".join(text + " " for text in left_out_warnings(left_out))
+        + f"The columns are {listing(first.columns)}. Check `read`, `features` and `ignore`."
+        + (" To analyse text, such as genotypes, list its columns in `categorical`." if first.words else ""),
+        first.words,
+    )
 
 
 def _without_empty_classes(table: Table, summary: Summary) -> tuple[Table, Summary]:
@@ -232,8 +223,8 @@ def _without_empty_classes(table: Table, summary: Summary) -> tuple[Table, Summa
     return replace(table, classes=list(compress(table.classes, present))), replace(summary, **kept)
 
 
-def with_removed_named(settings: Mapping[str, Any], parts: Sequence[Part]) -> Mapping[str, Any]:
-    """With a name for each position under `remove`, since a new table may have its columns elsewhere."""
+def _with_removed_named(settings: Mapping[str, Any], parts: Sequence[Part]) -> Mapping[str, Any]:
+    """Give each position under `remove` its name, since a new table may have its columns elsewhere."""
     for column in removed_columns(settings):
         names = dict.fromkeys(part.names_by_position.get(column, column) for part in parts)
         if len(names) > 1:
@@ -244,7 +235,7 @@ def with_removed_named(settings: Mapping[str, Any], parts: Sequence[Part]) -> Ma
     return with_removed_renamed(settings, parts[0].names_by_position)
 
 
-def refuse_unremovable(table: Table) -> None:
+def _refuse_unremovable(table: Table) -> None:
     """Refuse a `remove` of the label, or of a column that is more like the rows' ids."""
     first = table.parts[0]
     for column in table.design:
@@ -258,12 +249,3 @@ def refuse_unremovable(table: Table) -> None:
                 f"In `transform`, `remove` names {quoted(column)}, in which most rows have a value of their "
                 f"own, such as {listing(alone[:3])}. It takes each value as a batch, and so would leave nothing."
             )
-
-
-def refuse_idle_transforms(table: Table, settings: Mapping[str, Any]) -> None:
-    """Refuse transforms of measurements where the table has none."""
-    idle = [step.name for step in steps_of(settings) if STAGES[step.name].spares_indicators]
-    if idle and table.is_indicator.all():
-        raise Refusal(
-            f"All features are categorical, and {listing(idle)} would leave them alone. Take it out of `transform`."
-        )

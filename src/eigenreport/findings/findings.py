@@ -33,6 +33,8 @@ class Findings:
     def __init__(self, files: ResultsFolder) -> None:
         self.files = files
         self.profile: dict[str, Any] = files.json("data/profile.json")
+        validated = files.json("cache/validated.json")  # has the steps' facts, where the profile has sentences
+        self.profile |= {key: validated[key] for key in ("file_steps", "steps")}
         self.plan = files.record("cache/plan.npz", Plan)
         self.summary = files.record("cache/summary.npz", Summary)
         self.sample = files.record("cache/sample.npz", Sample)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from eigenreport.dataset.rows.ids import Numbering
 from eigenreport.methods.blocks import Array
 
 
@@ -16,7 +17,7 @@ def _no_rows() -> Array:
 class NamedRows:
     """Listed outliers, listed misclassified rows, and those of `figures.point_labels`, in the table's order."""
 
-    numbering: str = ""  # a sentence on the ids of all fitted rows, if they are row numbers
+    numbering: Numbering = field(default_factory=Numbering)  # of all fitted rows
     positions: Array = field(default_factory=_no_rows)  # among the fitted rows
     ids: list[str] = field(default_factory=list)
     codes: Array = field(default_factory=_no_rows)

@@ -15,7 +15,7 @@ from eigenreport.base.spelling import axis_names
 from eigenreport.config.settings import as_list
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Plan
-from eigenreport.dataset.rows.ids import numbering
+from eigenreport.dataset.rows.ids import Numbering, numbering
 from eigenreport.job.job import Job
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.summary import Summary
@@ -59,10 +59,10 @@ def open_lda(job: Job) -> ReducedLda:
     return restore(job.input.lda, ReducedLda).keeping(job.settings.get("components", 0))
 
 
-def numbering_of_own_rows(job: Job) -> str:
-    """A sentence on the dataset's ids, if they are row numbers. Averaged rows are named by what they share."""
+def numbering_of_own_rows(job: Job) -> Numbering:
+    """Find where the dataset's row numbers lie, if they are its ids. Averaged rows are named by what they share."""
     steps = read_json(job.input.validated)["steps"]
-    return "" if any(step["step"] == "rows.average" for step in steps) else numbering(*open_parts(job))
+    return Numbering() if any(step["step"] == "rows.average" for step in steps) else numbering(*open_parts(job))
 
 
 def held_out_evidence(path: Path, rows: int, classes: int) -> Iterator[Array]:

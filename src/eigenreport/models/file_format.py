@@ -62,7 +62,7 @@ DAMAGE = (
 
 
 def save_model(model: Model, path: str | PathLike[str]) -> None:
-    """Write the newest format version."""
+    """Write the model to `path`, in the newest format version."""
     pca, lda, typical = model.pca, model.lda, model.typicality
     whitening = typical.whitening
     stage_arrays, stages = arrays_and_others(model.preparation.packed())
@@ -83,35 +83,14 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         "degrees_of_freedom": typical.degrees_of_freedom,
         "reading": asdict(model.reading),
     }
+    arrays = {f"stage_{key}": array for key, array in stage_arrays.items()}
+    arrays |= {f"reduction_{key}": array for key, array in reduction_arrays.items()}
+    owners = {"scaler": model.scaler, "pca": pca, "lda": lda, "typical": typical, "whitening": whitening}
+    for name in SHAPES:
+        owner, attribute = name.split("_")
+        arrays[name] = pca.loadings if name == "pca_axes" else getattr(owners[owner], attribute)  # only the kept axes
     with open(path, "wb") as stream:
-        np.savez(
-            stream,
-            format_version=FORMAT_VERSION,
-            description=json.dumps(description),
-            **{f"stage_{key}": array for key, array in stage_arrays.items()},
-            **{f"reduction_{key}": array for key, array in reduction_arrays.items()},
-            scaler_centre=model.scaler.centre,
-            scaler_scale=model.scaler.scale,
-            pca_mean=pca.mean,
-            pca_eigenvalues=pca.eigenvalues,
-            pca_axes=pca.loadings,
-            lda_eigenvalues=lda.eigenvalues,
-            lda_coefficients=lda.coefficients,
-            lda_centre=lda.centre,
-            lda_offsets=lda.offsets,
-            lda_counts=lda.counts,
-            lda_priors=lda.priors,
-            typical_centre=typical.centre,
-            typical_offsets=typical.offsets,
-            typical_varying=typical.varying,
-            typical_limits=typical.limits,
-            typical_counts=typical.counts,
-            typical_calibration=typical.calibration,
-            whitening_scale=whitening.scale,
-            whitening_flat=whitening.flat,
-            whitening_basis=whitening.basis,
-            whitening_gains=whitening.gains,
-        )
+        np.savez(stream, format_version=FORMAT_VERSION, description=json.dumps(description), **arrays)
 
 
 def load_model(path: str | PathLike[str], kind: type[AnyModel]) -> AnyModel:
@@ -124,8 +103,8 @@ def load_model(path: str | PathLike[str], kind: type[AnyModel]) -> AnyModel:
                     described, arrays = json.loads(str(archive["description"])), dict(archive)
                     if version == 1:
                         _upgrade_version_1(described, arrays)
-                    if version <= 2:
-                        _upgrade_version_2(described, arrays)
+                    if version <= 2:  # every discriminant classified
+                        described["lda_rank"] = len(arrays["lda_eigenvalues"])
                     return _build(described, arrays, kind)
         except (*DAMAGE, OSError) as error:
             raise Refusal(
@@ -150,11 +129,6 @@ def _upgrade_version_1(described: dict[str, Any], arrays: dict[str, Any]) -> Non
     arrays["typical_calibration"] = np.zeros(0)
     if described["degrees_of_freedom"] < 2 and not hotelling:  # such a limit marked even the training rows
         arrays["typical_limits"] = np.zeros(0)
-
-
-def _upgrade_version_2(described: dict[str, Any], arrays: dict[str, Any]) -> None:
-    """Up to version 2, every discriminant classified."""
-    described["lda_rank"] = len(arrays["lda_eigenvalues"])
 
 
 def _check(described: dict[str, Any], arrays: dict[str, Any], preparation: Preparation, reduction: Preparation) -> None:

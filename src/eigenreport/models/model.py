@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from eigenreport.base.spelling import axis_names, listing, quoted
-from eigenreport.dataset.features.categorical import has_other_level
+from eigenreport.dataset.features.selection import positions
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda, log_evidence
 from eigenreport.methods.pca import Pca
@@ -35,11 +35,13 @@ INHERITED_READ = (
     "sample_columns",
     "transpose",
 )
+BY_CLASS = ("posterior", "distance", "typicality")
+NAMED = 5  # rows, in a warning
 Y_COLUMN = "(y)"  # the label's name where Python gave it apart from the table
 
 
 def inherited_read(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a dataset's `read` settings that a model keeps."""
+    """Pick those of a dataset's `read` settings that a model keeps."""
     return {key: value for key, value in settings["read"].items() if key in INHERITED_READ}
 
 
@@ -53,7 +55,6 @@ class Reading:
     columns: list[str]  # of the training file, if it had no header
     numeric: list[str] = field(default_factory=list)  # its numeric columns, if some of them were left out
     split: dict[str, str] = field(default_factory=dict)  # as the config has it, but with names for positions
-
     classes: dict[str, str] = field(default_factory=dict)
     label_parts: list[str] = field(default_factory=list)
     ignore: list[str] = field(default_factory=list)  # where samples are columns, the columns that are none
@@ -61,7 +62,7 @@ class Reading:
 
     @classmethod
     def of(cls, part: Part, inputs: list[str], settings: Mapping[str, Any], levels: dict[str, list[str]]) -> "Reading":
-        """For tables like the training file `part`."""
+        """Note how the training file `part` was read, so that new tables can be read likewise."""
         id_name, names = part.keys.get("id"), part.names_by_position
         return cls(
             read=inherited_read(settings),
@@ -77,7 +78,17 @@ class Reading:
         )
 
 
-BY_CLASS = ("posterior", "distance", "typicality")
+@dataclass
+class MarkedRows:
+    """A count of the rows that have some property, with the places of the first few."""
+
+    count: int = 0
+    places: list[str] = field(default_factory=list)
+
+    def add(self, is_marked: ArrayLike, place: Callable[[int], str]) -> None:
+        """Count a block's marked rows (n,). `place` says where the row at a position stands."""
+        self.count += int(np.count_nonzero(is_marked))
+        self.places += map(place, np.flatnonzero(is_marked)[: NAMED - len(self.places)].tolist())
 
 
 class Answers(NamedTuple):
@@ -125,7 +136,7 @@ class Model:
 
     @cached_property
     def typicality(self) -> Typicality:
-        """What tells an atypical row."""
+        """The distances and limits by which a row is judged atypical."""
         return self.find_typicality() if callable(self.find_typicality) else self.find_typicality
 
     def __getstate__(self) -> dict[str, Any]:
@@ -149,16 +160,28 @@ class Model:
         ]
 
     def adapted_to(self, new: Stream) -> tuple[Self, list[str]]:
-        """The model as it applies to these `new` rows together, and any notes on that."""
+        """Return the model as it applies to these `new` rows together, and any notes on that."""
         preparation, notes = self.preparation.adapted_to(new)
         return replace(self, preparation=preparation, find_typicality=self.typicality), notes
 
     def has_new_level(self, raw: Rows) -> Array:
-        """For each row and each categorical column (n, c), whether no fitted row had its level."""
-        return has_other_level(raw.values, self.inputs, self.reading.levels)
+        """Say, for each row and each categorical column (n, c), whether no fitted row had its level."""
+        if not (levels := self.reading.levels):
+            return np.zeros((len(raw.values), 0), bool)
+        starts = np.cumsum([0, *map(len, levels.values())])[:-1]
+        marks = raw.values[:, positions(self.inputs, list(indicator_columns(levels)))]
+        return np.asarray(np.add.reduceat(marks, starts, axis=1) < 1 - 1e-9)  # means of replicates add up to 1 too
+
+    def new_level_message(self, marked: MarkedRows, columns: list[str], of_rows: int) -> str:
+        """Tell a caller of `predict` that rows have a level of these `columns` that no fitted row had."""
+        return (
+            f"{marked.count:,} of {of_rows:,} rows get no prediction, first {marked.places[0]}: they have a level of "
+            f"{listing(columns)} that no fitted row had. Of {quoted(columns[0])}, the model knows "
+            f"{listing(self.reading.levels[columns[0]])}."
+        )
 
     def answers(self, raw: Rows) -> Answers:
-        """A row gets no answer if it has a gap that is not imputed, has a new level, or cannot be transformed."""
+        """Classify and project rows, except those with a gap that is not imputed, a new level, or no transform."""
         prepared = self.preparation.apply(raw, strict=False).values
         usable = np.asarray(~np.isnan(prepared).any(axis=1))
         usable &= ~self.has_new_level(raw).any(axis=1)
@@ -178,30 +201,3 @@ class Model:
             if self.typicality.limits.size:
                 atypical[usable] = self.typicality.atypical(distances)
         return Answers(usable, predicted, atypical, numbers, evidence)
-
-
-class NewLevels:
-    """Counts them, block by block."""
-
-    def __init__(self, model: Model) -> None:
-        self.model, self.rows, self.first = model, 0, ""
-        self.columns: dict[str, None] = {}
-
-    def add(self, raw: Rows, place: Callable[[int], str]) -> Array:
-        """Returns which rows (n,) have one. `place` says where the row at a position stands."""
-        is_new = self.model.has_new_level(raw)
-        has_any = np.asarray(is_new.any(axis=1))
-        if has_any.any():
-            self.rows += int(has_any.sum())
-            self.first = self.first or place(int(has_any.argmax()))
-            self.columns |= dict.fromkeys(compress(self.model.reading.levels, np.asarray(is_new.any(axis=0))))
-        return has_any
-
-    def warning(self, of_rows: int) -> str:
-        """For a table that has some."""
-        column = next(iter(self.columns))
-        return (
-            f"{self.rows:,} of {of_rows:,} rows get no prediction, first {self.first}: they have a level of "
-            f"{listing(self.columns)} that no fitted row had. Of {quoted(column)}, the model knows "
-            f"{listing(self.model.reading.levels[column])}."
-        )

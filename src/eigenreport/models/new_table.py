@@ -1,4 +1,4 @@
-"""Predictions for a file of new rows."""
+"""Reading a table of new rows for a model, and finding the columns that go with its predictions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -38,7 +38,7 @@ LABEL = "(label)"
 
 
 def feature_columns(features: Sequence[str], names: Sequence[str]) -> list[int]:
-    """Where among `names` each of these `features` of a model is."""
+    """Find where among `names` each of these `features` of a model is, refusing a table that lacks any."""
     lookup, spoken_for = Names(names), set(features).intersection(names)
     found = [lookup.find(feature) for feature in features]
     # A loose match must not take a column that is another feature's by its exact name.
@@ -58,7 +58,7 @@ def feature_columns(features: Sequence[str], names: Sequence[str]) -> list[int]:
 
 @contextmanager
 def new_table(model: Model, given: Mapping[str, Any], group: str = "", metadata: Sequence[str] = ()) -> Iterator[Table]:
-    """The table of a `predict` entry, read as the training file was unless the entry's `read` says otherwise.
+    """Open the table of a `predict` entry, read as the training file was unless the entry's `read` says otherwise.
 
     If it has a column called `group`, that gives its rows' groups. Its columns of text are kept, as are any that
     `metadata` names.
@@ -127,7 +127,7 @@ def _columns_read(model: Model) -> list[str]:
 
 
 def table_for(model: Model, parts: Sequence[Part], stores: Sequence[Store]) -> Table:
-    """All the rows of these parts, with the columns that the model reads."""
+    """Make a table of all the rows of these parts, with the columns that the model reads."""
     return Table(parts, stores, model.inputs, model.classes, False, model.preparation.design)
 
 
@@ -149,7 +149,7 @@ def _named(table: OpenTable, model: Model) -> OpenTable:
 def roles_for(
     columns: Columns, model: Model, read: Mapping[str, Any], group: str = "", id_column: str | int | None = None
 ) -> Roles:
-    """Which of a new table's columns are the model's features, its ids, labels and groups, and what the stages read.
+    """Find which of a new table's columns are the model's features, ids, labels and groups, and what stages read.
 
     An `id_column` names the rows. What the model derives from ids still comes from its own column, if that is there.
     """
@@ -189,12 +189,12 @@ def _is_first_read(columns: Columns, model: Model, features: Sequence[int]) -> b
 
 
 def has_true_classes(table: Table) -> bool:
-    """Whether a new file has the label's column, or any of the dataset's own rows has a label."""
+    """Say whether a new file has the label's column, or any of the dataset's own rows has a label."""
     return any(LABEL in part.named or any(part.labels) for part in table.parts)
 
 
 def true_classes(block: Block, model: Model) -> pa.Array:
-    """Each row's class, named as the model would name it; empty where it has none."""
+    """Name each row's class as the model would. It is empty where the row has none."""
     if LABEL not in block.part.named:
         return block.labels
     markers, names = NumberFormat.of(model.reading.read).missing_values, model.reading.classes
@@ -207,7 +207,7 @@ def true_classes(block: Block, model: Model) -> pa.Array:
 
 
 def describing_columns(table: Table) -> list[str]:
-    """The table's metadata, without the columns that give its labels and its ids."""
+    """List the table's metadata, without the columns that give its labels and its ids."""
     names = (
         name
         for part in table.parts
@@ -218,7 +218,7 @@ def describing_columns(table: Table) -> list[str]:
 
 
 def text_columns(table: Table, model: Model) -> list[str]:
-    """Those of the `describing_columns` in which some cell is neither a number nor a gap."""
+    """List the table's metadata columns in which some cell is neither a number nor a gap."""
     names, numbers = describing_columns(table), NumberFormat(model.reading.read["decimal"], [])
     is_text = np.zeros(len(names), bool)
     for block in table.all_blocks():
@@ -231,7 +231,7 @@ def text_columns(table: Table, model: Model) -> list[str]:
 
 
 def headings_for(columns: Sequence[str]) -> list[str]:
-    """A user's column that is named like one of ours gets a prefix, so that no heading occurs twice."""
+    """Head the user's columns, with a prefix for any that is named like one of ours, so that none occurs twice."""
     headings = []
     for name in columns:
         heading = name

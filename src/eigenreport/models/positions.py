@@ -14,7 +14,7 @@ from eigenreport.reading.columns import Columns
 
 
 def training_name(spelling: str, reading: Reading) -> str:
-    """The name behind a position, if the model lists its training file's columns. Otherwise the `spelling`."""
+    """Turn a position into a name, if the model lists its training file's columns. Other spellings stay."""
     is_position = spelling.isdecimal() and spelling not in reading.columns
     if is_position and 1 <= int(spelling) <= len(reading.columns):
         return reading.columns[int(spelling) - 1]
@@ -24,7 +24,7 @@ def training_name(spelling: str, reading: Reading) -> str:
 def removed_column(
     spelling: str, columns: Columns, model: Model, features: Sequence[int], id_position: int | None
 ) -> int | None:
-    """Where a new table has a column that the model removes. None if that is the rows' numbers."""
+    """Find where a new table has a column that the model removes. Returns None if that is the rows' numbers."""
     name = training_name(spelling, model.reading)
     if not name.isdecimal() or columns.find(name) is not None:
         return columns.named(name, "transform: remove", id_position)

@@ -1,8 +1,10 @@
-"""Writing a model's answers for a table, and saying what is wrong with them."""
+"""Writing a model's answers for a table, and counting what is wrong with them."""
 
 from collections import Counter
+from dataclasses import dataclass, field
 from functools import partial
-from typing import BinaryIO, NamedTuple
+from itertools import compress
+from typing import BinaryIO, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,38 +15,54 @@ from eigenreport.base import limits
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
-from eigenreport.models.model import Model, NewLevels
+from eigenreport.models.model import MarkedRows, Model
 from eigenreport.models.new_table import has_true_classes, headings_for, text_columns, true_classes
 from eigenreport.results.outputs import PREDICTIONS, TRUE_CLASS
 from eigenreport.results.tsv import write_header, write_rows
 from eigenreport.validation.accuracy import Accuracy, areas_under_roc, log_odds, redundancy_of
 from eigenreport.validation.folds.trial import AUC_CELLS
-from eigenreport.validation.typicality import LEVEL, NO_LIMIT
+from eigenreport.validation.typicality import LEVEL
 
 MORE, FAR_MORE = 2, 5  # times the share that is atypical by chance, which is only approximate
 BY_CHANCE = 0.05  # a count of atypical rows that is this likely gets no warning
-NAMED = 5  # atypical rows, in a warning
 
 
-class Predicted(NamedTuple):
-    """What there is to say of a table's predictions."""
+@dataclass
+class Predicted:
+    """What came of a table's predictions."""
 
-    warnings: list[str]
-    accuracy: Accuracy | None  # if it has labels that the model knows
-    is_wrong: Array  # (n,) which rows that accuracy counts as errors
+    is_wrong: Array  # (n,) which rows the accuracy counts as errors
     is_atypical: Array  # (n,)
+    adaptations: list[str]  # the stages' notes on adapting to the table
+    accuracy: Accuracy | None = None  # if it has labels that the model knows
+    atypical: MarkedRows = field(default_factory=MarkedRows)
+    undefined: MarkedRows = field(default_factory=MarkedRows)  # with a gap, or a value outside a stage's domain
+    new_level: MarkedRows = field(default_factory=MarkedRows)
+    new_level_columns: list[str] = field(default_factory=list)
+    skips_lines: bool = False  # between rows whose numbers serve as their ids
+
+    @property
+    def answered(self) -> int:
+        """The number of rows that got a prediction."""
+        return len(self.is_atypical) - self.undefined.count - self.new_level.count
+
+    @property
+    def excess(self) -> Literal["small", "large"] | None:
+        """By how much more rows are atypical than chance allows, if they are."""
+        count, rows, expected = self.atypical.count, self.answered, LEVEL * self.answered
+        if count <= MORE * expected or scipy.stats.binom.sf(count - 1, rows, LEVEL) > BY_CHANCE:
+            return None
+        is_large = count > FAR_MORE * expected and scipy.stats.binom.sf(count - 1, rows, MORE * LEVEL) < 0.001
+        return "large" if is_large else "small"
 
 
-def write_predictions(model: Model, table: Table, name: str, stream: BinaryIO) -> Predicted:
-    """Write a TSV with a line for each row of `table`, which messages call `name`."""
+def write_predictions(model: Model, table: Table, stream: BinaryIO) -> Predicted:
+    """Write a TSV with the model's answers for each row of `table`, and count what is amiss with them."""
     (model, notes), scoring = model.adapted_to(table.raw), _Scoring(model)
     has_classes, texts = has_true_classes(table), text_columns(table, model)
     carried = [*([TRUE_CLASS] if has_classes else []), *headings_for(texts)]
     write_header(stream, [*PREDICTIONS.columns, *model.number_columns, *carried])
-    is_wrong, is_atypical = np.zeros(table.size, bool), np.zeros(table.size, bool)
-    unanswered, first_gap, lines = 0, "", []
-    first_atypical: list[str] = []
-    new_levels = NewLevels(model)
+    found, lines = Predicted(np.zeros(table.size, bool), np.zeros(table.size, bool), notes), []
     for block in table.all_blocks():
         usable, predicted, atypical, numbers, evidence = model.answers(block.rows)
         classes = true_classes(block, model)
@@ -53,56 +71,25 @@ def write_predictions(model: Model, table: Table, name: str, stream: BinaryIO) -
         cells = [*([classes] if has_classes else []), *map(block.metadata, texts)]
         write_rows(stream, [block.ids, pa.array(predicted, pa.string()), pa.array(atypical), *numbers.T, *cells])
 
-        is_wrong[block.numbers - 1] = usable & (labels != "") & (labels != predicted)
-        is_atypical[block.numbers - 1] = atypical.filled(False)
-        first_atypical += [
-            _place(block, at) for at in np.flatnonzero(atypical.filled(False))[: NAMED - len(first_atypical)]
-        ]
-        has_gap = ~usable & ~new_levels.add(block.rows, partial(_place, block))
-        first_gap = first_gap or (_place(block, int(has_gap.argmax())) if has_gap.any() else "")
-        unanswered += int(has_gap.sum())
+        is_new, place = model.has_new_level(block.rows), partial(_place, block)
+        found.is_wrong[block.numbers - 1] = usable & (labels != "") & (labels != predicted)
+        found.is_atypical[block.numbers - 1] = atypical.filled(False)
+        found.atypical.add(atypical.filled(False), place)
+        found.undefined.add(~usable & ~is_new.any(axis=1), place)
+        found.new_level.add(is_new.any(axis=1), place)
+        columns = compress(model.reading.levels, np.asarray(is_new.any(axis=0)))
+        found.new_level_columns = list(dict.fromkeys([*found.new_level_columns, *columns]))
         lines += [block.lines[0], block.lines[-1]]
-
-    warnings = [f"In {name}: {text}" for text in notes]
-    if not model.typicality.limits.size:
-        warnings.append(NO_LIMIT)
-    answered = table.size - unanswered - new_levels.rows
-    warnings += _atypical_warnings(model, name, int(is_atypical.sum()), answered, first_atypical)
-    if new_levels.rows:
-        warnings.append(f"In {name}, {new_levels.warning(table.size)}")
-    if unanswered:
-        causes = [] if model.preparation.imputes else ["missing values, which this model does not impute"]
-        causes += [f"values that `{stage}` is not defined for" for stage in model.preparation.transforms]
-        warnings.append(
-            f"In {name}, {unanswered:,} of {table.size:,} rows get no prediction, first {first_gap}: they have "
-            f"{' or '.join(causes)}."
-        )
-    if table.size and "id" not in block.batch.schema.names and lines[-1] - lines[0] >= table.size:
-        warnings.append(f"{name} has no ids, and blank lines among its rows. They are not counted in the numbering.")
-    accuracy = scoring.accuracy()
-    return Predicted(warnings, accuracy, is_wrong & (accuracy is not None), is_atypical)
+        found.skips_lines = "id" not in block.batch.schema.names and lines[-1] - lines[0] >= table.size
+    found.accuracy = scoring.accuracy()
+    found.is_wrong &= found.accuracy is not None
+    return found
 
 
 def _place(block: Block, row: int) -> str:
     """Where a row stands in its file, with any id that the file gives it."""
     place = block.part.places.row(block.lines[row])
     return f"{place} (id {quoted(block.ids[row].as_py())})" if "id" in block.part.keys else place
-
-
-def _atypical_warnings(model: Model, name: str, marked: int, answered: int, places: list[str]) -> list[str]:
-    """None, unless more rows are marked than chance allows. `places` are those of the first few."""
-    expected = LEVEL * answered
-    if marked <= MORE * expected or scipy.stats.binom.sf(marked - 1, answered, LEVEL) > BY_CHANCE:
-        return []
-    meaning = "are unlike the training rows" if model.lda.why_absent else "fit no class, whatever their posteriors say"
-    counted = f"In {name}, {marked:,} of {answered:,} rows are atypical: they {meaning}."
-    where = f"See {', '.join(places)}{f' and {marked - len(places):,} more' if marked > len(places) else ''}."
-    if marked > FAR_MORE * expected and scipy.stats.binom.sf(marked - 1, answered, MORE * LEVEL) < 0.001:
-        return [
-            f"{counted} That is far more than chance gives, so this table differs from the training one: check its "
-            f"units, batch and kinds of sample. {where}"
-        ]
-    return [f"{counted} About 1% is expected by chance. {where}"]
 
 
 class _Scoring:

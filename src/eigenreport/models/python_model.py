@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from itertools import compress
 from os import PathLike
 from typing import Any
 
@@ -14,7 +15,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.dataset.features.selection import positions
 from eigenreport.methods.blocks import Array
 from eigenreport.models.file_format import save_model
-from eigenreport.models.model import Model, NewLevels
+from eigenreport.models.model import MarkedRows, Model
 from eigenreport.models.new_table import converted, feature_columns, roles_for, table_for
 from eigenreport.pipeline.rows import Held, Rows, joined
 from eigenreport.reading.columns import Columns
@@ -33,7 +34,7 @@ class PythonModel(Model):
         return np.array(self.classes, object) if self.own_labels is None else np.array(self.own_labels)
 
     def predict(self, table: Any) -> pd.DataFrame:
-        """A row of classes, posteriors and scores for each row of `table`. `predicted` is always text.
+        """Give the class, posteriors and scores of each row of `table`. `predicted` is always text.
 
         A data frame's columns are matched by name. An array (n, p) must have the features in order.
         """
@@ -43,10 +44,11 @@ class PythonModel(Model):
         _, predicted, atypical, numbers, _ = adapted.answers(rows)
         for text in notes:
             warnings.warn(text, stacklevel=2)
-        new_levels = NewLevels(self)
-        new_levels.add(rows, lambda at: f"row {at + 1}")
-        if new_levels.rows:
-            warnings.warn(new_levels.warning(len(rows.codes)), stacklevel=2)
+        is_new, marked = self.has_new_level(rows), MarkedRows()
+        marked.add(is_new.any(axis=1), lambda at: f"row {at + 1}")
+        if marked.count:
+            columns = list(compress(self.reading.levels, np.asarray(is_new.any(axis=0))))
+            warnings.warn(self.new_level_message(marked, columns, len(is_new)), stacklevel=2)
         if not self.typicality.limits.size:
             warnings.warn(NO_LIMIT, stacklevel=2)
         result = pd.DataFrame(numbers, None if frame is None else frame.index, self.number_columns)
@@ -57,7 +59,7 @@ class PythonModel(Model):
         return result
 
     def predict_labels(self, table: Any) -> Array:
-        """The predicted classes (n,) as `labels` has them, to compare with `y`; None for a row without one."""
+        """Predict the classes (n,) as `labels` has them, to compare with `y`. A row without one gets None."""
         codes = pd.Index(self.classes).get_indexer(self.predict(table)["predicted"])
         return self.labels[codes] if (codes >= 0).all() else np.array([*self.labels, None], object)[codes]
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenreport.base import limits
+from eigenreport.dataset.rows.ids import Numbering
 from eigenreport.dataset.sampling import metadata_at, stratified_sample
 from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
@@ -26,7 +27,7 @@ class ShownRows:
     of_rows: int
     errors: int  # in the whole table
     listed: Array  # positions in the whole table: the misclassified rows, then the atypical ones, then the others
-    numbering: str  # a sentence on the ids, if they are row numbers
+    numbering: Numbering
     ids: list[str]
     classes: list[str]  # the true ones, if the table is scored; otherwise the predicted ones
     predicted: list[str]
@@ -38,11 +39,11 @@ class ShownRows:
     metadata: dict[str, list[str]]
 
     def scores_on(self, names: list[str]) -> Array:
-        """The scores (n, k) on the axes of these names."""
+        """Return the scores (n, k) on the axes of these names."""
         return self.scores[:, [self.axes.index(name) for name in names]]
 
 
-def shown_rows(table: Table, predicted: Predicted, path: Path, numbering: str) -> ShownRows:
+def shown_rows(table: Table, predicted: Predicted, path: Path, numbering: Numbering) -> ShownRows:
     """Choose among the rows of `table`, whose predictions are in the TSV at `path`."""
     is_wrong, is_atypical = predicted.is_wrong, predicted.is_atypical
     listed = np.lexsort([~is_atypical, ~is_wrong])[: limits.LISTED_ROWS]

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from eigenreport.base.spelling import listing, percent, plural
 from eigenreport.results.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE, SHARE, TEXT
+from eigenreport.wording.account import numbering_note, sampling_note
 
 HEADINGS = {
     "wilks_lambda": "Wilks' Λ",
@@ -83,6 +84,8 @@ def render(template: str, **context: Any) -> str:
         "share": share,
         "plural": plural,
         "listing": listing,
+        "numbering_note": numbering_note,
+        "sampling_note": sampling_note,
         "url": quote,
     }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

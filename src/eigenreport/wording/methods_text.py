@@ -7,9 +7,9 @@ from eigenreport.base.spelling import percent, plural
 from eigenreport.dataset.account import METADATA
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
-from eigenreport.pipeline.preparation import STAGES
 from eigenreport.pipeline.tuning import INNER_FOLDS
 from eigenreport.statistics.lda.permanova import p_equals
+from eigenreport.wording.account import step_sentence
 from eigenreport.wording.bibliography import Bibliography
 from eigenreport.wording.methods_validation import Cite, Settings, further_tests, validation
 from eigenreport.wording.stages import SCALED
@@ -47,19 +47,10 @@ def _data(found: Findings, cite: Cite) -> Iterator[str]:
     # A paper counts its variables without the labels and the metadata.
     start = [step["step"] for step in profile["file_steps"]].index(METADATA)
     first, *steps = profile["file_steps"][start:] + profile["steps"]
-    if done := [_with_source(step, cite) for step in steps if step["sentence"]]:
+    if done := [text for step in steps if (text := step_sentence(step, found.plan.preparation.stages, cite))]:
         yield f"The data comprised {_size(first['rows'], first['features'])}."
         yield from done
     yield f"We analysed {_size(profile['rows'], len(profile['features']))}{_classes(profile)}."
-
-
-def _with_source(step: Mapping[str, Any], cite: Cite) -> str:
-    """A step's words, with its stage's citation at the end of their first sentence."""
-    stage = STAGES.get(step["step"])
-    if not stage or not stage.source:
-        return step["sentence"]
-    first, _, rest = f"{step['sentence']} ".partition(". ")
-    return f"{first} ({cite(stage.source)}). {rest}".strip()
 
 
 def _classes(profile: Mapping[str, Any]) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from eigenreport.base.spelling import plural
 from eigenreport.findings.findings import Findings
 from eigenreport.pipeline.stages.reduction import Components
+from eigenreport.wording.account import step_sentence
 
 
 class Line(NamedTuple):
@@ -29,12 +30,9 @@ def tally(found: Findings) -> list[Line]:
     def add(step: str, rows: int, columns: int, sentence: str, is_total: bool = False) -> None:
         lines.append(Line(step, rows, columns, sentence, rows - lines[-1].rows, columns - lines[-1].columns, is_total))
 
-    for step in before_reading:
-        if step["features"] != lines[-1].columns:
-            add(step["step"], step["rows"], step["features"], step["sentence"])
-    for step in profile["steps"]:
-        if step["sentence"]:
-            add(step["step"], step["rows"], step["features"], step["sentence"])
+    for step in [*(own for own in before_reading if own.get("dropped") != 0), *profile["steps"]]:
+        if sentence := step_sentence(step, found.plan.preparation.stages):
+            add(step["step"], step["rows"], step["features"], sentence)
     names = list(found.plan.features)
     add("In the PCA", profile["rows"], len(names), "", is_total=True)
     if found.lda.why_absent:

@@ -9,13 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, plural
+from eigenreport.base.spelling import listing
 from eigenreport.dataset.account import Account
 from eigenreport.dataset.features.selection import positions
 from eigenreport.dataset.part_summary import refuse_too_large
 from eigenreport.dataset.rows.partition import NewStore
 from eigenreport.dataset.table import Table
-from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.census import Census
 from eigenreport.reading.cells.labels import natural_order
 from eigenreport.reading.cells.levels import Levels, indicator_columns, indicator_name, refuse_too_many_levels
@@ -26,7 +25,7 @@ FEW_LEVELS = 10  # so many are no sign of a measurement, however small the table
 
 
 def levels_of_files(parts: Sequence[Part]) -> dict[str, list[str]]:
-    """Each categorical column's levels in any of the files."""
+    """Gather each categorical column's levels from all the files."""
     levels = {}
     for column in parts[0].levels:
         in_any_file = {level for part in parts for level in part.levels.get(column, [])}
@@ -36,7 +35,7 @@ def levels_of_files(parts: Sequence[Part]) -> dict[str, list[str]]:
 
 
 def with_indicators(table: Table, levels: Levels, new_store: NewStore) -> Table:
-    """The table with 0/1 features in place of the codes of its categorical columns."""
+    """Put 0/1 features in place of the codes of the table's categorical columns."""
     if not levels:
         return table
     for part in table.parts:
@@ -86,21 +85,15 @@ def expanded(part: Part, source: Store, levels: Levels, target: Store) -> Part:
 
 
 def with_fitted_levels(fitted: Table, account: Account) -> Table:
-    """Without the features of levels that only rows outside the fit have."""
+    """Leave out the features of levels that only rows outside the fit have."""
     indicators = fitted.parts[0].indicators
     if not indicators:
         return fitted
-    _, highest = fitted.extremes()
     # A column without any value stays for now, so that it is left out as empty.
-    is_absent = fitted.is_indicator & (highest == 0)
+    is_absent = fitted.is_indicator & (fitted.census.high == 0)
     fitted = replace(fitted, features=list(compress(fitted.features, ~is_absent)))
     sizes = Counter(indicators[name] for name in fitted.features if name in indicators)
-    named = f" ({listing(sizes)})" if len(sizes) <= 5 else ""
-    sentence = (
-        f"We coded {plural(len(sizes), 'categorical variable')}{named} as "
-        f"{plural(sizes.total(), 'indicator (0/1) variable')}, one for each level."
-    )
-    account.add("categorical", sentence, features=len(fitted.features))
+    account.add("categorical", features=len(fitted.features), columns=list(sizes), levels=sizes.total())
     if crowded := [column for column, size in sizes.items() if size > max(FEW_LEVELS, fitted.size / 2)]:
         account.warnings.append(
             f"`categorical` takes {listing(crowded)}, with fewer than two rows for each level. If that is a "
@@ -110,7 +103,7 @@ def with_fitted_levels(fitted: Table, account: Account) -> Table:
 
 
 def constant_indicators(table: Table) -> dict[str, str]:
-    """The 0/1 features that do not vary among the analysed rows, as when a level's only row is dropped for a gap."""
+    """Find the 0/1 features that are constant in the analysed rows, as when a level's only row has a gap."""
     if not table.is_indicator.any():
         return {}
     low, high = np.full((2, len(table.features)), np.nan)
@@ -120,18 +113,9 @@ def constant_indicators(table: Table) -> dict[str, str]:
 
 
 def levels_among(table: Table) -> dict[str, list[str]]:
-    """The levels that have a feature in the table, by column."""
+    """List the levels that have a feature in the table, by column."""
     levels: dict[str, list[str]] = {}
     for name in compress(table.features, table.is_indicator):
         column = table.column_of(name)
         levels.setdefault(column, []).append(name.removeprefix(indicator_name(column, "")))
     return levels
-
-
-def has_other_level(values: Array, features: Sequence[str], levels: Levels) -> Array:
-    """For each row of raw `values` (n, p) and each column of `levels` (c), whether its level is none of those."""
-    if not levels:
-        return np.zeros((len(values), 0), bool)
-    starts = np.cumsum([0, *map(len, levels.values())])[:-1]
-    marks = values[:, positions(features, list(indicator_columns(levels)))]
-    return np.asarray(np.add.reduceat(marks, starts, axis=1) < 1 - 1e-9)  # means of replicates add up to 1 too

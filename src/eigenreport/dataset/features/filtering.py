@@ -10,8 +10,8 @@ import numpy as np
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, percent, plural
 from eigenreport.dataset.account import Account
-from eigenreport.dataset.features.annotations import only_annotated, without_annotated
-from eigenreport.dataset.rows.conditions import Conditions
+from eigenreport.dataset.features.annotations import failing_annotations
+from eigenreport.dataset.rows.conditions import Conditions, in_words
 from eigenreport.dataset.rows.gaps import gaps_by_feature
 from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
@@ -23,15 +23,16 @@ class _Test(NamedTuple):
     passes: Array  # (p,)
     findings: list[str]  # for each feature, what was measured
     best: int  # the feature that comes nearest to passing
-    failing: str  # completes "variables ..."
+    facts: dict[str, Any]  # for the account, with limits as text where JSON might not hold them
 
 
-def filtered(fitted: Table, whole: Table, settings: Mapping[str, Any], account: Account) -> list[str]:
-    """The features of `fitted` that pass every filter. QC rows are looked for in the `whole` table."""
-    if "drop" in settings:
-        fitted = replace(fitted, features=without_annotated(whole.parts[0], fitted.features, settings["drop"], account))
-    if "keep" in settings:
-        fitted = replace(fitted, features=only_annotated(whole.parts[0], fitted.features, settings["keep"], account))
+def filtered(fitted: Table, whole: Table, settings: Mapping[str, Any], account: Account) -> Table:
+    """Keep the features of `fitted` that pass every filter. QC rows are looked for in the `whole` table."""
+    for key in ("drop", "keep"):
+        if key in settings:
+            reasons = failing_annotations(whole.parts[0], fitted.features, f"filter.{key}", settings[key], account)
+            account.drop_features(f"filter.{key}", reasons, tested=len(fitted.features), wanted=settings[key])
+            fitted = fitted.without(reasons)
     for key, test in (("max_missing", _missing), ("min_value", _low), ("max_rsd", _unsteady)):
         if key not in settings:
             continue
@@ -46,16 +47,15 @@ def filtered(fitted: Table, whole: Table, settings: Mapping[str, Any], account: 
                 f"{names[found.best]!r}, {found.findings[found.best]}. Loosen the filter."
             )
         reasons = {names[at]: f"filter.{key}: {found.findings[at]}" for at in np.flatnonzero(~found.passes).tolist()}
-        sentence = f"Of {plural(len(names), 'variable')}, we removed {len(reasons):,} {found.failing}."
-        account.drop_features(f"filter.{key}", reasons, sentence)
+        account.drop_features(f"filter.{key}", reasons, tested=len(names), **found.facts)
         if key == "max_rsd" and reasons and (classes := _classes_singled_out(fitted, whole, settings[key]["among"])):
             account.left_out_by_class = list(reasons)
             account.warnings.append(
                 f"`filter.max_rsd.among` picks fitted rows of {listing(classes)} alone, so the filter sees the label "
                 "and flatters the accuracy and the tests. If these are quality controls, put them under `rows.project`."
             )
-        fitted = replace(fitted, features=[name for name in fitted.features if name not in reasons])
-    return list(fitted.features)
+        fitted = fitted.without(reasons)
+    return fitted
 
 
 def _classes_singled_out(fitted: Table, whole: Table, among: Mapping[str, Any]) -> list[str]:
@@ -76,17 +76,14 @@ def _classes_singled_out(fitted: Table, whole: Table, among: Mapping[str, Any]) 
 def _missing(table: Table, limit: float, _: Account) -> _Test:
     shares = gaps_by_feature(table) / table.size
     findings = [f"missing in {percent(share)} of the rows" for share in shares]
-    failing = (
-        f"that were missing in more than {100 * limit:g}% of the observations" if limit else "with any missing value"
-    )
-    return _Test(shares <= limit + ROUNDING, findings, int(shares.argmin()), failing)
+    return _Test(shares <= limit + ROUNDING, findings, int(shares.argmin()), {"limit": limit})
 
 
 def _low(table: Table, limit: Mapping[str, Any], _: Account) -> _Test:
     counts = np.sum([np.count_nonzero(block.values >= limit["value"], axis=0) for block in table.all_blocks()], axis=0)
     findings = [f"at least {limit['value']:g} in {plural(count, 'row')}" for count in counts]
-    failing = f"that did not reach {limit['value']:g} in at least {plural(limit['rows'], 'observation')}"
-    return _Test(counts >= limit["rows"], findings, int(counts.argmax()), failing)
+    facts = {"limit": f"{limit['value']:g}", "in_rows": limit["rows"]}
+    return _Test(counts >= limit["rows"], findings, int(counts.argmax()), facts)
 
 
 def _unsteady(table: Table, limit: Mapping[str, Any], account: Account) -> _Test:
@@ -99,15 +96,12 @@ def _unsteady(table: Table, limit: Mapping[str, Any], account: Account) -> _Test
         rows += len(values)
     account.warnings += among.warnings()
     if rows < 2:
-        raise Refusal(f"`filter.max_rsd.among` matches one row, with {among.in_words('or')}. A spread needs two.")
+        raise Refusal(f"`{among.setting}` matches one row, with {in_words(among.wanted, 'or')}. A spread needs two.")
     with np.errstate(divide="ignore", invalid="ignore"):
         for block in table.all_blocks():
             squares += np.nansum((block.values[among.hold(block).any(axis=0)] - sums / counts) ** 2, axis=0)
         spreads = 100 * np.sqrt(squares / (counts - 1)) / np.abs(sums / counts)
     spreads[(counts < 2) | np.isnan(spreads)] = np.inf
     findings = [f"an RSD of {spread:.1f}%" if spread < np.inf else "too few values for an RSD" for spread in spreads]
-    failing = (
-        f"whose relative standard deviation among the {rows:,} observations with {among.in_words('or')} was above "
-        f"{limit['percent']:g}% or undefined"
-    )
-    return _Test(spreads <= limit["percent"] * (1 + ROUNDING), findings, int(spreads.argmin()), failing)
+    facts = {"limit": f"{limit['percent']:g}", "in_rows": rows, "wanted": among.wanted}
+    return _Test(spreads <= limit["percent"] * (1 + ROUNDING), findings, int(spreads.argmin()), facts)

@@ -22,13 +22,12 @@ REASONS = {
 
 
 def shared_numeric(parts: Sequence[Part]) -> tuple[list[str], Census]:
-    """The numeric columns of files that must share their columns, and their joint census."""
+    """Return the numeric columns of a dataset's files and their joint census, refusing files that differ."""
     first = parts[0]
     for part in parts[1:]:
         _refuse_difference(first, part)
     everywhere = set(first.numeric).intersection(*(part.numeric for part in parts))
     names = [name for name in first.numeric if name in everywhere]
-    censuses = [part.census.of_columns(positions(part.numeric, names)) for part in parts]
     for part in parts:
         for name, numbers in zip(part.numeric, part.census.numbers, strict=True):
             if numbers and name not in everywhere:
@@ -38,11 +37,17 @@ def shared_numeric(parts: Sequence[Part]) -> tuple[list[str], Census]:
                     f"{other.origin['source']}. Correct it, add the text to `read.missing_values`, "
                     "or add the column to `ignore`."
                 )
-    return names, reduce(lambda one, other: one.followed_by(other, same_file=False), censuses)
+    return names, joint_census(parts, names)
+
+
+def joint_census(parts: Sequence[Part], names: Sequence[str]) -> Census:
+    """Take the census of these numeric columns over all the files."""
+    censuses = (part.census.of_columns(positions(part.numeric, names)) for part in parts)
+    return reduce(lambda one, other: one.followed_by(other, same_file=False), censuses)
 
 
 def positions(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    """Where in `names` each of `wanted` is."""
+    """Find where in `names` each of `wanted` is."""
     index = {name: at for at, name in enumerate(names)}
     return [index[name] for name in wanted]
 
@@ -53,15 +58,13 @@ def _refuse_difference(first: Part, part: Part) -> None:
     adds = [name for name in part.columns if name not in expected]
     if lacks or adds:
         faults = [f"{verb} {listing(names)}" for verb, names in (("lacks", lacks), ("adds", adds)) if names]
+        what, cure = "columns", "Files of one dataset must share their columns."
         if first.keys.get("id") == ID_NAME:
-            raise Refusal(
-                f"{part.origin['source']} does not have the positions of {first.origin['source']}: it "
-                f"{' and '.join(faults)}. Export all samples over one range and in the same steps, or leave this "
-                "file out of `source`."
-            )
+            what = "positions"
+            cure = "Export all samples over one range and in the same steps, or leave this file out of `source`."
         raise Refusal(
-            f"{part.origin['source']} does not have the columns of {first.origin['source']}: it "
-            f"{' and '.join(faults)}. Files of one dataset must share their columns."
+            f"{part.origin['source']} does not have the {what} of {first.origin['source']}: it "
+            f"{' and '.join(faults)}. {cure}"
         )
     for key, name in first.keys.items():
         if part.keys.get(key) != name:
@@ -72,7 +75,7 @@ def _refuse_difference(first: Part, part: Part) -> None:
 
 
 def measurements(parts: Sequence[Part]) -> tuple[list[str], dict[str, str]]:
-    """The numeric columns that measure something, and the reason for each of the others."""
+    """Return the numeric columns that measure something, and the reason for leaving out each of the others."""
     names, census = shared_numeric(parts)
     longest, unnamed = max(part.rows for part in parts), set(parts[0].unnamed)
     features, left_out = [], {}
@@ -90,13 +93,12 @@ def measurements(parts: Sequence[Part]) -> tuple[list[str], dict[str, str]]:
 def without_variation(
     parts: Sequence[Part], features: Sequence[str], keep_constant: bool = False, gaps_differ: bool = False
 ) -> dict[str, str]:
-    """Those of the `features` that are empty or constant. The others are held to the limits on size.
+    """Find the `features` that are empty or constant, and hold the others to the limits on size.
 
     With `keep_constant`, a constant column is spared if it has no gaps, and so cannot cost a row. With
     `gaps_differ`, a gap will be filled with another value, so a column that has one is not constant.
     """
-    names, census = shared_numeric(parts)
-    census, rows, found = census.of_columns(positions(names, features)), sum(part.rows for part in parts), {}
+    census, rows, found = joint_census(parts, features), sum(part.rows for part in parts), {}
     for name, count, low, high in zip(features, census.numbers, census.low, census.high, strict=True):
         size = max(abs(low), abs(high))
         if not count:
@@ -113,6 +115,6 @@ def without_variation(
 
 
 def left_out_warnings(left_out: dict[str, str]) -> list[str]:
-    """One warning for each reason."""
+    """Warn of the columns that were left out, once for each reason."""
     grouped = {reason: [name for name, why in left_out.items() if why == reason] for reason in REASONS}
     return [REASONS[reason].format(listing(names, 20)) for reason, names in grouped.items() if names]

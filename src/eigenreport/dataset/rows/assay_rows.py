@@ -39,7 +39,7 @@ class _Row:
 
 
 def assay_rows(table: Table, is_kept: Callable[[Block], Array] | None = None) -> AssayRows | None:
-    """Those of the first file, among the rows that are kept. None if there are none, or no column tells them apart."""
+    """Find the first file's kept rows that describe the assays. Returns None unless a column tells them apart."""
     part = table.parts[0]
     if part.places.transposed:
         return None

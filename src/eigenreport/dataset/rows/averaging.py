@@ -19,7 +19,7 @@ UNEQUAL = 2  # times as many replicates in one class as in another
 def averaged(
     groups: Mapping[str, Iterator[Block]], whole: Table, column: str, account: Account
 ) -> dict[str, Iterator[Block]]:
-    """Average within each group of blocks: the fitted rows, and those that are set aside."""
+    """Average the replicates within each group of blocks: the fitted rows, and those that are set aside."""
     if (cells := whole.size * len(whole.features)) > limits.AVERAGED_CELLS:
         raise Refusal(
             f"`rows.average` holds the table in memory, and so may have {limits.AVERAGED_CELLS:,} values; this one has "

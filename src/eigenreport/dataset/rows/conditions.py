@@ -25,7 +25,7 @@ class Conditions:
         self.seen: dict[str, dict[str, None]] = {column: {} for column in wanted}
 
     def hold(self, block: Block) -> Array:
-        """Whether each condition holds for each row, as (conditions, n)."""
+        """Say whether each condition holds for each row, as (conditions, n)."""
         found = [self._holds(block, column) for column in self.wanted]
         return np.array(found, bool).reshape(len(self.wanted), len(block.codes))
 
@@ -45,7 +45,7 @@ class Conditions:
         return np.array([key(cell) in wanted for cell in cells], bool)[coded.indices.to_numpy()]
 
     def warnings(self) -> list[str]:
-        """Once all rows are through: of values that no row had. A condition that never held is refused."""
+        """Warn, once all rows are through, of values that no row had, and refuse a condition that never held."""
         found = []
         for column, values in self.wanted.items():
             if unmet := [value for value in values if value in self.unmet[column]]:
@@ -58,12 +58,12 @@ class Conditions:
                 found.append(text)
         return found
 
-    def in_words(self, joint: str) -> str:
-        """Such as "type equal to 'QC' or 'Blank'"."""
-        phrases = [
-            f"{column} equal to {listing(values, joint='or')}"
-            if len(values) <= VALUES_NAMED
-            else f"one of {len(values):,} chosen values of {quoted(column)}"
-            for column, values in self.wanted.items()
-        ]
-        return f" {joint} ".join(phrases)
+
+def in_words(wanted: Mapping[str, Sequence[str]], joint: str) -> str:
+    """Spell conditions as a phrase, such as "type equal to 'QC' or 'Blank'"."""
+    return f" {joint} ".join(
+        f"{column} equal to {listing(values, joint='or')}"
+        if len(values) <= VALUES_NAMED
+        else f"one of {len(values):,} chosen values of {quoted(column)}"
+        for column, values in wanted.items()
+    )

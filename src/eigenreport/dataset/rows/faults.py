@@ -32,7 +32,7 @@ class NotSamples(Refusal):
 
 
 def refuse_faults(parts: Sequence[Part], stores: Sequence[Store], settings: Mapping[str, Any]) -> list[str]:
-    """Refuse the first file that has one. Returns warnings of rows that were removed only for want of a sheet row."""
+    """Refuse stray cells and unlisted ids in kept rows, and warn of removed rows that the sample sheet lacks."""
     warnings = []
     for part, store in zip(parts, stores, strict=True):
         if part.stray_lines or part.sheet_ids:

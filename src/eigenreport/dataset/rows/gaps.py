@@ -1,6 +1,6 @@
 """Missing values: refusing them, dropping their rows, or saying how they were filled."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import compress, islice
 
 import numpy as np
@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural, quoted
-from eigenreport.dataset.features.selection import positions
 from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.preparation import IMPUTATIONS
@@ -23,21 +22,24 @@ class TooManyGaps(Refusal):
 
 
 def gaps_by_feature(table: Table) -> Array:
-    """How many rows (p,) lack each feature."""
-    return np.sum(
-        [part.rows - part.census.numbers[positions(part.numeric, table.features)] for part in table.parts], axis=0
-    )
+    """Count the rows (p,) that lack each feature."""
+    return np.asarray(table.size - table.census.numbers)
 
 
 def gap_counts(table: Table) -> dict[str, int]:
-    """The columns that have gaps, worst first. A categorical one counts once."""
+    """Count the gaps of each column that has any, worst first. A categorical column counts once."""
     counts = gaps_by_feature(table)
     order = np.argsort(-counts, kind="stable")
     return {table.column_of(table.features[at]): int(counts[at]) for at in order if counts[at]}
 
 
+def lacks_levels(table: Table) -> bool:
+    """Say whether any categorical column has a gap."""
+    return bool(gaps_by_feature(table)[table.is_indicator].any())
+
+
 def dropped_rows(table: Table) -> Iterator[list[pa.Array]]:
-    """For each block, the ids, places, missing features and reason of the rows that are dropped for gaps."""
+    """Yield each block's rows that are dropped for gaps, as their ids, places, missing features and reason."""
 
     def gaps_of(row: Array) -> str:
         columns = list(dict.fromkeys(map(table.column_of, compress(table.features, np.isnan(row)))))
@@ -52,7 +54,7 @@ def dropped_rows(table: Table) -> Iterator[list[pa.Array]]:
 
 
 def refuse_any_gap(table: Table) -> None:
-    """For `missing: error`."""
+    """Refuse the first gap in the table, as `missing: error` asks."""
     for block in table.all_blocks() if gap_counts(table) else []:
         for row, column in np.argwhere(np.isnan(block.values))[:1]:
             raise Refusal(
@@ -62,9 +64,8 @@ def refuse_any_gap(table: Table) -> None:
 
 
 def refuse_unfillable(table: Table) -> None:
-    """For `missing: half-minimum`, which makes sense only for amounts."""
-    _, highest = table.extremes()
-    if names := list(compress(table.features, (gaps_by_feature(table) > 0) & (highest <= 0))):
+    """Refuse gaps that `missing: half-minimum` cannot fill, since it is only for amounts."""
+    if names := list(compress(table.features, (gaps_by_feature(table) > 0) & (table.census.high <= 0))):
         raise Refusal(
             f"`missing: half-minimum` needs a value above 0 in each feature with gaps, and there is none in "
             f"{listing(names)}. It is for amounts; for values that are logs already, use `median`."
@@ -78,7 +79,7 @@ def refuse_dropping_most(table: Table, rows_used: int) -> None:
         sparse = [name for name, count in gaps.items() if 4 * count > rows] or list(gaps)
         raise TooManyGaps(
             f"Dropping rows with missing values would lose {rows - rows_used:,} of {rows:,} rows. The gaps are "
-            f"in {_worst(gaps)}.\nSet `missing: median` (or `mean`) to impute them, leave out sparse features with "
+            f"in {with_counts(gaps)}.\nSet `missing: median` (or `mean`) to impute them, leave out sparse features with "
             f"`filter.max_missing`, or add {listing(sparse)} to `ignore`.",
             table,
         )
@@ -88,14 +89,14 @@ def gap_warnings(table: Table, missing: str, rows_used: int) -> list[str]:
     """Say what was done about gaps."""
     if not (gaps := gap_counts(table)):
         return []
-    worst, rows = _worst(gaps), table.size
+    worst, rows = with_counts(gaps), table.size
     if missing in IMPUTATIONS:
         fill = "half the feature's minimum" if missing == "half-minimum" else f"the feature's {missing}"
-        if missing != "median" and gaps_by_feature(table)[table.is_indicator].any():
+        if missing != "median" and lacks_levels(table):
             fill += " (for a categorical column, the levels' shares)"
         return [f"Filled {plural(sum(gaps.values()), 'missing value')} with {fill}, in {worst}."]
-    places = (place for _, places, *_ in dropped_rows(table) for place in places.to_pylist())
-    first = "; ".join(place.rpartition(", ")[2] for place in islice(places, 5))
+    places = (block.part.places.row(line) for block in table.all_blocks() for line in block.lines[block.incomplete])
+    first = "; ".join(islice(places, 5))
     more = " and more" if rows - rows_used > 5 else ""
     listed = " data/dropped_rows.tsv lists them." if "source" in table.parts[0].origin else ""
     return [
@@ -104,6 +105,7 @@ def gap_warnings(table: Table, missing: str, rows_used: int) -> list[str]:
     ]
 
 
-def _worst(gaps: dict[str, int]) -> str:
-    named = ", ".join(f"{quoted(name)} ({count:,})" for name, count in list(gaps.items())[:5])
-    return f"{named} and {len(gaps) - 5:,} more" if len(gaps) > 5 else named
+def with_counts(counts: Mapping[str, int]) -> str:
+    """List the first five columns, each with its count, for a message."""
+    named = ", ".join(f"{quoted(name)} ({count:,})" for name, count in islice(counts.items(), 5))
+    return f"{named} and {len(counts) - 5:,} more" if len(counts) > 5 else named

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,26 +27,31 @@ def sample_sheet_warnings(table: Table, is_kept: Callable[[Block], Array]) -> li
     return [f"The table lacks {plural(len(spare), 'id')} of the sample sheet: {listing(spare)}."] if spare else []
 
 
-def numbering(parts: Sequence[Part], stores: Sequence[Store]) -> str:
-    """A sentence on where row numbers lie in the files that were read. It is empty if the rows have ids."""
+@dataclass(frozen=True)
+class Numbering:
+    """Where the row numbers that stand in for ids lie in the first file."""
+
+    rows: int = 0  # in that file; 0 if the rows have ids of their own
+    first_place: str = ""
+    last_place: str = ""
+    files: int = 1
+    skips_lines: bool = False
+
+
+def numbering(parts: Sequence[Part], stores: Sequence[Store]) -> Numbering:
+    """Find where the row numbers lie in the files that were read."""
     if not parts or any("id" in part.keys for part in parts):
-        return ""
+        return Numbering()
     places, rows = parts[0].places, parts[0].rows
     # Only copies are kept: a view of a batch would hold all of its values in memory.
     lines = np.concatenate([batch["line"].to_numpy()[[0, -1]] for batch in stores[0] if len(batch)])
-    first, last = f"id 1 is {places.row(lines[0])}", f"id {rows} is {places.row(lines[-1])}"
-    sentence = (
-        f"The ids are row numbers, since no column of ids was set: {first if rows == 1 else f'{first} and {last}'}"
-    )
-    sentence += " of the file." if len(parts) == 1 else " of the first file, and the count runs on through the others."
-    if lines[-1] - lines[0] >= rows and not places.origins.value_column:
-        sentence += " Whatever lies between the rows, such as a blank line, is not counted."
-    return sentence
+    skips_lines = bool(lines[-1] - lines[0] >= rows) and not places.origins.value_column
+    return Numbering(rows, places.row(lines[0]), places.row(lines[-1]), len(parts), skips_lines)
 
 
 def repeated_ids(table: Table, is_kept: Callable[[Block], Array] | None = None) -> list[str]:
-    """Some ids that occur twice. Hashes find them in 8 bytes a row, where the text would not fit."""
-    hashes, at = np.empty(sum(part.rows for part in table.parts), np.int64), 0
+    """List some ids that occur twice. Hashes find them in 8 bytes a row, where the text would not fit."""
+    hashes, at = np.empty(table.size, np.int64), 0
     for block in table.kept_blocks(is_kept):
         hashes[at : at + len(block.codes)] = [hash(name) for name in block.ids.to_pylist()]
         at += len(block.codes)

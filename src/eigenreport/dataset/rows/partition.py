@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, nearest, plural, quoted
+from eigenreport.base.spelling import listing, nearest
 from eigenreport.config.settings import SET_ASIDE
 from eigenreport.dataset.account import Account
 from eigenreport.dataset.features.annotations import annotations_of
@@ -25,13 +25,7 @@ from eigenreport.reading.part import Part, Store, batch_of
 # Gives a place for rows under a name.
 NewStore = Callable[[str], Store]
 FITTED = "fitted"
-# In the order in which they apply, with what Methods says of their rows.
-SENTENCES = {
-    "drop": "We excluded {rows} with {condition}.",
-    "project": "We kept {rows} with {condition} out of every fit, and only projected them.",
-    "keep": "We kept only observations with {condition}, which excluded {rows}.",
-    "test": "We set aside {rows} with {condition} as a test set, which took part in no fit.",
-}
+ORDER = ("drop", "project", "keep", "test")  # in which the keys of `rows` apply
 
 
 class KeptRows:
@@ -43,13 +37,13 @@ class KeptRows:
         self.filtered_by = Conditions("filter.max_rsd.among", among)
 
     def __call__(self, block: Block) -> Array:
-        """A mask (n,)."""
+        """Return the mask (n,) of the block's rows that are used."""
         is_removed = np.isin(_fates(block, self.conditions), ["drop", "keep"])
         return ~is_removed | self.filtered_by.hold(block).any(axis=0)
 
 
 def partition(whole: Table, settings: Mapping[str, Any], new_store: NewStore, account: Account) -> dict[str, Table]:
-    """The rows to fit under FITTED, and any others under the name of their predictions."""
+    """Split the table into the rows to fit, under FITTED, and any others, under the name of their predictions."""
     given, names = settings.get("rows", {}), class_names(whole, settings)
     if not given and not names and not whole.parts[0].indicators:
         return {FITTED: whole}
@@ -61,15 +55,9 @@ def partition(whole: Table, settings: Mapping[str, Any], new_store: NewStore, ac
     counts = sum((Counter(_fates(block, conditions)) for block in whole.all_blocks()), Counter[str]())
     for key, own in conditions.items():
         account.warnings += own.warnings()
-        words = {
-            "rows": plural(counts[key], "observation"),
-            "condition": own.in_words("and" if key == "keep" else "or"),
-        }
-        account.drop_rows(own.setting, counts[key], SENTENCES[key].format(**words))
+        account.drop_rows(own.setting, counts[key], wanted=own.wanted)
         if key in SET_ASIDE and not counts[key]:
-            raise Refusal(
-                f"The rows of `rows.{key}` are all taken by an earlier key. The order is {listing(SENTENCES)}."
-            )
+            raise Refusal(f"The rows of `rows.{key}` are all taken by an earlier key. The order is {listing(ORDER)}.")
     if counts[FITTED] < 2:
         taken = ", ".join(f"`{key}` {counts[key]:,}" for key in conditions)
         raise Refusal(
@@ -80,31 +68,20 @@ def partition(whole: Table, settings: Mapping[str, Any], new_store: NewStore, ac
 
     fates = {FITTED: FITTED} | {name: key for key, name in SET_ASIDE.items() if key in given}
     groups = {name: blocks(fate) for name, fate in fates.items()}
-    if "average" in given:
-        groups = averaged(groups, whole, str(given["average"]), account)
+    if column := str(given.get("average", "")):
+        groups = averaged(groups, whole, column, account)
     tables = {name: stored(own, whole, name, new_store) for name, own in groups.items()}
-    if "average" in given:
-        means = tables[FITTED].size
-        sentence = (
-            f"Replicates that shared a value of {quoted(given['average'])} were averaged, from {counts[FITTED]:,} to "
-            f"{means:,} observations."
-        )
-        for name in SET_ASIDE.values():
-            if name in tables:
-                sentence += f" The {name} observations were averaged likewise, to {tables[name].size:,}."
-        account.add("rows.average", sentence, rows=means)
-    merged = {
-        name: [old for old in names if names[old] == name]
-        for name, count in Counter(names.values()).items()
-        if count > 1
-    }
-    for name, olds in merged.items():
-        account.add("classes", f"The labels {listing(olds)} were merged into the class {listing([name])}.")
+    if column:
+        others = {name: table.size for name, table in tables.items() if name != FITTED}
+        account.drop_rows("rows.average", counts[FITTED] - tables[FITTED].size, column=column, set_aside=others)
+    for name, count in Counter(names.values()).items():
+        if count > 1:
+            account.add("classes", labels=[label for label in names if names[label] == name], merged_into=name)
     return tables
 
 
 def class_names(whole: Table, settings: Mapping[str, Any]) -> dict[str, str]:
-    """`classes`, checked against the labels that the table has."""
+    """Return the names that `classes` gives to labels, refusing a label that the table lacks."""
     names = {tidy(label): tidy(name) for label, name in settings.get("classes", {}).items()}
     labels = {label: None for part in whole.parts for label in part.labels if label}
     if unknown := [label for label in names if label not in labels]:
@@ -117,7 +94,7 @@ def class_names(whole: Table, settings: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _conditions(given: Mapping[str, Any]) -> dict[str, Conditions]:
-    return {key: Conditions(f"rows.{key}", given[key]) for key in SENTENCES if key in given}
+    return {key: Conditions(f"rows.{key}", given[key]) for key in ORDER if key in given}
 
 
 def _fates(block: Block, conditions: Mapping[str, Conditions]) -> Array:
@@ -156,7 +133,7 @@ def _dropped(whole: Table, conditions: Mapping[str, Conditions]) -> Iterator[pa.
 
 
 def stored(blocks: Iterable[Block], like: Table, name: str, new_store: NewStore) -> Table:
-    """A table of these blocks of `like`. They keep their ids and places, and get a census of their own."""
+    """Store these blocks of `like` as a table. They keep their ids and places, and get a census of their own."""
     parts: list[Part] = []
     stores: list[Store] = []
     for _, own in groupby((block for block in blocks if len(block.codes)), key=lambda block: id(block.part)):
@@ -165,23 +142,21 @@ def stored(blocks: Iterable[Block], like: Table, name: str, new_store: NewStore)
     return replace(like, parts=parts, stores=stores)
 
 
-def _write(blocks: Iterable[Block], store: Store) -> Part:
-    labels: Counter[str] = Counter()
-    written: list[Part] = []
-    annotations: dict[str, list[str]] = {}
+def _write(blocks: Iterator[Block], store: Store) -> Part:
+    first, labels = next(blocks), Counter[str]()
+    part, census = first.part, None
 
     def batches() -> Iterator[pa.RecordBatch]:
-        for block in blocks:
-            if not written:
-                annotations.update(annotations_of(block.part, block.features))
-            census, rows = Census.of(block.values.T), len(block.codes)
-            if written:
-                so_far = written.pop()
-                census, rows = so_far.census.followed_by(census), so_far.rows + rows
-            written.append(replace(block.part, rows=rows, census=census, numeric=list(block.features)))
+        nonlocal census
+        for block in chain([first], blocks):
+            census = census.followed_by(Census.of(block.values.T)) if census else Census.of(block.values.T)
             labels.update({item["values"]: item["counts"] for item in block.labels.value_counts().to_pylist()})
-            keys = {key: block.batch[key] for key in block.part.keys} | {"id": block.ids}
-            yield batch_of(block.lines, keys, [block.metadata(name) for name in block.part.metadata], block.values)
+            keys = {key: block.batch[key] for key in part.keys} | {"id": block.ids}
+            yield batch_of(block.lines, keys, [block.metadata(name) for name in part.metadata], block.values)
 
     store.write(batches())
-    return replace(written[0], labels=dict(labels), annotations=annotations)
+    assert census is not None
+    numeric, annotations = list(first.features), annotations_of(part, first.features)
+    return replace(
+        part, rows=labels.total(), census=census, numeric=numeric, labels=dict(labels), annotations=annotations
+    )

@@ -80,7 +80,7 @@ def _chart(canvas: Canvas, projection: Projection, name: str, shown: ShownRows) 
         if marked[1].any()
         else "",
         on_names,
-        "These ids are row numbers." if on_names and shown.numbering else "",
+        "These ids are row numbers." if on_names and shown.numbering.rows else "",
         "Stars stand in for rows far outside the range shown." if is_moved.any() else "",
         projection.beside_classifier(),
         *notes,
