@@ -79,8 +79,8 @@ def refuse_dropping_most(table: Table, rows_used: int) -> None:
         sparse = [name for name, count in gaps.items() if 4 * count > rows] or list(gaps)
         raise TooManyGaps(
             f"Dropping rows with missing values would lose {rows - rows_used:,} of {rows:,} rows. The gaps are "
-            f"in {with_counts(gaps)}.\nSet `missing: median` (or `mean`) to impute them, leave out sparse features with "
-            f"`filter.max_missing`, or add {listing(sparse)} to `ignore`.",
+            f"in {with_counts(gaps)}.\nSet `missing: median` (or `mean`) to impute them, leave out sparse features "
+            f"with `filter.max_missing`, or add {listing(sparse)} to `ignore`.",
             table,
         )
 
