@@ -23,7 +23,7 @@ from eigenreport.methods.blocks import Array
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.rotation import rotate
 from eigenreport.pipeline.rows import as_blocks
-from eigenreport.reading.cells.metadata import as_measurement
+from eigenreport.reading.cells.levels import as_measurement
 from eigenreport.reading.cells.numbers import USUAL_MARKERS
 from eigenreport.results.json_files import read_json, write_json
 from eigenreport.results.storage import restore, save

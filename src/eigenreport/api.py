@@ -23,7 +23,7 @@ from eigenreport.models.model import Y_COLUMN, Reading, inherited_read
 from eigenreport.models.python_model import PythonModel
 from eigenreport.pipeline.rows import Held, Rows
 from eigenreport.pipeline.training import Fit, Recipe, train
-from eigenreport.reading.cells.labels import natural_order, refuse_measurement, refuse_too_many
+from eigenreport.reading.cells.levels import natural_order, refuse_measurement, refuse_too_many_classes
 from eigenreport.reading.columns import Columns
 from eigenreport.reading.formats import frames
 from eigenreport.reading.opening import open_frame
@@ -200,7 +200,7 @@ def _class_codes(labels: Array | None, rows: int) -> tuple[list[str], Array]:
     codes, kinds = pd.factorize(labels)
     names = [frames.as_text(kind) for kind in kinds]
     counts = dict(zip(names, np.bincount(codes + 1)[1:].tolist(), strict=True))
-    refuse_too_many(counts, "y")
+    refuse_too_many_classes(counts, "y")
     refuse_measurement(counts, "y")
     classes = natural_order(filter(None, counts))
     return classes, np.array([*(classes.index(name) if name else UNLABELLED for name in names), UNLABELLED])[codes]

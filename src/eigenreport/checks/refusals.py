@@ -18,10 +18,10 @@ from eigenreport.dataset.rows.gaps import TooManyGaps
 from eigenreport.dataset.validation import NoFeatures
 from eigenreport.reading.cells.numbers import LESS_THAN, looks_numeric
 from eigenreport.reading.cells.strays import StrayValues
-from eigenreport.reading.cells.words import means
 from eigenreport.reading.layouts.long import RepeatedMeasurements
 from eigenreport.reading.opening import RepeatedFeatures
-from eigenreport.reading.sheets.sample_sheet import UnlistedIds
+from eigenreport.reading.sheets import UnlistedIds
+from eigenreport.reading.vocabulary import means
 
 
 def cure_for(refusal: Refusal, settings: Mapping[str, Any]) -> Advice | None:

@@ -11,8 +11,8 @@ from eigenreport.dataset.table import Table
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.stages.imputation import Imputation
+from eigenreport.reading.names import is_pattern
 from eigenreport.reading.part import Part
-from eigenreport.reading.patterns import is_pattern
 
 
 def account_for_reading(parts: Sequence[Part], settings: Mapping[str, Any], account: Account) -> None:

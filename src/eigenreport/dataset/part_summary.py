@@ -14,7 +14,7 @@ from eigenreport.dataset.table import Table
 from eigenreport.methods.summary import Summary, merge, summarise
 from eigenreport.pipeline.preparation import Preparation, learn
 from eigenreport.pipeline.training import Recipe
-from eigenreport.reading.cells.labels import natural_order
+from eigenreport.reading.cells.levels import natural_order
 from eigenreport.reading.part import Part, Store
 
 

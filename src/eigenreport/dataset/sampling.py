@@ -14,7 +14,7 @@ from eigenreport.dataset.table import Block, Table
 from eigenreport.design.design import numbered
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.preparation import Preparation
-from eigenreport.reading.cells.metadata import numeric_columns
+from eigenreport.reading.cells.levels import numeric_columns
 
 RARE_CLASS_ROWS = 20
 

@@ -38,7 +38,7 @@ from eigenreport.dataset.transform_checks import refuse_idle_transforms, refuse_
 from eigenreport.methods.blocks import UNLABELLED
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.preparation import IMPUTATIONS, Preparation, learn, steps_of
-from eigenreport.reading.cells import labels
+from eigenreport.reading.cells.levels import natural_order, refuse_measurement, refuse_too_many_classes
 from eigenreport.reading.part import InMemory, Part, Store
 
 # Starts a pass over each file's own summary.
@@ -186,11 +186,9 @@ def _classes(parts: Sequence[Part], listed: Sequence[str]) -> list[str]:
     """Those that `classes` lists come first, in its order."""
     counts: Counter[str] = sum((Counter(part.labels) for part in parts), Counter())
     if label := parts[0].keys.get("label"):
-        labels.refuse_too_many(counts, label)
-        labels.refuse_measurement(counts, label)
-    return list(
-        dict.fromkeys([*(name for name in listed if name in counts), *labels.natural_order(filter(None, counts))])
-    )
+        refuse_too_many_classes(counts, label)
+        refuse_measurement(counts, label)
+    return list(dict.fromkeys([*(name for name in listed if name in counts), *natural_order(filter(None, counts))]))
 
 
 def _unlabelled_warning(table: Table, count: int) -> list[str]:

@@ -21,13 +21,12 @@ from eigenreport.reading.columns import Columns
 from eigenreport.reading.fetch import local_copy
 from eigenreport.reading.layouts.sample_file import ID_NAME
 from eigenreport.reading.layouts.transposed import TRANSPOSED_ONLY
-from eigenreport.reading.names import Names
+from eigenreport.reading.names import Names, Template
 from eigenreport.reading.opening import OpenTable, open_table
 from eigenreport.reading.part import ArrowFile, Part, Store
-from eigenreport.reading.patterns import Template
 from eigenreport.reading.reader import convert, naming
 from eigenreport.reading.roles import Roles
-from eigenreport.reading.sheets.sample_sheet import SampleSheet
+from eigenreport.reading.sheets import SampleSheet
 
 # Where a new table's labels are among its named columns. They are metadata, since they may be anything at all.
 LABEL = "(label)"

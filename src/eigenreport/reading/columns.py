@@ -10,10 +10,9 @@ import pyarrow.compute as pc
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.reading.cells.grid import Grid, tidy
-from eigenreport.reading.names import Names
+from eigenreport.reading.names import Names, Template, columns_like, is_pattern, no_match
 from eigenreport.reading.opening import OpenTable
-from eigenreport.reading.patterns import Template, columns_like, is_pattern, no_match
-from eigenreport.reading.sheets.sample_sheet import SampleSheet
+from eigenreport.reading.sheets import SampleSheet
 
 LABEL_JOINT = " / "
 

@@ -16,10 +16,9 @@ from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.cells.census import Census
+from eigenreport.reading.annotations import annotate
 from eigenreport.reading.cells.grid import Grid, tidy
-from eigenreport.reading.cells.labels import refuse_too_many
-from eigenreport.reading.cells.levels import LevelCoder
+from eigenreport.reading.cells.levels import LevelCoder, refuse_too_many_classes
 from eigenreport.reading.cells.numbers import PER_CENT, NumberFormat
 from eigenreport.reading.cells.strays import Strays, stray_refusal
 from eigenreport.reading.columns import Columns
@@ -28,10 +27,9 @@ from eigenreport.reading.layouts.header import could_name_rows
 from eigenreport.reading.layouts.long import Long
 from eigenreport.reading.layouts.transposed import Transposed
 from eigenreport.reading.opening import open_table
-from eigenreport.reading.part import Part, Store, batch_of
+from eigenreport.reading.part import Census, Part, Store, batch_of
 from eigenreport.reading.roles import Roles, assign_roles, sought_names
-from eigenreport.reading.sheets.annotations import annotate
-from eigenreport.reading.sheets.sample_sheet import SampleSheet
+from eigenreport.reading.sheets import SampleSheet
 
 
 @contextmanager
@@ -224,7 +222,7 @@ class _Conversion:
         markers = pa.array(map(tidy, self.roles.columns.label_markers(position, self.read)), pa.string())
         labels = pc.if_else(pc.is_in(labels, markers), "", labels)
         counts.update({item["values"]: item["counts"] for item in labels.value_counts().to_pylist()})
-        refuse_too_many(counts, self.names[position])
+        refuse_too_many_classes(counts, self.names[position])
         return labels
 
     def _annotations(self, features: list[int]) -> dict[str, list[str]]:

@@ -17,7 +17,7 @@ from eigenreport.figures.layout.palette import COLOURS, MARKERS, looks_of
 from eigenreport.figures.marks.projection import projections
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import UNLABELLED, Array
-from eigenreport.reading.cells.metadata import as_measurement
+from eigenreport.reading.cells.levels import as_measurement
 from eigenreport.statistics.pca.outliers import distances
 
 LEGEND_LETTERS, ID_LETTERS = 28, 200

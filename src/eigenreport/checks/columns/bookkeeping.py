@@ -9,7 +9,7 @@ from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.heading_words import listed_words, words_of
+from eigenreport.reading.vocabulary import listed_words, words_of
 
 AXES = {"x", "y", "z"}
 LEAST_GRID_METRES = 10_000

@@ -8,7 +8,7 @@ import numpy as np
 from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
-from eigenreport.reading.sheets.lineages import RANKS, lineage_of, rank_of
+from eigenreport.reading.annotations import RANKS, lineage_of, rank_of
 
 ROUNDING = 0.01
 

@@ -14,7 +14,7 @@ from eigenreport.checks.design.sampled_study import SUBJECT, SampledStudy
 from eigenreport.design.design import Design, combined, first_of_each, is_constant_within, numbered
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.effects import level_means
-from eigenreport.reading.patterns import Template
+from eigenreport.reading.names import Template
 
 # Intraclass correlations: enough to advise a grouping, and enough to try whether a claim survives it.
 CLEARLY_ALIKE, SOMEWHAT_ALIKE = 0.3, 0.1

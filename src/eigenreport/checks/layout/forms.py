@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing
-from eigenreport.reading.patterns import Template
+from eigenreport.reading.names import Template
 from eigenreport.reading.vocabulary import ranks_within, word_within
 
 PUNCTUATION = re.compile(r"[\W_]+")

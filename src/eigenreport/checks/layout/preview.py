@@ -12,7 +12,7 @@ from eigenreport.reading.cells.grid import Record, Source, tidy
 from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
 from eigenreport.reading.formats.detection import open_source
 from eigenreport.reading.layouts.transposed import Top, top_of
-from eigenreport.reading.sheets.sample_sheet import SampleSheet
+from eigenreport.reading.sheets import SampleSheet
 
 
 class Preview:

@@ -11,7 +11,7 @@ from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.numbers import NumberFormat
-from eigenreport.reading.cells.words import means
+from eigenreport.reading.vocabulary import means
 
 CODE = re.compile(r"-?(9+[78]?|88+|77+|9+\.9+)|-1|-666+")
 WIDE = 500  # among more features than this, one will hold a 99 by chance

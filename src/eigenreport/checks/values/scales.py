@@ -8,7 +8,7 @@ from eigenreport.base.spelling import listing, plural
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
 from eigenreport.reading.cells.numbers import plain_word
-from eigenreport.reading.cells.words import means, ordered_scales
+from eigenreport.reading.vocabulary import means, ordered_scales
 
 # Such as "1 - Never", "5 (very much)" and "Agree (4)".
 NUMBERED = re.compile(r"(\d{1,2}) ?[-–=:.)(] ?([^\W\d][^\d]*?)\)?|([^\W\d][^\d]*?) ?\((\d{1,2})\)")

@@ -32,7 +32,7 @@ from eigenreport.dataset.validation import Validated, validate
 from eigenreport.reading.fetch import local_copy
 from eigenreport.reading.part import ArrowFile, InMemory
 from eigenreport.reading.reader import naming, read_part
-from eigenreport.reading.sheets.sample_sheet import UnlistedIds
+from eigenreport.reading.sheets import UnlistedIds
 
 CONFIG = Path("config/config.yaml")
 

@@ -9,7 +9,7 @@ import numpy as np
 from eigenreport.base.messages import WARNING_MARK
 from eigenreport.base.spelling import listing
 from eigenreport.dataset.validation import Validated
-from eigenreport.reading.cells.metadata import MOST_LEVELS
+from eigenreport.reading.cells.levels import MOST_LEVELS
 
 
 def table_description(found: Validated, given: Mapping[str, Any]) -> list[str]:

@@ -16,10 +16,14 @@ from eigenreport.dataset.part_summary import refuse_too_large
 from eigenreport.dataset.rows.subsets import NewStore
 from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.cells.census import Census
-from eigenreport.reading.cells.labels import natural_order
-from eigenreport.reading.cells.levels import Levels, indicator_columns, indicator_name, refuse_too_many_levels
-from eigenreport.reading.part import Part, Store, values_of, with_values
+from eigenreport.reading.cells.levels import (
+    Levels,
+    indicator_columns,
+    indicator_name,
+    natural_order,
+    refuse_too_many_levels,
+)
+from eigenreport.reading.part import Census, Part, Store, values_of, with_values
 
 BLOCK_CELLS = 8_000_000
 FEW_LEVELS = 10  # so many are no sign of a measurement, however small the table

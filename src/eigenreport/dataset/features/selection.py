@@ -7,9 +7,8 @@ from functools import reduce
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
-from eigenreport.reading.cells.census import Census
 from eigenreport.reading.layouts.sample_file import ID_NAME
-from eigenreport.reading.part import Part
+from eigenreport.reading.part import Census, Part
 
 # Whole numbers under one of these names identify something; under a COUNTER's, only if they rise.
 IDENTIFIER = re.compile(

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from eigenreport.base.spelling import listing
 from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.cells.words import means
 from eigenreport.reading.part import Part
+from eigenreport.reading.vocabulary import means
 
 MOST_ROWS = 100  # at each end of a file
 FORMATTED = r"[<>≤≥]|[-+−$€£]?[\d.,]+\b(?!-)"  # a limit, or a number with another mark or a unit

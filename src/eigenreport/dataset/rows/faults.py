@@ -20,7 +20,7 @@ from eigenreport.reading.cells.grid import mask_of
 from eigenreport.reading.cells.strays import Strays, stray_refusal
 from eigenreport.reading.part import Part, Store
 from eigenreport.reading.reader import naming
-from eigenreport.reading.sheets.sample_sheet import unlisted_refusal
+from eigenreport.reading.sheets import unlisted_refusal
 
 
 class NotSamples(Refusal):

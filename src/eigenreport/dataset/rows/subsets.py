@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from eigenreport.dataset.features.annotations import annotations_of
 from eigenreport.dataset.table import Block, Table
-from eigenreport.reading.cells.census import Census
-from eigenreport.reading.part import Part, Store, batch_of
+from eigenreport.reading.part import Census, Part, Store, batch_of
 
 # Gives a place for rows under a name.
 NewStore = Callable[[str], Store]

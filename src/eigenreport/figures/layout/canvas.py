@@ -21,7 +21,7 @@ from eigenreport.figures.layout.palette import MARKERS, Look, Shapes, looks_of
 from eigenreport.figures.marks.arrow_choice import arrow_choice
 from eigenreport.figures.marks.feature_labels import feature_labels
 from eigenreport.findings.findings import Findings
-from eigenreport.reading.cells.labels import natural_order
+from eigenreport.reading.cells.levels import natural_order
 
 INK, FAINT, ALERT = "#222222", "#D4D4D4", "#B3261E"
 LEGEND_BESIDE, LEGEND_CLASSES = 12, 40

@@ -1,7 +1,8 @@
-"""Categorical columns. A file's are stored as codes, since the levels are known only once all files are read."""
+"""Columns of categories: their order, their limits, their codes, and telling them from measurements."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +11,13 @@ from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.methods.blocks import Array
+from eigenreport.reading.cells.numbers import NumberFormat, looks_numeric
+from eigenreport.reading.names import Names, columns_like
 
 Levels = Mapping[str, Sequence[str]]  # by column
 WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+# A numeric column with no more values than this, such as a batch's number, holds categories.
+MOST_LEVELS = 12
 
 
 def indicator_name(column: str, level: str) -> str:
@@ -56,3 +61,55 @@ class LevelCoder:
         code = self.code_of_level.setdefault(level, len(self.code_of_level))
         refuse_too_many_levels(self.column, self.code_of_level)
         return code
+
+
+def natural_order(names: Iterable[str]) -> list[str]:
+    """Sorted so that 2 comes before 10, whatever the order of the rows."""
+
+    def key(name: str) -> tuple[list[str], str]:
+        return [run.zfill(20) if run.isdigit() else run for run in re.split(r"(\d+)", name.casefold())], name
+
+    return sorted(names, key=key)
+
+
+def refuse_too_many_classes(counts: Mapping[str, int], column: str) -> None:
+    """Hold the labels' `counts` to the limit on classes."""
+    if len(counts) - ("" in counts) > limits.CLASSES:
+        refuse_measurement(counts, column, crowded=True)
+        raise Refusal(
+            f"The label {quoted(column)} has more than {limits.CLASSES} different values, the limit for "
+            "classes. Set `label` to a column of classes; a column that names each row is the `id`."
+        )
+
+
+def refuse_measurement(counts: Mapping[str, int], column: str, crowded: bool = False) -> None:
+    """Refuse labels that are mostly distinct numbers."""
+    numbers = [name for name in counts if looks_numeric(name)]
+    rows = sum(count for name, count in counts.items() if name)
+    if 2 * len(numbers) > len(counts) and (crowded or (len(numbers) > 5 and 2 * len(numbers) > rows)):
+        raise Refusal(
+            f"The label {quoted(column)} looks like a measurement: its values are mostly distinct numbers, "
+            f"such as {listing(numbers[:3])}. Set `label` to a column of classes, or leave it out for PCA alone."
+        )
+
+
+def as_measurement(cells: Sequence[str], decimal: str) -> Array | None:
+    """The cells as numbers (n,), or None if they are categories."""
+    (numbers,), (stray,), _ = NumberFormat(decimal, []).parse([pa.array(cells, pa.string())], len(cells))
+    return None if stray.any() or len(np.unique(numbers[~np.isnan(numbers)])) <= MOST_LEVELS else numbers
+
+
+def numeric_columns(metadata: Mapping[str, Sequence[str]], read: Mapping[str, Any]) -> dict[str, Array]:
+    """The columns that hold only numbers and gaps, however few their values, if a correlation can be taken."""
+    columns = {}
+    for name, cells in metadata.items():
+        markers = read["missing_values"]
+        if isinstance(markers, Mapping):
+            markers = [marker for key, own in markers.items() if columns_like(key, Names([name])) for marker in own]
+        (numbers,), (stray,), _ = NumberFormat(read["decimal"], markers).parse(
+            [pa.array(cells, pa.string())], len(cells)
+        )
+        known = numbers[~np.isnan(numbers)]
+        if not stray.any() and len(known) >= 3 and known.min() < known.max():
+            columns[name] = numbers
+    return columns

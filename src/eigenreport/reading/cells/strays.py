@@ -12,7 +12,7 @@ from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import Places
 from eigenreport.reading.cells.numbers import FORMATTED_NUMBER, LESS_THAN, NUMBER_WITH_UNIT, PER_CENT, looks_numeric
-from eigenreport.reading.cells.words import means
+from eigenreport.reading.vocabulary import means
 
 KINDS_REMEMBERED = 12
 

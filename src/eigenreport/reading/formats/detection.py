@@ -1,7 +1,11 @@
 """Telling a file's format, and handing it to the module for that."""
 
+import bz2
+import gzip
+import lzma
 import re
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +13,11 @@ from eigenreport.base.messages import Refusal
 from eigenreport.reading.cells.grid import Source
 from eigenreport.reading.formats import embedded
 from eigenreport.reading.formats.delimited import DelimitedText
-from eigenreport.reading.formats.r_data import refuse_r_data
-from eigenreport.reading.formats.sections import chosen_section
+from eigenreport.reading.formats.embedded import chosen_section
 
 STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01")
+UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+R_DATA = re.compile(rb"RD[XAB][23]\r?\n|X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0")  # from `save`, then from `saveRDS`
 
 
 def open_source(path: Path, read: Mapping[str, Any], sought: Sequence[str]) -> Source:
@@ -44,3 +49,18 @@ def open_source(path: Path, read: Mapping[str, Any], sought: Sequence[str]) -> S
     if embedded.SIGNATURE.match(opening):
         return embedded.EmbeddedTable(text, read)
     return chosen_section(text, read, sought)
+
+
+def refuse_r_data(path: Path, signature: bytes) -> None:
+    """For .rda, .RData and .rds files, however they are compressed. `signature` is the file's first bytes."""
+    opener = next((unpack for start, unpack in UNPACKERS.items() if signature.startswith(start)), open)
+    try:
+        with opener(path, "rb") as stream:
+            start = stream.read(8)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError):
+        return  # reading it as text says what is wrong
+    if R_DATA.match(start):
+        raise Refusal(
+            "This is an R data file (.rda, .RData or .rds), which eigenreport does not read. In R, get the table "
+            'with load() or readRDS(), and save it with write.csv(table, "table.csv").'
+        )

@@ -18,8 +18,7 @@ from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.layouts.blocks import TitledBlock, block_titled
 from eigenreport.reading.layouts.footnotes import rows_of
 from eigenreport.reading.layouts.header import first_full_row
-from eigenreport.reading.names import Names, with_default_names
-from eigenreport.reading.patterns import Template, columns_like, is_pattern
+from eigenreport.reading.names import Names, Template, columns_like, is_pattern, with_default_names
 
 BLOCK_CELLS = 6_000_000
 TRANSPOSED_ONLY = ("sample_columns", "feature_names", "block")  # keys of `read`

@@ -1,5 +1,6 @@
-"""Annotations from outside a table's cells: a sheet about the features, the format's own labels, and ranks."""
+"""What is known of the features: from the table itself, from a sheet about them, and from their lineages."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,11 +15,24 @@ from eigenreport.config.settings import filtered_annotations
 from eigenreport.reading.names import Names
 from eigenreport.reading.opening import OpenTable
 from eigenreport.reading.part import Part
-from eigenreport.reading.sheets.lineages import rank_of
-from eigenreport.reading.sheets.text_sheet import read_sheet
+from eigenreport.reading.sheets import read_sheet
 
 CELL_LENGTH = 300  # a whole lineage fits
 NAMES_SOUGHT = 1000
+# From the widest to the narrowest.
+RANKS = {
+    "d": "domain",
+    "k": "kingdom",
+    "p": "phylum",
+    "c": "class",
+    "o": "order",
+    "f": "family",
+    "g": "genus",
+    "s": "species",
+    "t": "strain",
+}
+PREFIX = re.compile(f"[{''.join(RANKS)}]__")
+JOINT = re.compile(rf"[|;.] ?(?={PREFIX.pattern})")  # R writes a dot for the others
 
 
 def annotate(part: Part, table: OpenTable, settings: Mapping[str, Any]) -> None:
@@ -86,3 +100,14 @@ def _shown_columns(headings: list[str], settings: Mapping[str, Any]) -> list[str
 def _joined(cells: Sequence[str]) -> str:
     """A feature may have several rows, as a probe of two genes has."""
     return "; ".join(cell[:CELL_LENGTH] for cell in dict.fromkeys(cells) if cell)
+
+
+def lineage_of(name: str) -> tuple[str, ...]:
+    """The taxa in a name, from the widest. Empty if the name is no lineage."""
+    return tuple(JOINT.split(name)) if PREFIX.match(name) else ()
+
+
+def rank_of(name: str) -> str:
+    """The last rank of a lineage, such as "species". Empty if the name is no lineage."""
+    lineage = lineage_of(name)
+    return RANKS[lineage[-1][0]] if lineage else ""

@@ -1,8 +1,8 @@
-"""A second table that describes the samples, joined on its first column."""
+"""Second tables, read whole and as text, that describe the samples or the features."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,14 @@ import pyarrow.compute as pc
 
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural
+from eigenreport.config.checking import checked_settings
 from eigenreport.reading.cells.grid import mask_of
-from eigenreport.reading.sheets.text_sheet import read_sheet
+from eigenreport.reading.fetch import local_copy
+from eigenreport.reading.formats.delimited import DelimitedText
+from eigenreport.reading.formats.detection import open_source
+from eigenreport.reading.formats.qiime import qiime_metadata
+from eigenreport.reading.opening import table_of
+from eigenreport.results.checksums import checksum
 
 
 class SampleSheet:
@@ -75,3 +81,27 @@ def unlisted_refusal(
             "If another column of the table holds the ids, set `id`; if samples are columns, `read.transpose`."
         )
     return UnlistedIds(" ".join(sentences), ids, spare, listed)
+
+
+class TextSheet(NamedTuple):
+    """Its cells, and the checksum of its file."""
+
+    columns: dict[str, pa.Array]
+    id_name: str | None  # the column that the format itself calls the ids
+    sha256: str
+
+
+def read_sheet(path: str, read: Mapping[str, Any], sought: Sequence[str], values: Sequence[str] = ()) -> TextSheet:
+    """`sought` are names that would mark its header. `values` are cells that it may hold, which show its separator."""
+    settings = checked_settings({"read": read})
+    read = settings["read"]
+    with local_copy(path) as file:
+        source = open_source(file, read, [*sought, *values])
+        if type(source) is DelimitedText and read["separator"] in ("auto", "\t") and read["header"]:
+            source = qiime_metadata(source, read["skip_rows"]) or source
+        table = table_of(source, file, settings, sought, ())
+        grids, sha256 = list(table.grids()), checksum(file)
+    if not grids:
+        raise Refusal("It has no rows.")
+    columns = {name: pa.concat_arrays([grid.names(at) for grid in grids]) for at, name in enumerate(table.names)}
+    return TextSheet(columns, table.source.id_name, sha256)

@@ -1,1 +1,0 @@
-"""Second tables, which describe the samples or the features."""
