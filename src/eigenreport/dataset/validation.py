@@ -40,6 +40,7 @@ from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.preparation import IMPUTATIONS, Preparation, learn, steps_of
 from eigenreport.reading.cells.levels import natural_order, refuse_measurement, refuse_too_many_classes
 from eigenreport.reading.part import InMemory, Part, Store
+from eigenreport.reading.remarks import reading_warnings
 
 # Starts a pass over each file's own summary.
 Cached = Callable[[], Iterator[PartSummary]]
@@ -117,7 +118,7 @@ def validate(
     account_for_left_out(flat, account)
     analysed = account_for_stages(table, preparation, summary, account)
 
-    warnings = [*dict.fromkeys(text for part in parts for text in part.warnings), *account.warnings]
+    warnings = [*dict.fromkeys(text for part in parts for text in reading_warnings(part.remarks)), *account.warnings]
     warnings += left_out_warnings(left_out | flat)
     if still := list(compress(analysed, ~summary.varying)):
         warnings.append(f"Constant to within rounding, and so without effect: {listing(still)}.")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -10,8 +11,9 @@ import pyarrow.compute as pc
 
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, plural, quoted
+from eigenreport.base.spelling import listing, quoted
 from eigenreport.config.settings import filtered_annotations
+from eigenreport.reading.cells.grid import tidy
 from eigenreport.reading.names import Names
 from eigenreport.reading.opening import OpenTable
 from eigenreport.reading.part import Part
@@ -33,6 +35,24 @@ RANKS = {
 }
 PREFIX = re.compile(f"[{''.join(RANKS)}]__")
 JOINT = re.compile(rf"[|;.] ?(?={PREFIX.pattern})")  # R writes a dot for the others
+
+
+def own_annotations(table: OpenTable, features: Sequence[int]) -> dict[str, list[str]]:
+    """Return what the table itself says of the columns at these positions, by the name of each annotation."""
+    if table.source.annotations is not None:
+        return {
+            name: [cells[at - 1] if 0 < at <= len(cells) else "" for at in features]
+            for name, cells in table.source.annotations.items()
+        }
+    # A row below the header counts if it has one name to the left of the features, and words above these.
+    annotations = {}
+    for line, cells in table.source.head if features else []:
+        if line in table.layout.subheadings:
+            described = [at for at in features if at < len(cells) and cells[at]]
+            names = [cell for cell in cells[: min(described, default=0)] if cell]
+            if len(names) == 1 and not names[0].startswith("#"):
+                annotations[tidy(names[0])] = [tidy(cells[at]) if at < len(cells) else "" for at in features]
+    return annotations
 
 
 def annotate(part: Part, table: OpenTable, settings: Mapping[str, Any]) -> None:
@@ -69,12 +89,13 @@ def _join_sheet(part: Part, table: OpenTable, settings: Mapping[str, Any]) -> No
     part.origin |= {"annotations": f"{path}, joined on {quoted(key)}", "annotations sha256": sha256}
     has_numbers = part.census.numbers > 0
     lacking = [name for name, counts in zip(features, has_numbers, strict=True) if counts and name not in rows]
-    if lacking:
-        part.warnings.append(
-            f"The annotation sheet {path} has no row for {plural(len(lacking), 'feature')}: {listing(lacking)}."
-        )
-    if len(shown) < len(columns):
-        part.warnings.append(f"Only {len(shown)} of the {len(columns)} annotations in {path} are kept.")
+    part.remarks = replace(
+        part.remarks,
+        annotation_sheet=str(path),
+        unannotated=lacking,
+        annotations_offered=len(columns),
+        annotations_kept=len(shown),
+    )
 
 
 def _key_column(columns: Mapping[str, pa.Array], features: Sequence[str]) -> str:
@@ -103,11 +124,11 @@ def _joined(cells: Sequence[str]) -> str:
 
 
 def lineage_of(name: str) -> tuple[str, ...]:
-    """The taxa in a name, from the widest. Empty if the name is no lineage."""
+    """Return the taxa in a name such as k__Bacteria|p__Firmicutes, widest first, or () if it is no lineage."""
     return tuple(JOINT.split(name)) if PREFIX.match(name) else ()
 
 
 def rank_of(name: str) -> str:
-    """The last rank of a lineage, such as "species". Empty if the name is no lineage."""
+    """Return the last rank of a lineage, such as "species", or "" if the name is no lineage."""
     lineage = lineage_of(name)
     return RANKS[lineage[-1][0]] if lineage else ""

@@ -18,7 +18,7 @@ LABEL_JOINT = " / "
 
 
 class Columns:
-    """Positions count on from the table's last column, through the sheet, to the columns that are added."""
+    """All columns, by positions that run through the table's own, the sample sheet's and the added ones."""
 
     def __init__(self, table: OpenTable, sheet: SampleSheet | None) -> None:
         self.table, self.sheet, self.own = table, sheet, Names(table.names)
@@ -27,30 +27,30 @@ class Columns:
         self._additions: list[Callable[[Grid], list[pa.Array]]] = []
         # For each template of `split`: whether any cell had its form, and some that had not.
         self._fitted: dict[str, bool] = {}
-        self._misfits: dict[str, dict[str, None]] = {}
+        self.misfits: dict[str, dict[str, None]] = {}
 
     def find(self, wanted: str | int) -> int | None:
-        """A position from 1 counts only the table's own columns."""
+        """Return a column's position from 0, or None. A `wanted` position from 1 counts only the table's own."""
         if (position := self.own.find(wanted)) is not None or isinstance(wanted, int):
             return position
         position = Names(self.names[self.width :]).find(wanted)
         return None if position is None else self.width + position
 
     def locate(self, wanted: str | int, setting: str, own_only: bool = False) -> int:
-        """As `find`, but refuses the `setting` if there is no such column."""
+        """Return a column's position from 0, and refuse the `setting` if there is no such column."""
         if (position := self.own.find(wanted) if own_only else self.find(wanted)) is None:
             names = self.table.names if own_only else [*self.names[self.width :], *self.table.names]
             raise Names(names).not_found(wanted, setting, self.table.how_read)
         return position
 
     def named(self, wanted: str, setting: str, id_position: int | None) -> int | None:
-        """The column that a key of a mapping names. `id` is the rows' ids; None if those are their numbers."""
+        """Locate the column that a mapping's key names. `id` is the rows' ids, or None if those are numbers."""
         if wanted == "id":
             return self.find(wanted) if id_position is None else id_position
         return self.locate(int(wanted) if wanted.isdecimal() and self.find(wanted) is None else wanted, setting)
 
     def expand(self, entries: Sequence[str | int], setting: str, own_only: bool = False) -> tuple[list[int], set[int]]:
-        """The positions that names and patterns stand for, in order, and those that only a pattern gave."""
+        """Return the positions that names and patterns stand for, in order, and those that only a pattern gave."""
         found: list[int] = []
         outright = set()
         for entry in entries:
@@ -66,7 +66,7 @@ class Columns:
     def marker_groups(
         self, positions: Sequence[int], read: Mapping[str, Any], strict: bool
     ) -> dict[tuple[str, ...], list[int]]:
-        """For each list of missing markers, which of the `positions` it holds for. If `strict`, each key must match."""
+        """Group the `positions` by the missing markers that hold for them. If `strict`, each key must match."""
         if not isinstance(given := read["missing_values"], Mapping):
             return {tuple(given): list(range(len(positions)))}
         markers: dict[int, tuple[str, ...]] = {}
@@ -82,13 +82,13 @@ class Columns:
         return groups
 
     def label_markers(self, position: int, read: Mapping[str, Any]) -> list[str]:
-        """What marks a missing label: the plain list, or a mapping's entry for this very column, but no pattern's."""
+        """Return what marks a missing label: the plain list, or the entry for this very column, but no pattern's."""
         if not isinstance(given := read["missing_values"], Mapping):
             return given
         return [marker for entry, own in given.items() if self.find(entry) == position for marker in own]
 
     def add_splits(self, splits: Mapping[str, str], id_position: int | None, strict: bool = True) -> None:
-        """The columns that `split` makes. If `strict`, a template must fit some row."""
+        """Add the columns that `split` makes. If `strict`, a template must fit some row."""
         for column, text in splits.items():
             if (position := self.named(column, "split", id_position)) is None:
                 raise Refusal(
@@ -107,16 +107,15 @@ class Columns:
         coded = grid.names(position).dictionary_encode()
         parts = {text: template.parts(text) for text in coded.dictionary.to_pylist()}
         self._fitted[template.text] |= any(parts.values())
-        self._misfits.setdefault(template.text, {}).update(
-            dict.fromkeys([text for text in parts if not parts[text]][:9])
-        )
+        misfits = [text for text in parts if not parts[text]]
+        self.misfits.setdefault(template.text, {}).update(dict.fromkeys(misfits[:9]))
         return [
             pa.array([own[at] if own else "" for own in parts.values()], pa.string()).take(coded.indices)
             for at in range(len(template.names))
         ]
 
     def add_joined(self, positions: Sequence[int], markers: Sequence[str]) -> int:
-        """A label made of several columns, which is empty where any of them is. Returns its position."""
+        """Add a label made of several columns, which is empty where any of them is, and return its position."""
 
         def join(grid: Grid) -> list[pa.Array]:
             parts = [grid.names(at) for at in positions]
@@ -128,7 +127,7 @@ class Columns:
         return len(self.names) - 1
 
     def widened(self, grid: Grid, id_position: int | None) -> Grid:
-        """A block of the table, with all the other columns."""
+        """Extend a block of the table by the sample sheet's columns and the added ones."""
         if self.sheet and id_position is not None:
             rows = self.sheet.rows_for(grid.names(id_position))
             grid = grid.with_columns(column.take(rows).fill_null("") for column in self.sheet.columns)
@@ -136,17 +135,9 @@ class Columns:
             grid = grid.with_columns(addition(grid))
         return grid
 
-    def split_warnings(self) -> list[str]:
-        """Once all blocks are through. A template that nothing fitted is refused."""
+    def refuse_unfitted_splits(self) -> None:
+        """Refuse a template of `split` that fitted no cell, once all blocks are through."""
         for text, fitted in self._fitted.items():
             if not fitted:
-                raise Refusal(
-                    f"`split` has the pattern {quoted(text)}, but the values are such as "
-                    f"{listing(self._misfits[text], 3)}."
-                )
-        return [
-            f"`split` has the pattern {quoted(text)}, which does not fit {listing(list(own)[:5])}. The parts of such "
-            f"rows are empty."
-            for text, own in self._misfits.items()
-            if own
-        ]
+                examples = listing(self.misfits[text], 3)
+                raise Refusal(f"`split` has the pattern {quoted(text)}, but the values are such as {examples}.")

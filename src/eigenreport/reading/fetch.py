@@ -17,7 +17,7 @@ BUILTIN = ("iris", "wine", "breast_cancer", "digits")
 
 
 def verified_checksum(path: str | Path, expected: str | None, source: str, known: str = "") -> str:
-    """The file's SHA-256, which may be `known` already. It is refused if another is `expected`."""
+    """Return the file's SHA-256, which may be `known` already, and refuse it if another is `expected`."""
     actual = known or checksum(path)
     if expected and actual != expected.lower():
         raise Refusal(
@@ -61,7 +61,7 @@ def _write_builtin(name: str, target: Path) -> None:
 
 @contextmanager
 def local_copy(source: str) -> Iterator[Path]:
-    """The file itself or, of a URL or a built-in table, a copy for the time being."""
+    """Give the path of a local file as it is, or of a temporary copy of a URL or a built-in table."""
     if not is_remote(source):
         yield Path(source).expanduser()
         return

@@ -20,14 +20,14 @@ class Names:
 
     @cached_property
     def loose(self) -> dict[str, list[int]]:
-        """The positions of each name, without regard to case."""
+        """Return the positions of each name, without regard to case."""
         positions: dict[str, list[int]] = {}
         for at, name in enumerate(self.names):
             positions.setdefault(tidy(name).casefold(), []).append(at)
         return positions
 
     def find(self, wanted: str | int) -> int | None:
-        """The position from 0 of a name, in any case, or of a position from 1."""
+        """Return the position from 0 of a name in any case, or of a position from 1, or None if there is none."""
         if isinstance(wanted, int):
             if wanted > len(self.names):  # no such position, so an unquoted name such as 2020
                 return self.exact.get(str(wanted))
@@ -46,13 +46,13 @@ class Names:
         return alike[0] if alike else None
 
     def locate(self, wanted: str | int, setting: str) -> int:
-        """As `find`, but refuses the `setting` if there is no such column."""
+        """Return the position from 0 of a column, and refuse the `setting` if there is no such column."""
         if (position := self.find(wanted)) is None:
             raise self.not_found(wanted, setting)
         return position
 
     def not_found(self, wanted: str | int, setting: str, how_read: str = "") -> Refusal:
-        """The refusal, with the nearest name."""
+        """Make the refusal of a `setting` that asks for an absent column, with the nearest name."""
         hint = suggestion(wanted, self.names[:5000]) if isinstance(wanted, str) else ""
         return Refusal(
             f"`{setting}` asks for column {quoted(wanted)}, but there is none.{hint} "
@@ -61,17 +61,17 @@ class Names:
 
 
 def with_default_names(headings: Sequence[str]) -> list[str]:
-    """With column_1, column_2, ... where a heading is empty."""
+    """Put column_1, column_2 and so on where a heading is empty."""
     return [name or f"column_{number}" for number, name in enumerate(headings, 1)]
 
 
 def is_pattern(wanted: str | int) -> bool:
-    """Whether it could be one. A column that has this very name still wins."""
+    """Tell whether an entry could be a range or a wildcard. A column that has this very name still wins."""
     return isinstance(wanted, str) and any(mark in wanted for mark in ("*", "?", ".."))
 
 
 def columns_like(pattern: str, names: Names) -> list[int]:
-    """The positions that a range such as Ba..Na or 900..1800, or a wildcard such as M*, stands for."""
+    """Return the positions that a range such as Ba..Na or 900..1800, or a wildcard such as M*, stands for."""
     for dots in re.finditer(r"(?=\.\.)", pattern):
         first, last = pattern[: dots.start()].strip(), pattern[dots.start() + 2 :].strip()
         low, high = as_number(first), as_number(last)
@@ -89,7 +89,7 @@ def columns_like(pattern: str, names: Names) -> list[int]:
 
 
 def no_match(pattern: str, names: Sequence[str], setting: str) -> Refusal:
-    """The refusal of a pattern that stands for no column."""
+    """Make the refusal of a pattern that stands for no column."""
     numbers = [number for name in names if not math.isnan(number := as_number(name))]
     if numbers and re.fullmatch(r"[-+\d. ]+", pattern):
         hint = f"The headings that are numbers run from {min(numbers):g} to {max(numbers):g}."
@@ -99,7 +99,7 @@ def no_match(pattern: str, names: Sequence[str], setting: str) -> Refusal:
 
 
 class Template:
-    """Such as "{oil}_rep{scan}": {name} takes a part and * skips one, each as much as it can, from the left."""
+    """A form of name, as "{oil}_rep{scan}": {name} takes a part and * skips one, greedily from the left."""
 
     def __init__(self, text: str) -> None:
         pieces = re.split(r"\{([^{}]+)\}", tidy(text))
@@ -107,5 +107,5 @@ class Template:
         self.expression = re.compile("(.+)".join(re.escape(own).replace(r"\*", ".*") for own in pieces[::2]), re.DOTALL)
 
     def parts(self, text: str) -> Sequence[str] | None:
-        """One for each name; None if the text has another form."""
+        """Return the part of the text for each name, or None if the text has another form."""
         return found.groups() if (found := self.expression.fullmatch(text)) else None

@@ -13,7 +13,7 @@ import pandas as pd
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing
-from eigenreport.reading.cells.grid import Grid, Layout, Places, Record, Source
+from eigenreport.reading.cells.grid import Grid, Layout, Places, Source
 from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.formats.detection import open_source
 from eigenreport.reading.formats.frames import FrameTable
@@ -24,18 +24,18 @@ from eigenreport.reading.layouts.sample_file import SampleFile, as_sample_file, 
 from eigenreport.reading.layouts.transposed import TRANSPOSED_ONLY, Transposed
 from eigenreport.reading.names import with_default_names
 from eigenreport.reading.programs import Headings, known_programs, recognised
+from eigenreport.reading.remarks import Remarks, skipped_lines
 
 
 class RepeatedFeatures(Refusal):
     """Several features have one name, and `read.repeated_features` does not say what to do."""
 
-    def __init__(self, where: str, names: Sequence[str], other_cure: str) -> None:
+    def __init__(self, example: str, names: Sequence[str], may_be_data: bool = False) -> None:
+        """If it `may_be_data`, the row that was taken for the header repeats only numbers."""
         super().__init__(
-            f"{where} repeats {listing(names)}{other_cure} If they are features, set `read.repeated_features: keep` to "
-            "number them, or to sum or mean."
+            f"{example} If they are features, set `read.repeated_features: keep` to number them, or to sum or mean."
         )
-        self.names = names
-        self.may_be_data = where.startswith("The header") and all(map(looks_numeric, names))
+        self.names, self.may_be_data = names, may_be_data
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class OpenTable:
     program: str = ""  # that wrote the file, if we know it
 
     def grids(self) -> Iterator[Grid]:
-        """The data rows, in blocks."""
+        """Yield the data rows, in blocks."""
         # A blank line of a file is no row, but an empty row of a data frame is one.
         blocks = rows_of(self.source, self.layout) if self.source.description else self.source.grids(self.layout)
         # The next block is split into cells while the caller works on this one.
@@ -62,22 +62,16 @@ class OpenTable:
                 yield block
 
     @property
-    def first_rows(self) -> list[Record]:
-        """The leading data rows."""
-        return [record for record in self.source.head if record.line >= self.layout.start]
-
-    @property
-    def skipped(self) -> dict[str, str]:
-        """The lines within and below the table that are not rows of it. Known once the rows have been read."""
-        notes = self.source.skipped_notes if isinstance(self.source, Transposed) else self.source.footnotes
-        kinds = {"skipped as units or further headings": self.layout.subheadings, "skipped as footnotes": notes}
-        return {
-            kind: ", ".join(f"{self.places.unit} {line}" for line in lines) for kind, lines in kinds.items() if lines
-        }
+    def remarks(self) -> Remarks:
+        """Return what reading the rows has noticed, such as the lines that were skipped."""
+        own = self.source.remarks  # a source that turns another has noted that one's lines
+        footnotes = own.footnotes if isinstance(self.source, Transposed | Long) else self.source.footnotes
+        subheadings = own.subheadings or self.layout.subheadings
+        return replace(own, unit=self.places.unit, subheadings=subheadings, footnotes=footnotes)
 
     @property
     def description(self) -> dict[str, str]:
-        """How the file was read, for the report."""
+        """Say how the file was read, for the report."""
         described, layout = dict(self.source.description), self.layout
         if self.program:
             described = {"program": known_programs()[self.program].name, **described}
@@ -85,11 +79,12 @@ class OpenTable:
             described["header"] = self.places.row(layout.header) if layout.header else "none"
         if layout.titles:
             described["skipped as titles"] = ", ".join(map(self.places.row, layout.titles))
-        return described | self.skipped
+        skipped = {} if isinstance(self.source, Long) else skipped_lines(self.remarks)
+        return described | {f"skipped as {kind}": lines for kind, lines in skipped.items()}
 
     @property
     def how_read(self) -> str:
-        """The same, to end a refusal with."""
+        """Say how the file was read, in a bracket that can end a refusal."""
         header = "" if self.layout.header is not None else "; no header found, so see `columns`"
         return f" (Read as {describe(self.source)}{header}.)" if self.source.description else ""
 
@@ -97,14 +92,14 @@ class OpenTable:
 def open_table(
     path: Path, settings: Mapping[str, Any], sought: Sequence[str], sheet_ids: Collection[str] = ()
 ) -> OpenTable:
-    """`sought` are names that would mark a row as the header."""
+    """Open a file as a table with named columns. `sought` are names that would mark a row as the header."""
     return table_of(open_source(path, settings["read"], sought), path, settings, sought, sheet_ids)
 
 
 def table_of(
     source: Source, path: Path, settings: Mapping[str, Any], sought: Sequence[str], sheet_ids: Collection[str]
 ) -> OpenTable:
-    """The `source` at `path`, turned so that samples are rows, and with its header found."""
+    """Turn the `source` at `path` so that samples are rows, and find its header."""
     read = settings["read"]
     headings = Headings.of(source)
     program = recognised(headings)
@@ -129,7 +124,6 @@ def table_of(
     if "repeated_features" not in read:
         _refuse_repeats(names, source, layout)
     names, repeats = _numbered(names)
-    first = [record.cells[0] for record in source.head if record.line >= layout.start]
     places = source.places
     if isinstance(source, Long):
         features = names[1 : 1 + places.origins.lines.shape[1]]
@@ -139,7 +133,7 @@ def table_of(
         row_names = could_name_rows(source.ids) or not any(map(looks_numeric, source.ids))
     else:
         unnamed = layout.header is not None and layout.names[0] in ("", "Unnamed: 0", "...1")
-        row_names = unnamed and all(first)
+        row_names = unnamed and all(record.cells[0] for record in source.rows_from(layout.start))
     return OpenTable(source, layout, names, places, row_names, repeats, program)
 
 
@@ -153,7 +147,7 @@ def _with_flags(settings: Mapping[str, Any], program: str, headings: Headings) -
 
 
 def open_frame(frame: pd.DataFrame, features: Sequence[int] = ()) -> OpenTable:
-    """`frame` as a table with named columns, of which those at the positions `features` will be read as numbers."""
+    """Open a data frame as a table, whose columns at the positions `features` will be read as numbers."""
     source = FrameTable(frame, features)
     names = source.own_names or []
     if (repeated := pd.Index(names).duplicated()).any():
@@ -166,9 +160,11 @@ def _refuse_repeats(names: list[str], source: Source, layout: Layout) -> None:
         return
     if isinstance(source, Transposed):
         lines = [line for name, line in zip(names, source.lines, strict=True) if name == repeated[0]]
-        raise RepeatedFeatures(source.names_from, repeated, f" (see {source.places.unit}s {lines[0]} and {lines[1]}).")
+        see = f"see {source.places.unit}s {lines[0]} and {lines[1]}"
+        raise RepeatedFeatures(f"{source.names_from} repeats {listing(repeated)} ({see}).", repeated)
     where = f"The header on {source.places.row(layout.header)}" if layout.header else "The header"
-    raise RepeatedFeatures(where, repeated, ". If this row is data, set `read.header: false`.")
+    example = f"{where} repeats {listing(repeated)}. If this row is data, set `read.header: false`."
+    raise RepeatedFeatures(example, repeated, all(map(looks_numeric, repeated)))
 
 
 def _numbered(names: list[str]) -> tuple[list[str], dict[int, list[int]]]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import Places
+from eigenreport.reading.remarks import Remarks
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Census:
 
     @classmethod
     def of(cls, values: Array) -> "Census":
-        """`values` is columns by rows."""
+        """Take the census of a block of values (p, n)."""
         present = ~np.isnan(values)
         # Few columns are whole in their first rows, and only those need a full look.
         whole = ~np.any(values[:, :8] % 1 > 0, axis=1)
@@ -38,7 +39,7 @@ class Census:
         return cls(np.count_nonzero(present, axis=1), low, high, whole, rising, total, values[:, -1].copy())
 
     def followed_by(self, other: "Census", *, same_file: bool = True) -> "Census":
-        """The census of these rows and then the `other` ones."""
+        """Return the census of these rows and then the `other` ones."""
         goes_on = other.low > self.last if same_file else True
         return Census(
             self.numbers + other.numbers,
@@ -51,7 +52,7 @@ class Census:
         )
 
     def of_columns(self, columns: Sequence[int]) -> "Census":
-        """The census of just these columns."""
+        """Return the census of just these columns."""
         return Census(*(getattr(self, field.name)[columns] for field in fields(self)))
 
 
@@ -77,7 +78,7 @@ class Part:
     sheet_ids: list[str]
     places: Places
     origin: dict[str, str]
-    warnings: list[str]
+    remarks: Remarks
     program: str = ""  # that wrote the file, as `known_programs` names it
     declared: dict[str, str] = field(default_factory=dict)  # numeric columns that the format calls dates or nominal
     words: dict[str, list[str]] = field(default_factory=dict)  # some cells of each column that was found to be text
@@ -91,7 +92,7 @@ class Part:
 
     @property
     def names_by_position(self) -> dict[str, str]:
-        """Those of the `named` columns that the settings give by a position."""
+        """Return those of the `named` columns that the settings give by a position."""
         return {spelling: name for spelling, name in self.named.items() if spelling.isdecimal() and spelling != name}
 
 
@@ -126,13 +127,13 @@ Store = ArrowFile | InMemory
 
 
 def batch_of(lines: Array, keys: Mapping[str, pa.Array], metadata: Sequence[pa.Array], values: Array) -> pa.RecordBatch:
-    """A block as it is stored. A row's `values` (n, p) are one list, so width costs no bookkeeping."""
+    """Pack a block for storing. A row's `values` (n, p) become one list, so width costs no bookkeeping."""
     columns = {"line": pa.array(lines), **keys, **{f"metadata_{at}": cells for at, cells in enumerate(metadata)}}
     return pa.record_batch(columns | {"values": _as_lists(values)})
 
 
 def with_values(batch: pa.RecordBatch, values: Array) -> pa.RecordBatch:
-    """A stored batch with other numbers (n, p)."""
+    """Return a stored batch with other numbers (n, p)."""
     return batch.drop_columns("values").append_column("values", _as_lists(values))
 
 
@@ -141,7 +142,7 @@ def _as_lists(values: Array) -> pa.Array:
 
 
 def read_batches(store: Store, at_least: int = 1) -> Iterator[pa.RecordBatch]:
-    """Stored batches, joined until each has `at_least` rows."""
+    """Yield the stored batches, joined until each has `at_least` rows."""
     held: list[pa.RecordBatch] = []
     for batch in store:
         held.append(batch)
@@ -154,5 +155,5 @@ def read_batches(store: Store, at_least: int = 1) -> Iterator[pa.RecordBatch]:
 
 
 def values_of(batch: pa.RecordBatch) -> Array:
-    """A stored batch's numbers (n, p)."""
+    """Return a stored batch's numbers (n, p)."""
     return batch["values"].flatten().to_numpy().reshape(len(batch), -1)

@@ -43,7 +43,7 @@ class Program:
 
     @property
     def filtered_columns(self) -> list[str]:
-        """The headings of the annotations that its cures choose features by."""
+        """Return the headings of the annotations that its cures choose features by."""
         return [name for cure in self.cures if not cure.optional for name in filtered_annotations(cure.settings)]
 
 
@@ -55,21 +55,21 @@ class Headings:
 
     @classmethod
     def of(cls, source: Source) -> "Headings":
-        """The cells of a file's leading rows, since titles and a header may stand on any of them."""
+        """Gather the cells of a file's leading rows, since titles and a header may stand on any of them."""
         rows = [source.own_names or [], *(record.cells for record in source.head[:HEADING_ROWS])]
         ends = (row[:HEADINGS_AT_EACH_END] + row[HEADINGS_AT_EACH_END:][-HEADINGS_AT_EACH_END:] for row in rows)
         return cls(tidy(cell) for cells in ends for cell in cells if re.search(r"[^\d.,eE+-]", cell))
 
     def matching(self, pattern: str) -> list[str]:
-        """In the file's order and spelling."""
+        """Return the headings that fit a pattern, in the file's order and spelling."""
         return self._fitting(pattern) or self._fitting(with_dots(pattern))
 
     def has_all(self, patterns: Iterable[str]) -> bool:
-        """Whether each of them matches."""
+        """Tell whether each of the patterns fits some heading."""
         return all(self.matching(pattern) for pattern in patterns)
 
     def spelled(self, text: str) -> str:
-        """A name, or a template such as "LFQ intensity {id}", as this file spells it."""
+        """Return a name, or a template such as "LFQ intensity {id}", as this file spells it."""
         for spelling in (text, with_dots(text)):
             pieces = WILDCARD.split(spelling)
             expression = ".*".join(f"({re.escape(fixed)})" for fixed in pieces[::2])
@@ -85,7 +85,7 @@ class Headings:
 
 
 def with_dots(pattern: str) -> str:
-    """As R's `make.names` spells a heading. One that would be left without a word stays as it is."""
+    """Spell a heading as R's `make.names` does. One that would be left without a word stays as it is."""
     dotted = re.sub(r"[^\w*{}]", ".", pattern)
     if not re.search(r"\w", WILDCARD.sub("", dotted)):
         return pattern
@@ -94,7 +94,7 @@ def with_dots(pattern: str) -> str:
 
 @cache
 def known_programs() -> dict[str, Program]:
-    """By the stem of its file."""
+    """Load every program's description, by the stem of its file."""
     programs = {}
     for path in sorted(FOLDER.glob("*.yaml")):
         entries = yaml.safe_load(path.read_text(encoding="utf-8"))
@@ -103,7 +103,7 @@ def known_programs() -> dict[str, Program]:
 
 
 def recognised(headings: Headings) -> str:
-    """The key of the program that the most of these headings point to; empty if there is none."""
+    """Return the key of the program that the most of these headings point to, or "" if there is none."""
     fits = [
         (len(patterns), key)
         for key, program in known_programs().items()

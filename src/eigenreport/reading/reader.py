@@ -1,10 +1,9 @@
 """Parsing a file, once, into a typed columnar part."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +13,20 @@ import pyarrow.compute as pc
 
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.annotations import annotate
+from eigenreport.reading.annotations import annotate, own_annotations
+from eigenreport.reading.candidates import Candidates
 from eigenreport.reading.cells.grid import Grid, tidy
 from eigenreport.reading.cells.levels import LevelCoder, refuse_too_many_classes
-from eigenreport.reading.cells.numbers import PER_CENT, NumberFormat
+from eigenreport.reading.cells.numbers import NumberFormat
 from eigenreport.reading.cells.strays import Strays, stray_refusal
 from eigenreport.reading.columns import Columns
 from eigenreport.reading.fetch import verified_checksum
 from eigenreport.reading.layouts.header import could_name_rows
 from eigenreport.reading.layouts.long import Long
-from eigenreport.reading.layouts.transposed import Transposed
 from eigenreport.reading.opening import open_table
 from eigenreport.reading.part import Census, Part, Store, batch_of
+from eigenreport.reading.remarks import Remarks
 from eigenreport.reading.roles import Roles, assign_roles, sought_names
 from eigenreport.reading.sheets import SampleSheet
 
@@ -69,218 +68,149 @@ def convert(
 
     Text among a feature's numbers is refused or, if it `keeps_strays`, noted in the part.
     """
-    conversion = _Conversion(roles, read, strict)
-    part = conversion.write(target, text=None)
-    conversion.percentages = conversion.percentage_columns()
-    if conversion.percentages:
-        part = conversion.write(target, text=None)
-    spoilt = conversion.spoilt_columns()
+
+    def write(percentages: Sequence[int] = (), text: set[int] | None = None) -> _Pass:
+        current = _Pass(roles, read, strict, Candidates(roles, read, strict, percentages, text))
+        target.write(current.batches())
+        return current
+
+    done = write()
+    if percentages := done.percentage_columns():
+        done = write(percentages)
+    spoilt, table = done.spoilt_columns(), roles.columns.table
     if spoilt and (not keeps_strays or sum(strays.count for strays in spoilt.values()) > limits.STRAY_CELLS):
-        layout = roles.columns.table.layout
-        possible_header = layout.start if layout.header is None else None
-        raise stray_refusal(list(spoilt.values()), roles.columns.table.places, read["decimal"], possible_header)
-    text = set(conversion.strays).difference(spoilt)
-    if spoilt or text != conversion.text:  # the first block did not show which columns are text
-        part = conversion.write(target, text)
-    return part
+        possible_header = table.layout.start if table.layout.header is None else None
+        raise stray_refusal(list(spoilt.values()), table.places, read["decimal"], possible_header)
+    text = set(done.candidates.strays).difference(spoilt)
+    if spoilt or text != done.text:  # the first block did not show which columns are text
+        done = write(percentages, text)
+    return _part_of(done)
 
 
-class _Conversion:
-    def __init__(self, roles: Roles, read: Mapping[str, Any], strict: bool) -> None:
-        self.roles, self.read, self.table, self.names = roles, read, roles.columns.table, roles.columns.names
-        self.parsed, self.combined = _with_repeats(roles, read.get("repeated_features", "keep"))
-        self.candidates = self.parsed[: len(self.parsed) - sum(map(len, self.combined.values()))]
-        self.marker_groups = roles.columns.marker_groups(self.parsed, read, strict) if self.parsed else {}
+class _Pass:
+    """One pass through a table's rows, and what it counts on the way."""
+
+    census: Census  # of the candidates, and then the categorical columns
+
+    def __init__(self, roles: Roles, read: Mapping[str, Any], strict: bool, candidates: Candidates) -> None:
+        self.roles, self.read, self.candidates = roles, read, candidates
+        self.rows, self.labels = 0, Counter[str]()
+        self.named = {*roles.named.values(), *roles.label_parts}
         self.coders: dict[int, LevelCoder] = {}  # by position among the table's columns
         for markers, group in roles.columns.marker_groups(roles.categorical, read, strict).items():
             gaps = set(NumberFormat.of({**read, "missing_values": markers}).markers)
             for column in (roles.categorical[at] for at in group):
-                self.coders[column] = LevelCoder(self.names[column], gaps)
-        self.strays: dict[int, Strays] = {}  # by position among the candidates
-        self.text: set[int] = set()
-        self.percentages: list[int] = []  # the table's columns whose per cent signs are left off
+                self.coders[column] = LevelCoder(roles.columns.names[column], gaps)
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        """Yield the rows as they are stored."""
+        for grid in self.roles.columns.table.grids():
+            numbers = self.candidates.parse(grid)
+            if not self.rows:
+                self._sort_columns()
+            yield self._batch(self.roles.columns.widened(grid, self.roles.keys.get("id")), numbers)
+        if not self.rows:
+            raise Refusal("The table has no rows.")
+        self.roles.columns.refuse_unfitted_splits()
+
+    def _sort_columns(self) -> None:
+        """Decide which columns are stored as numbers. Unless an earlier pass knows better, the first block tells."""
+        candidates = self.candidates
+        self.text = set(candidates.strays) if candidates.text is None else candidates.text
+        self.numeric = [at for at in range(len(candidates.columns) + len(self.coders)) if at not in self.text]
+        self.others = [*sorted(candidates.columns[at] for at in self.text), *self.roles.metadata]
+        self.metadata = [
+            at for order, at in enumerate(self.others) if order < limits.METADATA_COLUMNS or at in self.named
+        ]
+
+    def _batch(self, grid: Grid, numbers: Array) -> pa.RecordBatch:
+        codes = [self.coders[at].codes(grid.names(at)) for at in self.roles.categorical]
+        values = np.vstack([numbers, *codes]) if codes else numbers
+        self.census = self.census.followed_by(Census.of(values)) if self.rows else Census.of(values)
+        self.rows += len(grid.lines)
+        keys = {key: grid.names(at) for key, at in self.roles.keys.items()}
+        if "label" in keys:
+            keys["label"] = self._counted(keys["label"])
+        cells = [grid.names(at) if at in self.named else grid.text(at) for at in self.metadata]
+        return batch_of(grid.lines, keys, cells, values[self.numeric].T if self.text else values.T)
+
+    def _counted(self, labels: pa.Array) -> pa.Array:
+        """Empty the labels that mark a gap, and count the classes."""
+        columns, position = self.roles.columns, self.roles.keys["label"]
+        markers = pa.array(map(tidy, columns.label_markers(position, self.read)), pa.string())
+        labels = pc.if_else(pc.is_in(labels, markers), "", labels)
+        self.labels.update({item["values"]: item["counts"] for item in labels.value_counts().to_pylist()})
+        refuse_too_many_classes(self.labels, columns.names[position])
+        return labels
 
     def spoilt_columns(self) -> dict[int, Strays]:
-        """After a pass: the measurements that have stray values."""
+        """Return the strays of each candidate that is a measurement, and not a column of text."""
         return {
             at: replace(strays, has_numbers=bool(self.census.numbers[at]))
-            for at, strays in self.strays.items()
+            for at, strays in self.candidates.strays.items()
             if self.roles.chosen or strays.spoil_numbers(self.census.numbers[at], self.census.whole[at])
         }
 
     def percentage_columns(self) -> list[int]:
-        """After a pass: the table's columns that are measurements in per cent."""
+        """Return the table's columns that are measurements in per cent."""
         return [
-            column
+            self.candidates.parsed[position]
             for at, strays in self.spoilt_columns().items()
             if strays.are_percentages(self.census.numbers[at], self.census.high[at])
-            for column in [self.parsed[position] for position in [at, *self.combined.get(at, [])]]
+            for position in [at, *self.candidates.repeats.get(at, [])]
         ]
 
-    def write(self, target: Store, text: set[int] | None) -> Part:
-        roles, candidates, self.strays, self.limits = self.roles, self.candidates, {}, np.zeros(len(self.parsed), int)
-        self.stray_cells: dict[str, list[str]] = {}
-        self.stray_lines: dict[str, list[int]] = {}
-        parsed = ((grid, self._parse(grid, text)) for grid in self.table.grids())
-        if (first := next(parsed, None)) is None:
-            raise Refusal("The table has no rows.")
-        self.text = set(self.strays) if text is None else text
-        numeric = [at for at in range(len(candidates)) if at not in self.text]
-        numeric += range(len(candidates), len(candidates) + len(roles.categorical))  # their codes come last
-        described = [*sorted(candidates[at] for at in self.text), *roles.metadata]
-        needed = {*roles.named.values(), *roles.label_parts}
-        metadata = [at for order, at in enumerate(described) if order < limits.METADATA_COLUMNS or at in needed]
-        census: Census | None = None
-        labels, rows = Counter[str](), 0
 
-        def batches() -> Iterator[pa.RecordBatch]:
-            nonlocal census, rows
-            for grid, numbers in chain([first], parsed):
-                whole = roles.columns.widened(grid, roles.keys.get("id"))
-                codes = [self.coders[at].codes(whole.names(at)) for at in roles.categorical]
-                values = np.vstack([numbers, *codes]) if codes else numbers
-                census = census.followed_by(Census.of(values)) if census else Census.of(values)
-                rows += len(grid.lines)
-                keys = {key: whole.names(at) for key, at in roles.keys.items()}
-                if "label" in keys:
-                    keys["label"] = self._counted(keys["label"], labels)
-                cells = [whole.names(at) if at in needed else whole.text(at) for at in metadata]
-                yield batch_of(grid.lines, keys, cells, values[numeric].T if self.text else values.T)
-
-        target.write(batches())
-        assert census is not None
-        self.census: Census = census
-        stored = [*candidates, *roles.categorical]
-        features = [stored[at] for at in numeric]
-        return Part(
-            rows=rows,
-            columns=self._columns(),
-            unnamed=[name for name, own in zip(self.table.names, self.table.layout.names, strict=True) if not own],
-            headed=self.table.layout.header is not None,
-            numeric=[self.names[at] for at in features],
-            chosen=roles.chosen,
-            census=census.of_columns(numeric),
-            keys={key: self.names[at] for key, at in roles.keys.items()},
-            metadata=[self.names[at] for at in metadata],
-            left_out={self.names[at]: reason for at, reason in roles.left_out.items()},
-            named={spelling: self.names[at] for spelling, at in roles.named.items()},
-            label_parts=[self.names[at] for at in roles.label_parts],
-            labels=dict(labels),
-            below_limit={self.names[self.parsed[at]]: int(self.limits[at]) for at in np.flatnonzero(self.limits)},
-            annotations=self._annotations(features),
-            sheet_ids=roles.columns.sheet.ids if roles.columns.sheet else [],
-            places=self.table.places,
-            origin=self.table.description,
-            warnings=self._mixed_columns() + self._remarks(len(described)),
-            program=self.table.program,
-            declared=dict(self.table.source.declared),
-            words={
-                strays.name: list(strays.first_lines) for at, strays in sorted(self.strays.items()) if at in self.text
-            },
-            stray_cells=self.stray_cells,
-            stray_lines=self.stray_lines,
-            levels={self.names[at]: list(self.coders[at].code_of_level) for at in roles.categorical},
-            repeats=[self.names[at] for at in self.parsed[len(candidates) :]],
-        )
-
-    def _columns(self) -> list[str]:
-        """Without a long table's joined repeats, of which another file may have more."""
-        names = self.table.names[: self.table.layout.required]
-        joined = set(self.parsed[len(self.candidates) :]) if isinstance(self.table.source, Long) else set()
-        return [name for at, name in enumerate(names) if at not in joined]
-
-    def _parse(self, grid: Grid, text: set[int] | None) -> Array:
-        """The candidates' values (p, n). Once the columns of `text` are known, the others' strays are noted."""
-        grid = _without_per_cent_signs(grid, self.percentages)
-        values = np.empty((0 if len(self.marker_groups) == 1 else len(self.parsed), len(grid.lines)))
-        owner = {at: first for first, others in self.combined.items() for at in others}
-        for markers, group in self.marker_groups.items():
-            numbers = NumberFormat.of({**self.read, "missing_values": markers})
-            found, stray, limited = numbers.parse([grid.columns[self.parsed[at]] for at in group], len(grid.lines))
-            self.limits[group] += limited
-            if len(self.marker_groups) == 1:
-                values = found
-            else:
-                values[group] = found
-            for row in np.flatnonzero(stray.any(axis=1)).tolist():
-                at, column = group[row], self.parsed[group[row]]
-                own = self.strays.setdefault(owner.get(at, at), Strays(self.names[column]))
-                cells, lines = grid.text(column).filter(stray[row]), grid.lines[stray[row]]
-                own.add(cells, lines)
-                if text is not None and owner.get(at, at) not in text:
-                    self.stray_cells.setdefault(own.name, []).extend(cells.to_pylist())
-                    self.stray_lines.setdefault(own.name, []).extend(lines.tolist())
-        for first, others in self.combined.items():
-            same = np.ma.masked_invalid(values[[first, *others]])
-            values[first] = (same.sum(axis=0) if self.read["repeated_features"] == "sum" else same.mean(axis=0)).filled(
-                np.nan
-            )
-        return values[: len(self.candidates)]
-
-    def _counted(self, labels: pa.Array, counts: Counter[str]) -> pa.Array:
-        position = self.roles.keys["label"]
-        markers = pa.array(map(tidy, self.roles.columns.label_markers(position, self.read)), pa.string())
-        labels = pc.if_else(pc.is_in(labels, markers), "", labels)
-        counts.update({item["values"]: item["counts"] for item in labels.value_counts().to_pylist()})
-        refuse_too_many_classes(counts, self.names[position])
-        return labels
-
-    def _annotations(self, features: list[int]) -> dict[str, list[str]]:
-        if not isinstance(source := self.table.source, Transposed | Long):
-            return self._subheadings(features)
-        return {
-            name: [cells[at - 1] if 0 < at <= len(cells) else "" for at in features]
-            for name, cells in source.annotations.items()
-        }
-
-    def _subheadings(self, features: list[int]) -> dict[str, list[str]]:
-        """The rows below the header that have one name to the left of the features, and words above these."""
-        annotations = {}
-        for line, cells in self.table.source.head if features else []:
-            if line in self.table.layout.subheadings:
-                described = [at for at in features if at < len(cells) and cells[at]]
-                names = [cell for cell in cells[: min(described, default=0)] if cell]
-                if len(names) == 1 and not names[0].startswith("#"):
-                    annotations[tidy(names[0])] = [tidy(cells[at]) if at < len(cells) else "" for at in features]
-        return annotations
-
-    def _mixed_columns(self) -> list[str]:
-        return [
-            f"Column {quoted(strays.name)} has {plural(self.census.numbers[at], 'number')} among text such as "
-            f"{listing(list(strays.first_lines)[:3])}. It is kept as metadata, not as a feature."
-            for at, strays in sorted(self.strays.items())
-            if at in self.text and (self.census.numbers[at] or isinstance(self.table.source, Long))
-        ]
-
-    def _remarks(self, described: int) -> list[str]:
-        table, remarks = self.table, self.roles.columns.split_warnings()
-        remarks += [f"{kind.capitalize()}: {lines}." for kind, lines in table.skipped.items()]
-        remarks += table.source.remarks
-        if self.percentages:
-            names = listing(self.names[at] for at in self.percentages)
-            remarks.append(f"Read as numbers, without their per cent signs: {names}.")
-        if described > limits.METADATA_COLUMNS:
-            remarks.append(f"Only {limits.METADATA_COLUMNS} of {described:,} other columns are kept as metadata.")
-        is_id = self.roles.keys.get("id") == 0 and table.row_names and not table.layout.names[0]
-        if is_id and not could_name_rows([record.cells[0] for record in table.first_rows]):
-            remarks.append("The unnamed first column is taken for row names. If it is a measurement, give it a name.")
-        return remarks
+def _part_of(done: _Pass) -> Part:
+    roles, candidates = done.roles, done.candidates
+    table, names = roles.columns.table, roles.columns.names
+    stored = [*candidates.columns, *roles.categorical]
+    features = [stored[at] for at in done.numeric]
+    # Another long table may have more repeats, so those that were joined do not count as columns.
+    joined = set(candidates.absorbed) if isinstance(table.source, Long) else set()
+    below_limit = zip(candidates.parsed, candidates.below_limit.tolist(), strict=True)
+    return Part(
+        rows=done.rows,
+        columns=[name for at, name in enumerate(table.names[: table.layout.required]) if at not in joined],
+        unnamed=[name for name, own in zip(table.names, table.layout.names, strict=True) if not own],
+        headed=table.layout.header is not None,
+        numeric=[names[at] for at in features],
+        chosen=roles.chosen,
+        census=done.census.of_columns(done.numeric),
+        keys={key: names[at] for key, at in roles.keys.items()},
+        metadata=[names[at] for at in done.metadata],
+        left_out={names[at]: reason for at, reason in roles.left_out.items()},
+        named={spelling: names[at] for spelling, at in roles.named.items()},
+        label_parts=[names[at] for at in roles.label_parts],
+        labels=dict(done.labels),
+        below_limit={names[at]: count for at, count in below_limit if count},
+        annotations=own_annotations(table, features),
+        sheet_ids=roles.columns.sheet.ids if roles.columns.sheet else [],
+        places=table.places,
+        origin=table.description,
+        remarks=_remarks_of(done),
+        program=table.program,
+        declared=dict(table.source.declared),
+        words={candidates.strays[at].name: list(candidates.strays[at].first_lines) for at in sorted(done.text)},
+        stray_cells=candidates.stray_cells,
+        stray_lines=candidates.stray_lines,
+        levels={names[at]: list(done.coders[at].code_of_level) for at in roles.categorical},
+        repeats=[names[at] for at in candidates.absorbed],
+    )
 
 
-def _without_per_cent_signs(grid: Grid, columns: list[int]) -> Grid:
-    cells = list(grid.columns)
-    for at in columns:
-        cells[at] = pc.replace_substring_regex(grid.text(at), PER_CENT, r"\1")
-    return replace(grid, columns=cells)
-
-
-def _with_repeats(roles: Roles, how: str) -> tuple[list[int], dict[int, list[int]]]:
-    """The columns to parse, with those that are summed or averaged into another last; and which go into which."""
-    repeats = {} if how == "keep" else roles.columns.table.repeats
-    absorbed = {at for others in repeats.values() for at in others}
-    parsed, combined = [at for at in roles.candidates if at not in absorbed], {}
-    for order, column in enumerate(list(parsed)):
-        if others := repeats.get(column):
-            combined[order] = list(range(len(parsed), len(parsed) + len(others)))
-            parsed += others
-    return parsed, combined
+def _remarks_of(done: _Pass) -> Remarks:
+    columns, table, numbers = done.roles.columns, done.roles.columns.table, done.census.numbers
+    mixed = {
+        at: done.candidates.strays[at] for at in sorted(done.text) if numbers[at] or isinstance(table.source, Long)
+    }
+    first_cells = [record.cells[0] for record in table.source.rows_from(table.layout.start)] if table.row_names else []
+    is_id = done.roles.keys.get("id") == 0 and table.row_names and not table.layout.names[0]
+    return replace(
+        table.remarks,
+        mixed={own.name: (int(numbers[at]), list(own.first_lines)[:3]) for at, own in mixed.items()},
+        misfits={template: list(cells)[:5] for template, cells in columns.misfits.items() if cells},
+        percentages=[columns.names[at] for at in done.candidates.percentages],
+        other_columns=len(done.others),
+        doubtful_row_names=is_id and not could_name_rows(first_cells),
+    )

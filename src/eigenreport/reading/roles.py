@@ -9,13 +9,11 @@ from eigenreport.base.spelling import quoted
 from eigenreport.config.settings import label_columns, named_columns
 from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.columns import Columns
-from eigenreport.reading.layouts.long import Long
-from eigenreport.reading.layouts.transposed import Transposed
 
 
 @dataclass(frozen=True)
 class Roles:
-    """Positions among `columns`."""
+    """What each column is for, by its position among `columns`."""
 
     columns: Columns
     candidates: list[int]  # features, if they turn out to be numeric
@@ -29,7 +27,7 @@ class Roles:
 
 
 def sought_names(settings: Mapping[str, Any]) -> list[str]:
-    """The names that mark the header: the label's or, if it is not to be had, those of other columns."""
+    """Return the names that mark the header: the label's or, if it is not to be had, those of other columns."""
     names = label_columns(settings)
     if not any(isinstance(name, str) for name in names) or "samples" in settings or "split" in settings:
         names = [*names, settings.get("id", 0), *settings.get("split", {})]
@@ -73,8 +71,8 @@ def assign_roles(columns: Columns, settings: Mapping[str, Any]) -> Roles:
             f"{quoted(columns.names[position])} is both the `{used[position]}` and in `features`. Choose one."
         )
 
-    done = table.source.ignored if isinstance(table.source, Transposed | Long) else []
-    ignored, in_ranges = columns.expand([name for name in settings.get("ignore", []) if name not in done], "ignore")
+    obeyed = table.source.ignored
+    ignored, in_ranges = columns.expand([name for name in settings.get("ignore", []) if name not in obeyed], "ignore")
     taken = {*used, *ignored, *([0] if table.row_names and first_is_free else [])}
     described = {at for at, name in enumerate(table.names) if name in table.source.metadata_names}
     categorical = _categorical(columns, settings, used, taken | described)

@@ -2,16 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural
 from eigenreport.config.checking import checked_settings
-from eigenreport.reading.cells.grid import mask_of
 from eigenreport.reading.fetch import local_copy
 from eigenreport.reading.formats.delimited import DelimitedText
 from eigenreport.reading.formats.detection import open_source
@@ -21,7 +19,7 @@ from eigenreport.results.checksums import checksum
 
 
 class SampleSheet:
-    """The sheet's columns, as text."""
+    """A table that describes the samples, as text. It is joined on its first column."""
 
     may_lack_rows = False  # whether an id without a row is left for `validate` to judge
 
@@ -42,15 +40,15 @@ class SampleSheet:
 
     @property
     def ids(self) -> list[str]:
-        """Its first column."""
+        """Return the cells of the sheet's first column."""
         return self.columns[0].to_pylist()
 
     def rows_for(self, ids: pa.Array) -> pa.Array:
-        """The sheet's row for each of a table's `ids`; null where it has none, if it `may_lack_rows`."""
+        """Return the sheet's row for each of a table's `ids`. An absent one is null, if it `may_lack_rows`."""
         rows = pc.index_in(ids, self.columns[0])
         if rows.null_count and not self.may_lack_rows:
             unmatched = ids.filter(rows.is_null()).to_pylist()
-            spare = self.columns[0].filter(np.logical_not(mask_of(pc.is_in(self.columns[0], ids)))).to_pylist()
+            spare = self.columns[0].filter(pc.invert(pc.is_in(self.columns[0], ids))).to_pylist()
             raise unlisted_refusal(self.path, unmatched, spare, self.ids, self.transposed)
         return rows
 
@@ -66,7 +64,7 @@ class UnlistedIds(Refusal):
 def unlisted_refusal(
     path: str, ids: Sequence[str], spare: Sequence[str], listed: Sequence[str], transposed: bool
 ) -> Refusal:
-    """Names the `ids` that the sheet at `path` lacks, and the cures."""
+    """Make the refusal that names the `ids` that the sheet at `path` lacks, and the cures."""
     sentences = [f"The sample sheet {path} has no row for {plural(len(ids), 'id')}: {listing(ids)}."]
     if spare:
         sentences.append(f"Its unmatched ids are {listing(spare)}.")
@@ -83,25 +81,22 @@ def unlisted_refusal(
     return UnlistedIds(" ".join(sentences), ids, spare, listed)
 
 
-class TextSheet(NamedTuple):
-    """Its cells, and the checksum of its file."""
+def read_sheet(
+    path: str, read: Mapping[str, Any], sought: Sequence[str], values: Sequence[str] = ()
+) -> tuple[dict[str, pa.Array], str | None, str]:
+    """Return a sheet's columns as text, the one that its format calls the ids, if any, and the file's checksum.
 
-    columns: dict[str, pa.Array]
-    id_name: str | None  # the column that the format itself calls the ids
-    sha256: str
-
-
-def read_sheet(path: str, read: Mapping[str, Any], sought: Sequence[str], values: Sequence[str] = ()) -> TextSheet:
-    """`sought` are names that would mark its header. `values` are cells that it may hold, which show its separator."""
+    `sought` are names that would mark its header. `values` are cells that it may hold, which show its separator.
+    """
     settings = checked_settings({"read": read})
     read = settings["read"]
     with local_copy(path) as file:
         source = open_source(file, read, [*sought, *values])
-        if type(source) is DelimitedText and read["separator"] in ("auto", "\t") and read["header"]:
-            source = qiime_metadata(source, read["skip_rows"]) or source
+        if isinstance(source, DelimitedText):
+            source = qiime_metadata(source, read) or source
         table = table_of(source, file, settings, sought, ())
         grids, sha256 = list(table.grids()), checksum(file)
     if not grids:
         raise Refusal("It has no rows.")
     columns = {name: pa.concat_arrays([grid.names(at) for grid in grids]) for at, name in enumerate(table.names)}
-    return TextSheet(columns, table.source.id_name, sha256)
+    return columns, table.source.id_name, sha256

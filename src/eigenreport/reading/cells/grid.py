@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 
 from eigenreport.base.spelling import quoted
 from eigenreport.methods.blocks import Array
+from eigenreport.reading.remarks import Remarks
 
 HEAD_ROWS = 200
 
 
 def tidy(text: str) -> str:
-    """Without the differences that cannot be seen."""
+    """Remove the differences that cannot be seen: outer spaces, kinds of line end and forms of Unicode."""
     if text.isascii() and "\r" not in text:
         return text.strip()
     return unicodedata.normalize(
@@ -53,7 +54,7 @@ class Origins:
     lines: Array = field(default_factory=lambda: np.empty(0))  # (n, p), with 0 where the file has no such line
 
     def line(self, start: int, feature: str) -> int:
-        """Of one cell, or 0."""
+        """Return the line of one feature of the sample that starts on line `start`, or 0 if there is none."""
         if feature not in self.features:
             return 0
         return int(self.lines[np.searchsorted(self.starts, start), self.features.index(feature)])
@@ -68,13 +69,13 @@ class Places:
     origins: Origins = field(default_factory=Origins, compare=False)
 
     def row(self, position: int) -> str:
-        """Such as "line 8"."""
+        """Say where a row stands in the file, such as "line 8"."""
         if self.origins.value_column:
             return f"the sample that starts on {self.unit} {position}"
         return f"{'column' if self.transposed else self.unit} {position}"
 
     def cell(self, position: int, column: str) -> str:
-        """Such as "line 8, column 'x2'"."""
+        """Say where a cell stands in the file, such as "line 8, column 'x2'"."""
         if self.origins.value_column:
             line = self.origins.line(position, column)
             cell = f"{self.unit} {line} ({quoted(column)}), column {quoted(self.origins.value_column)}"
@@ -94,34 +95,34 @@ class Grid:
 
     @classmethod
     def of_records(cls, records: Sequence[Record]) -> "Grid":
-        """From records of equal length."""
+        """Make a grid from records of equal length."""
         columns = zip(*(record.cells for record in records), strict=True)
         return cls([pa.array(column, pa.string()) for column in columns], np.array([r.line for r in records]))
 
     def text(self, column: int) -> pa.Array:
-        """A column as trimmed text, with codes spelled out if they have labels."""
+        """Return a column as trimmed text, with codes spelled out if they have labels."""
         text = pc.utf8_trim_whitespace(self.columns[column].cast(pa.string())).fill_null("")
         if labels := self.value_labels.get(column):
             return pa.array([labels.get(code, code) for code in text.to_pylist()], pa.string())
         return text
 
     def where(self, mask: Array) -> "Grid":
-        """The rows at which `mask` is true."""
+        """Return the rows at which `mask` is true."""
         return replace(self, columns=[column.filter(mask) for column in self.columns], lines=self.lines[mask])
 
     def with_columns(self, more: Iterable[pa.Array]) -> "Grid":
-        """With `more` after the last."""
+        """Return the grid with `more` columns after its last."""
         return replace(self, columns=[*self.columns, *more])
 
     def leading_records(self) -> list[Record]:
-        """As `head_of` gives them."""
+        """Return the first rows that are not blank, as records of trimmed text."""
         cells = (column.slice(0, max(20, min(HEAD_ROWS, 200_000 // len(self.columns)))) for column in self.columns)
         first = replace(self, columns=list(cells))
         rows = zip(*(first.text(at).to_pylist() for at in range(len(self.columns))), strict=True)
         return head_of(Record(int(line), list(row)) for line, row in zip(self.lines, rows, strict=False))
 
     def names(self, column: int) -> pa.Array:
-        """Text that identifies something, so that equal-looking values must be equal."""
+        """Return a column as text that identifies something, so that values that look equal are equal."""
         text = self.text(column)
         if pc.all(pc.string_is_ascii(text)).as_py():
             return text
@@ -129,7 +130,7 @@ class Grid:
         return pa.array([tidy(name) for name in coded.dictionary.to_pylist()], pa.string()).take(coded.indices)
 
     def without_blank_rows(self) -> "Grid":
-        """Without the rows in which every cell is empty."""
+        """Return the grid without the rows in which every cell is empty."""
         blank = np.ones(len(self.lines), bool)
         for column in range(len(self.columns)):
             blank &= mask_of(pc.equal(self.text(column), ""))
@@ -138,13 +139,18 @@ class Grid:
         return self.where(~blank)
 
 
+def padded(cells: Sequence[str], width: int) -> list[str]:
+    """Cut a row to this width, or fill it with empty cells."""
+    return [*cells[:width], *[""] * (width - len(cells))]
+
+
 def mask_of(flags: pa.Array) -> Array:
-    """Arrow's Booleans as NumPy's."""
+    """Convert Arrow's Booleans to NumPy's."""
     return flags.to_numpy(zero_copy_only=False)
 
 
 def head_of(records: Iterable[Record]) -> list[Record]:
-    """The first records that are not blank, with their cells trimmed."""
+    """Return the first records that are not blank, with their cells trimmed."""
     head: list[Record] = []
     for line, cells in records:
         if any(trimmed := [cell.strip() for cell in cells]):
@@ -168,8 +174,15 @@ class Source:
     features_in_rows = False  # or that samples are columns
     sample_lines: Mapping[str, Mapping[str, str]] = {}  # metadata from outside the table: by name, then by sample
     footnotes: Sequence[int] = ()  # the lines that the last pass through `grids` skipped at the end
-    remarks: Sequence[str] = ()  # warnings about how it was read
+    remarks = Remarks()
+    # Of a source that turns another: what is known of each feature, and the entries of `ignore` that it has obeyed.
+    annotations: Mapping[str, list[str]] | None = None
+    ignored: Sequence[str | int] = ()
+
+    def rows_from(self, line: int) -> list[Record]:
+        """Return the leading records from this line on."""
+        return [record for record in self.head if record.line >= line]
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        """The data rows, in blocks."""
+        """Yield the data rows, in blocks."""
         raise NotImplementedError

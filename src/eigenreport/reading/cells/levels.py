@@ -21,17 +21,17 @@ MOST_LEVELS = 12
 
 
 def indicator_name(column: str, level: str) -> str:
-    """Of the 0/1 feature that marks a level."""
+    """Name the 0/1 feature that marks one level of a column."""
     return f"{column}={level}"
 
 
 def indicator_columns(levels: Levels) -> dict[str, str]:
-    """The column that each 0/1 feature comes from."""
+    """Map each 0/1 feature to the column that it comes from."""
     return {indicator_name(column, level): column for column, names in levels.items() for level in names}
 
 
 def refuse_too_many_levels(column: str, levels: Collection[str]) -> None:
-    """Hold a column to the limit."""
+    """Refuse a categorical column that has more levels than the limit."""
     if len(levels) > limits.LEVELS:
         raise Refusal(
             f"`categorical` takes {quoted(column)}, which has more than {limits.LEVELS} different values, such as "
@@ -48,7 +48,7 @@ class LevelCoder:
         self.code_of_level: dict[str, int] = {}
 
     def codes(self, cells: pa.Array) -> Array:
-        """A block's codes (n,), with NaN for gaps."""
+        """Return a block's codes (n,), with NaN for gaps."""
         coded = cells.fill_null("").dictionary_encode()
         codes = np.array([self._code(cell) for cell in coded.dictionary.to_pylist()], float)
         return codes[coded.indices.to_numpy()]
@@ -64,7 +64,7 @@ class LevelCoder:
 
 
 def natural_order(names: Iterable[str]) -> list[str]:
-    """Sorted so that 2 comes before 10, whatever the order of the rows."""
+    """Sort names so that 2 comes before 10, whatever the order of the rows."""
 
     def key(name: str) -> tuple[list[str], str]:
         return [run.zfill(20) if run.isdigit() else run for run in re.split(r"(\d+)", name.casefold())], name
@@ -73,7 +73,7 @@ def natural_order(names: Iterable[str]) -> list[str]:
 
 
 def refuse_too_many_classes(counts: Mapping[str, int], column: str) -> None:
-    """Hold the labels' `counts` to the limit on classes."""
+    """Refuse a label whose `counts` show more classes than the limit."""
     if len(counts) - ("" in counts) > limits.CLASSES:
         refuse_measurement(counts, column, crowded=True)
         raise Refusal(
@@ -94,22 +94,19 @@ def refuse_measurement(counts: Mapping[str, int], column: str, crowded: bool = F
 
 
 def as_measurement(cells: Sequence[str], decimal: str) -> Array | None:
-    """The cells as numbers (n,), or None if they are categories."""
-    (numbers,), (stray,), _ = NumberFormat(decimal, []).parse([pa.array(cells, pa.string())], len(cells))
-    return None if stray.any() or len(np.unique(numbers[~np.isnan(numbers)])) <= MOST_LEVELS else numbers
+    """Return a metadata column's cells as numbers (n,), or None if they are categories."""
+    numbers = NumberFormat(decimal, []).column(cells)
+    return None if numbers is None or len(np.unique(numbers[~np.isnan(numbers)])) <= MOST_LEVELS else numbers
 
 
 def numeric_columns(metadata: Mapping[str, Sequence[str]], read: Mapping[str, Any]) -> dict[str, Array]:
-    """The columns that hold only numbers and gaps, however few their values, if a correlation can be taken."""
+    """Parse the metadata that hold only numbers and gaps, and vary enough for a correlation to be taken."""
     columns = {}
     for name, cells in metadata.items():
         markers = read["missing_values"]
         if isinstance(markers, Mapping):
             markers = [marker for key, own in markers.items() if columns_like(key, Names([name])) for marker in own]
-        (numbers,), (stray,), _ = NumberFormat(read["decimal"], markers).parse(
-            [pa.array(cells, pa.string())], len(cells)
-        )
-        known = numbers[~np.isnan(numbers)]
-        if not stray.any() and len(known) >= 3 and known.min() < known.max():
+        numbers = NumberFormat(read["decimal"], markers).column(cells)
+        if numbers is not None and len(known := numbers[~np.isnan(numbers)]) >= 3 and known.min() < known.max():
             columns[name] = numbers
     return columns

@@ -37,17 +37,17 @@ class Parsed(NamedTuple):
 
 
 def looks_numeric(cell: str) -> bool:
-    """With either decimal mark; for finding the separator and the header."""
+    """Tell whether a cell is a number with either decimal mark."""
     return bool(re.match(NUMBER, cell.translate(PLAIN_CHARACTERS).replace(",", ".")))
 
 
 def plain_word(cell: str) -> str:
-    """Without the differences of case and spacing."""
+    """Remove the differences of case and spacing from a cell."""
     return " ".join(tidy(cell).casefold().split())
 
 
 def as_number(cell: str) -> float:
-    """With either decimal mark; NaN if it is none."""
+    """Read a cell as a number with either decimal mark, or as NaN if it is none."""
     return float(cell.translate(PLAIN_CHARACTERS).replace(",", ".")) if looks_numeric(cell) else float("nan")
 
 
@@ -62,18 +62,18 @@ class NumberFormat:
 
     @classmethod
     def of(cls, read: Mapping[str, Any]) -> "NumberFormat":
-        """With every marker that holds for any column."""
+        """Make the format that the `read` settings give, with every marker that holds for any column."""
         markers = read["missing_values"]
         markers = [own for listed in markers.values() for own in listed] if isinstance(markers, Mapping) else markers
         return cls(read["decimal"], markers, read.get("below_limit"), read.get("values", {}))
 
     @cached_property
     def markers(self) -> list[str]:
-        """Every spelling of a gap, in lower case."""
+        """Return every spelling of a gap, in lower case."""
         return [*USUAL_MARKERS, *(tidy(marker).lower() for marker in self.missing_values)]
 
     def parse(self, columns: Sequence[pa.Array], rows: int) -> Parsed:
-        """A detection limit becomes half of itself."""
+        """Turn columns of cells into numbers, and mark the strays. A detection limit becomes half of itself."""
         values, stray = np.empty((len(columns), rows)), np.zeros((len(columns), rows), bool)
         text = [at for at, column in enumerate(columns) if pa.types.is_string(column.type)]
         for at in set(range(len(columns))).difference(text):
@@ -104,9 +104,14 @@ class NumberFormat:
                 values[at, is_word], stray[at, is_word] = meant[is_word], False
         return Parsed(values, stray, limits)
 
+    def column(self, cells: Sequence[str]) -> Array | None:
+        """Return one column's numbers (n,), or None if any cell is neither a number nor a gap."""
+        (numbers,), stray, _ = self.parse([pa.array(cells, pa.string())], len(cells))
+        return None if stray.any() else numbers
+
     @cached_property
     def number_of_word(self) -> dict[str, float]:
-        """`words`, by their `plain_word`."""
+        """Return the number that each of the `words` stands for, by its `plain_word`."""
         numbers = {plain_word(word): number for word, number in self.words.items()}
         # YAML reads an unquoted yes or no as true or false.
         return {word: numbers[key] for word, key in (("yes", "true"), ("no", "false")) if key in numbers} | numbers

@@ -42,7 +42,7 @@ class Strays:
                     self.first_lines.setdefault(kind, int(lines[row]))
 
     def spoil_numbers(self, numbers: int, whole: bool) -> bool:
-        """Whether the column is a measurement with faults in it, and not a column of text."""
+        """Tell whether the column is a measurement with faults in it, and not a column of text."""
         varied = len(self.first_lines) >= KINDS_REMEMBERED
         numeric = numbers + max(self.formatted, self.with_unit if varied else 0)
         # Measurements that are mostly below a detection limit are measurements all the same.
@@ -50,7 +50,7 @@ class Strays:
         return 2 * numeric >= numbers + self.count or (numbers > 0 and censored)
 
     def are_percentages(self, numbers: int, highest: float) -> bool:
-        """Whether most cells have a per cent sign, and the column's plain `numbers` cannot be shares of 1."""
+        """Tell whether most cells have a per cent sign, and the column's plain `numbers` cannot be shares of 1."""
         return self.per_cent > numbers and not 0 < highest <= 1
 
 
@@ -65,7 +65,7 @@ class StrayValues(Refusal):
 def stray_refusal(
     spoilt: Sequence[Strays], places: Places, decimal: str, possible_header: int | None, lost: Sequence[str] = ()
 ) -> Refusal:
-    """Names the first stray value, and the cures that fit it.
+    """Make the refusal that names the first stray value, and the cures that fit it.
 
     `possible_header` is the first line of a table in which no header was found. `lost` are the classes that would be
     dropped whole if the strays were gaps.

@@ -6,9 +6,9 @@ import arff
 import pandas as pd
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import plural
 from eigenreport.reading.formats.delimited import DelimitedText
 from eigenreport.reading.formats.frames import FrameTable, refuse_too_many_cells
+from eigenreport.reading.remarks import Remarks
 
 # The library lacks parts of the format: dates, weights, tabs between values, and comments at a line's end. It also
 # cuts the fraction off an `integer`, which Weka reads as any number. Each line is first put in the form that it knows.
@@ -21,7 +21,7 @@ STAND_INS = {"integer": "numeric", "date": "string"}
 
 
 class ArffFile(FrameTable):
-    """Nominal attributes are metadata, even where their values are numbers."""
+    """An ARFF file as a source of cells. Nominal attributes are metadata, even where their values are numbers."""
 
     def __init__(self, source: DelimitedText) -> None:
         with source.opened() as stream:
@@ -39,9 +39,7 @@ class ArffFile(FrameTable):
         super().__init__(pd.DataFrame(content["data"], columns=names), range(len(names)))
         self.description = {"format": "ARFF"}
         self.metadata_names = [name for name, kind in content["attributes"] if kind not in ("NUMERIC", "REAL")]
-        weighted = sum(_weight(row) != 1 for row in rows)
-        if weighted:
-            self.remarks = [f"The file gives a weight to {plural(weighted, 'row')}. Here every row counts once."]
+        self.remarks = Remarks(weighted_rows=sum(_weight(row) != 1 for row in rows))
 
 
 def _without_comment(line: str) -> str:

@@ -18,7 +18,7 @@ import pyarrow.csv
 
 from eigenreport.base.messages import Progress, Refusal
 from eigenreport.base.spelling import plural, quoted
-from eigenreport.reading.cells.grid import HEAD_ROWS, Grid, Layout, Places, Record, Source, head_of, tidy
+from eigenreport.reading.cells.grid import HEAD_ROWS, Grid, Layout, Places, Record, Source, head_of, padded, tidy
 from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.layouts.footnotes import filled_cells
 
@@ -55,7 +55,7 @@ class DelimitedText(Source):
 
     @contextmanager
     def opened(self, skip: int = 0) -> Iterator[TextIO]:
-        """The decoded text, after its first `skip` lines."""
+        """Open the decoded text, after its first `skip` lines."""
         encoding = "utf-8-sig" if self.encoding.lower() in ("utf-8", "utf8") else self.encoding
         try:
             with (gzip.open if self.gzipped else open)(self.path, "rt", encoding=encoding) as stream:
@@ -68,7 +68,7 @@ class DelimitedText(Source):
             raise Refusal(f"The gzip file is damaged ({error}). Copy or download it again.") from None
 
     def records(self, separator: str, skip: int) -> Iterator[Record]:
-        """Every row after the first `skip` lines, whatever its width."""
+        """Yield every row after the first `skip` lines, whatever its width."""
         with self.opened(skip) as stream:
             yield from _records(stream, separator, skip + 1)
 
@@ -79,7 +79,7 @@ class DelimitedText(Source):
         )
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        """The data rows, in blocks."""
+        """Yield the data rows, in blocks."""
         line, size, progress = layout.start, self.path.stat().st_size, Progress(f"Reading {self.path.name}")
         self._short: list[Record] = []  # rows that lack fields; they are notes if no full row follows
         with self.opened(line - 1) as stream:
@@ -139,7 +139,7 @@ class DelimitedText(Source):
                 elif lacks_fields or "".join(cells[width:]).strip():
                     raise self._ragged(self._short[0] if self._short else record, layout)
                 else:
-                    rows.append(Record(record.line, (cells + [""] * width)[:width]))
+                    rows.append(Record(record.line, padded(cells, width)))
             if (line := record.line + breaks + 1) >= end:
                 break
         return (Grid.of_records(rows) if rows else None), line

@@ -21,7 +21,7 @@ R_DATA = re.compile(rb"RD[XAB][23]\r?\n|X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0")  # fro
 
 
 def open_source(path: Path, read: Mapping[str, Any], sought: Sequence[str]) -> Source:
-    """The file's cells as they stand. Its first bytes tell its format, and only that format's library is imported."""
+    """Open a file in the format that its first bytes show. Only that format's library is imported."""
     if not path.is_file():
         raise Refusal(f"There is no such file. Paths are relative to the working directory, {Path.cwd()}.")
     with path.open("rb") as stream:
@@ -52,7 +52,7 @@ def open_source(path: Path, read: Mapping[str, Any], sought: Sequence[str]) -> S
 
 
 def refuse_r_data(path: Path, signature: bytes) -> None:
-    """For .rda, .RData and .rds files, however they are compressed. `signature` is the file's first bytes."""
+    """Refuse an .rda, .RData or .rds file, however it is compressed. `signature` is the file's first bytes."""
     opener = next((unpack for start, unpack in UNPACKERS.items() if signature.startswith(start)), open)
     try:
         with opener(path, "rb") as stream:

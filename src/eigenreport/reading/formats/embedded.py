@@ -115,7 +115,7 @@ class Section(DelimitedText):
 
 
 def chosen_section(text: DelimitedText, read: Mapping[str, Any], sought: Sequence[str]) -> DelimitedText:
-    """The section that `read.sheet` names, or the results. A text without that section is returned as it is."""
+    """Return the section that `read.sheet` names, or else [Results]. A text without it is returned as it is."""
     if read["skip_rows"] or not any(TITLE.fullmatch(record.cells[0]) for record in text.head):
         return text
     name = str(read.get("sheet", USUAL_SECTION))

@@ -19,7 +19,7 @@ BLOCK_CELLS = 8_000_000
 
 
 def as_frame(table: Any) -> pd.DataFrame | None:
-    """Anything whose columns have names, as a pandas DataFrame; None for a bare array."""
+    """Convert anything whose columns have names to a pandas DataFrame. A bare array gives None."""
     if isinstance(table, pd.DataFrame):
         return table
     if hasattr(table, "__arrow_c_stream__") and not isinstance(table, pd.Series):  # Arrow, Polars, DuckDB
@@ -32,7 +32,7 @@ def as_frame(table: Any) -> pd.DataFrame | None:
 
 
 def array_values(table: Any) -> Array:
-    """A bare array as floats (n, p)."""
+    """Convert a bare array to floats (n, p), and refuse anything else."""
     try:
         values = np.ma.filled(table.astype(float), np.nan) if np.ma.isMaskedArray(table) else np.asarray(table)
         if values.dtype.kind != "c" and values.ndim == 2:
@@ -43,13 +43,13 @@ def array_values(table: Any) -> Array:
 
 
 def refuse_infinite(values: Array, features: Sequence[str]) -> None:
-    """Name the first infinite cell of `values` (n, p)."""
+    """Refuse `values` (n, p) that hold an infinite cell, and name the first."""
     for row, column in np.argwhere(np.isinf(values))[:1]:
         raise Refusal(f"In row {row + 1}, column {quoted(features[column])} is infinite. Correct it or set it to NaN.")
 
 
 def holds_numbers(column: pd.Series) -> bool:
-    """Even among text, since a stray value must be refused and not turn a feature into metadata."""
+    """Tell whether a column has numbers, even among text: a stray must not turn a feature into metadata."""
     if column.dtype.kind in "iuf":
         return True
     is_text = column.dtype.kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype)
@@ -57,7 +57,7 @@ def holds_numbers(column: pd.Series) -> bool:
 
 
 def as_text(value: object) -> str:
-    """A label or id as a file would spell it: 1.0 is "1"."""
+    """Spell a label or an id as a file would, so that 1.0 is "1"."""
     return tidy(str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value))
 
 
@@ -71,11 +71,11 @@ class FrameTable(Source):
 
     @cached_property
     def head(self) -> list[Record]:  # type: ignore[override]
-        """Worked out only for a file, since Python's callers have named their columns."""
+        """Return the leading records. Only a file needs them, since Python's callers have named their columns."""
         return self._grid(0, HEAD_ROWS).leading_records()
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        """The rows, in blocks."""
+        """Yield the rows, in blocks."""
         step = max(1, BLOCK_CELLS // self.frame.shape[1])
         return (self._grid(start, step) for start in range(0, len(self.frame), step))
 
@@ -86,7 +86,7 @@ class FrameTable(Source):
 
 
 def refuse_too_many_cells(cells: int, kind: str) -> None:
-    """For a format that must be loaded whole."""
+    """Refuse a file that must be loaded whole, and has more cells than the limit."""
     if cells > limits.STATISTICS_FILE_CELLS:
         raise Refusal(
             f"The {kind} file has {cells:,} cells; the limit is {limits.STATISTICS_FILE_CELLS:,}. Export it as CSV."

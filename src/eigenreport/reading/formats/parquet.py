@@ -36,7 +36,7 @@ class ParquetTable(Source):
         self.head = next((grid.leading_records() for grid in self._grids(200 + skip_rows)), [])
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        """The data rows, in blocks."""
+        """Yield the data rows, in blocks."""
         return self._grids(max(200, BLOCK_CELLS // len(layout.names)))
 
     def _grids(self, rows: int) -> Iterator[Grid]:

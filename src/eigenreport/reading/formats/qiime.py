@@ -1,8 +1,9 @@
 """QIIME 2's metadata files, which may have comments anywhere, short rows and declared words for a missing value."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from eigenreport.reading.cells.grid import Grid, Layout, Record, Source, head_of
+from eigenreport.reading.cells.grid import Grid, Layout, Record, Source, head_of, padded
 from eigenreport.reading.formats.delimited import DelimitedText
 
 # The headings of the ids that QIIME 2 accepts. Other sheets use the common ones too, and their ids may start with #.
@@ -11,9 +12,11 @@ COMMON_HEADINGS = {"id", "sampleid", "sample id", "sample_name", "featureid", "f
 INSDC_MISSING = {"not applicable", "missing", "not collected", "not provided", "restricted access"}
 
 
-def qiime_metadata(text: DelimitedText, skip_rows: int) -> Source | None:
-    """The text as QIIME 2 reads it, or None if it would refuse it."""
-    records = (Record(line, [cell.strip() for cell in cells]) for line, cells in text.records("\t", skip_rows))
+def qiime_metadata(text: DelimitedText, read: Mapping[str, Any]) -> Source | None:
+    """Read a text as QIIME 2 does, or return None if QIIME 2 would refuse it or `read` describes another form."""
+    if text.last_line or read["separator"] not in ("auto", "\t") or not read["header"]:
+        return None
+    records = (Record(line, [cell.strip() for cell in cells]) for line, cells in text.records("\t", read["skip_rows"]))
     filled = (record for record in records if any(record.cells))
     header = next((record for record in filled if _is_header(record) or not record.cells[0].startswith("#")), None)
     if header is None or not _is_header(header):
@@ -43,12 +46,12 @@ class QiimeMetadata(Source):
         with_words = {at for at, scheme in enumerate(schemes) if scheme == "INSDC:missing"}
         self._rows = []
         for line, cells in rows:
-            padded = (cells + [""] * len(names))[: len(names)]
-            emptied = ["" if at in with_words and cell in INSDC_MISSING else cell for at, cell in enumerate(padded)]
+            whole = padded(cells, len(names))
+            emptied = ["" if at in with_words and cell in INSDC_MISSING else cell for at, cell in enumerate(whole)]
             self._rows.append(Record(line, emptied))
         self.own_names, self.head, self.places = names, head_of(self._rows), text.places
         self.description = text.description | {"separator": "tab"}
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        """All rows, as one block."""
+        """Yield all rows, as one block."""
         yield Grid.of_records(self._rows)

@@ -20,7 +20,7 @@ Range = tuple[tuple[int, int], tuple[int, int]]  # the first and the last cell's
 
 
 def ods_survey(archive: ZipFile) -> tuple[int, dict[str, list[Range]]]:
-    """The cells of the largest sheet, since all are loaded together, and each sheet's merged ranges."""
+    """Count the cells of an ODS file's largest sheet, since all are loaded, and find each one's merged ranges."""
     largest = rows = last_row = width = column = filled_to = 0
     merged: dict[str, list[Range]] = {}
     ranges: list[Range] = []
@@ -49,7 +49,7 @@ def ods_survey(archive: ZipFile) -> tuple[int, dict[str, list[Range]]]:
 
 
 def excel_cells(archive: ZipFile, sheet: str) -> int:
-    """Of the sheet with this name in an .xlsx file, or the largest in an .xlsb file."""
+    """Count the cells of the sheet with this name in an .xlsx file, or of the largest in an .xlsb file."""
     if "xl/workbook.xml" not in archive.namelist():
         parts = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]*\.bin", name)]
         return max((_declared_cells(archive.open(name).read(4096)) for name in parts), default=0)

@@ -20,7 +20,7 @@ MOST_UNLABELLED_CODES = 10
 
 
 class StatisticsFile(FrameTable):
-    """User-missing values are gaps."""
+    """An SPSS or Stata file as a source of cells, in which user-missing values are gaps."""
 
     def __init__(self, path: Path, is_spss: bool, encoding: str) -> None:
         """The default `encoding`, UTF-8, leaves it to the file to name its own."""

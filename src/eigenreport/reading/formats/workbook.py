@@ -56,7 +56,7 @@ class WorkbookSheet(Source):
         return str(cell).upper() if isinstance(cell, bool) else str(cell)
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        """The data rows, in blocks."""
+        """Yield the data rows, in blocks."""
         step = max(1, BLOCK_CELLS // len(layout.names))
         for start in range(layout.start - 1, len(self.rows), step):
             yield Grid.of_records(list(self._records(start, start + step)))

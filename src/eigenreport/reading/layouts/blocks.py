@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
-from eigenreport.reading.cells.grid import Record, tidy
+from eigenreport.reading.cells.grid import Record, padded, tidy
 from eigenreport.reading.cells.numbers import looks_numeric
 
 MOST_LINES_ABOVE = 12
@@ -23,11 +23,11 @@ class TitledBlock:
 
     @property
     def headings(self) -> list[str]:
-        """One for each of its columns."""
+        """Return a heading for each of the block's columns."""
         return _cells(self.header, self.columns)
 
     def classes(self) -> Iterator[tuple[Record, dict[int, str]]]:
-        """Each line below the title, and its cell by column. An empty cell continues the one to its left."""
+        """Yield each line below the title, with its cell by column. An empty cell continues the one to its left."""
         for record in self.described:
             cells = _cells(record, self.columns)
             for at in range(1, len(cells)):
@@ -36,7 +36,7 @@ class TitledBlock:
 
 
 def titled_blocks(head: Sequence[Record]) -> list[TitledBlock]:
-    """All blocks of numbers among a file's leading rows, from the top and from the left."""
+    """Find all titled blocks of numbers among a file's leading rows, from the top and from the left."""
     blocks = []
     width = max((len(record.cells) for record in head), default=0)
     for position, record in enumerate(head[:MOST_LINES_ABOVE]):
@@ -50,7 +50,7 @@ def titled_blocks(head: Sequence[Record]) -> list[TitledBlock]:
 
 
 def block_titled(head: Sequence[Record], title: str) -> TitledBlock:
-    """The one that `read.block` asks for."""
+    """Find the block that `read.block` asks for, and refuse a title that none or several have."""
     blocks = titled_blocks(head)
     matches = [block for block in blocks if block.title.casefold() == tidy(title).casefold()]
     if not matches:
@@ -81,5 +81,4 @@ def _are_names(cells: Sequence[str], width: int) -> bool:
 
 
 def _cells(record: Record, columns: range) -> list[str]:
-    cells = record.cells[columns.start : columns.stop]
-    return [tidy(cell) for cell in cells] + [""] * (len(columns) - len(cells))
+    return padded([tidy(cell) for cell in record.cells[columns.start : columns.stop]], len(columns))

@@ -16,7 +16,7 @@ NOTE = re.compile(r"[*†‡§#¹²³]|\S+ \S+ \S|(notes?|source|abbreviations?)
 
 
 def rows_of(source: Source, layout: Layout) -> Iterator[Grid]:
-    """The source's blocks without blank rows, and without the notes at the end, which go to `source.footnotes`."""
+    """Yield a source's blocks without blank rows, and without the last notes, which go to `source.footnotes`."""
     source.footnotes, last = (), None
     for block in source.grids(layout):
         grid = block.without_blank_rows()
@@ -37,7 +37,7 @@ def rows_of(source: Source, layout: Layout) -> Iterator[Grid]:
 
 
 def filled_cells(grid: Grid, row: int) -> list[str]:
-    """The row's first two cells that are not empty."""
+    """Return a row's first two cells that are not empty."""
     cells = (str(cell).strip() for column in grid.columns if (cell := column[row].as_py()) is not None)
     return list(islice(filter(None, cells), 2))
 

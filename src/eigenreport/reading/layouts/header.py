@@ -9,7 +9,7 @@ from typing import Any
 
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import plural
-from eigenreport.reading.cells.grid import Layout, Record, Source, tidy
+from eigenreport.reading.cells.grid import Layout, Record, Source, padded, tidy
 from eigenreport.reading.cells.numbers import NumberFormat, as_number, looks_numeric
 
 COLUMNS_EXAMINED = 500
@@ -65,7 +65,7 @@ def _extent(cells: Sequence[str]) -> int:
 
 
 def describe(source: Source) -> str:
-    """How a file was read, in one line."""
+    """Say in one line how a file was read."""
     return "; ".join(f"{key}: {value}" for key, value in source.description.items())
 
 
@@ -91,7 +91,7 @@ def find_layout(source: Source, settings: Mapping[str, Any], sought: Sequence[st
 
 
 def first_full_row(source: Source) -> Layout:
-    """The layout if the first row that is no title is a header, whatever it holds."""
+    """Return the layout in which the first row that is no title is the header, whatever it holds."""
     if source.own_names is not None:
         return Layout(source.own_names, 1, len(source.own_names))
     head = _Head(source)
@@ -125,9 +125,8 @@ def _row_with_name(head: _Head, sought: Sequence[str]) -> int | None:
 def _past_subheadings(head: _Head, layout: Layout) -> Layout:
     """Units, question texts and column types stand below the header: words, where the other rows have numbers."""
     skipped = []
-    for position, record in [own for own in enumerate(head.records[:-1]) if own[1].line >= layout.start][
-        :MOST_SUBHEADINGS
-    ]:
+    below = [(position, record) for position, record in enumerate(head.records[:-1]) if record.line >= layout.start]
+    for position, record in below[:MOST_SUBHEADINGS]:
         words, numbers = head.above_numbers(record)
         filled = [at for at, cell in enumerate(record.cells[:COLUMNS_EXAMINED]) if cell.lower() not in head.markers]
         # A sample shows itself by a class or a marker that comes again below, or by values below a limit.
@@ -214,13 +213,13 @@ def _with_header(head: _Head, position: int) -> Layout:
         names = ["", *names]
     required = max(_extent(names), 1)
     if head.width > len(names) and not any(any(record.cells[len(names) :]) for record in below):
-        names = names + [""] * (head.width - len(names))
+        names = padded(names, head.width)
     titles = [record.line for record in head.records[:position]]
     return Layout(names, below[0].line, required, header.line, titles)
 
 
 def could_name_rows(cells: Sequence[str]) -> bool:
-    """Whether a column's cells are distinct and no fractions."""
+    """Tell whether a column's cells are distinct and no fractions."""
     fractional = any(looks_numeric(cell) and not cell.isdigit() for cell in cells)
     return not fractional and len(set(cells)) == len(cells)
 
@@ -231,4 +230,4 @@ def _named_by_config(layout: Layout, columns: Sequence[str]) -> Layout:
             f"`columns` gives {plural(len(columns), 'name')}, but the table has "
             f"{plural(layout.required, 'column')}. Give one name for each."
         )
-    return replace(layout, names=[*map(tidy, columns), *[""] * (len(layout.names) - len(columns))])
+    return replace(layout, names=padded([*map(tidy, columns)], len(layout.names)))

@@ -2,21 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, plural, quoted
+from eigenreport.base.spelling import listing, quoted
 from eigenreport.config.settings import as_list, filtered_annotations, named_columns
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import Grid, Layout, Origins, Places, Source, mask_of
 from eigenreport.reading.layouts.footnotes import rows_of
 from eigenreport.reading.layouts.header import find_layout
 from eigenreport.reading.names import Names, with_default_names
+from eigenreport.reading.remarks import Remarks
 
 ROLES = ("sample", "feature", "value")
 NO_SAMPLE = ("", "NA", "#N/A")
@@ -63,6 +66,11 @@ class _Levels:
             self._compare(at, grid, codes)
         return codes
 
+    def alike(self) -> list[str]:
+        """Return the names that differ from another only in case."""
+        spellings = Counter(name.casefold() for name in self.codes)
+        return sorted((name for name in self.codes if spellings[name.casefold()] > 1), key=str.casefold)
+
     def _compare(self, at: int, grid: Grid, codes: Array) -> None:
         """An empty cell contradicts nothing, since a class is often written only once."""
         encoded = grid.names(at).dictionary_encode()
@@ -99,7 +107,6 @@ class Long(Source):
         self._unit, self._headings = source.places.unit, headings
         self._samples = _Levels(roles["sample"], [at for at in others if [at] != roles["sample"]])
         self._features = _Levels(roles["feature"], [at for at in others if [at] != roles["feature"]])
-        self.remarks: list[str] = []
 
         samples, features, lines = self._collect(source, layout, value_column)
         self._refuse_varying(settings)
@@ -134,10 +141,8 @@ class Long(Source):
             _refuse_too_large(max(sum(map(len, lines)), len(self._samples.codes) * len(self._features.codes)))
         if not values:
             raise Refusal("No row has both a sample and a feature. Check `read.long`.")
-        left_out = np.concatenate(nameless)
-        if len(left_out):
-            count = plural(len(left_out), self._unit)
-            self.remarks.append(f"Left out {count} without a sample or a feature, first {self._unit} {left_out[0]}.")
+        if len(left_out := np.concatenate(nameless)):
+            self.remarks = Remarks(nameless=len(left_out), first_nameless=int(left_out[0]))
         gap = pa.array([""]) if pa.types.is_string(values[0].type) else pa.nulls(1, values[0].type)
         self._values = pa.concat_arrays([*values, gap])
         return np.concatenate(samples), np.concatenate(features), np.concatenate(lines)
@@ -219,14 +224,9 @@ class Long(Source):
         varying = set(self._samples.conflicts).intersection(self._features.conflicts)
         if varying:
             self.description["columns not read"] = listing(self._headings[at] for at in sorted(varying))
-        for lines, kind in ((layout.subheadings, "units or further headings"), (source.footnotes, "footnotes")):
-            if lines:
-                self.remarks.append(f"Skipped as {kind}: {', '.join(map(source.places.row, lines))}.")
-        for role, levels in (("samples", self._samples), ("features", self._features)):
-            spellings = Counter(name.casefold() for name in levels.codes)
-            alike = sorted((name for name in levels.codes if spellings[name.casefold()] > 1), key=str.casefold)
-            if alike:
-                self.remarks.append(f"These {role} differ only in case, and are kept apart: {listing(alike)}.")
+        alike = {"samples": self._samples.alike(), "features": self._features.alike()}
+        alike = {role: names for role, names in alike.items() if names}
+        self.remarks = replace(self.remarks, subheadings=layout.subheadings, footnotes=source.footnotes, alike=alike)
 
     def _block(self, start: int, stop: int) -> Grid:
         cells = self._cells[start:stop]
@@ -237,7 +237,7 @@ class Long(Source):
         return Grid([self._ids[start:stop], *features, *metadata], self._starts[start:stop].astype(int))
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        """The samples, as rows."""
+        """Yield the samples as rows, in blocks."""
         step = max(1, BLOCK_CELLS // len(layout.names))
         return (self._block(start, start + step) for start in range(0, len(self._ids), step))
 
@@ -276,11 +276,8 @@ def _refuse_too_large(cells: int) -> None:
 
 def _repeat_numbers(samples: Array, features: Array) -> Array:
     """For each row, how many earlier rows have its sample and feature."""
-    pairs = samples * np.int32(features.max() + 1) + features  # the limit on cells keeps this within 32 bits
-    order = np.argsort(pairs, kind="stable").astype(np.int32)
-    pairs = pairs[order]
-    steps = np.arange(len(pairs), dtype=np.int32)
-    run_starts = np.where(np.append(True, pairs[1:] != pairs[:-1]), steps, 0)
-    repeats = np.empty(len(pairs), np.int32)
-    repeats[order] = steps - np.maximum.accumulate(run_starts)
+    pairs = pd.Series(samples * np.int32(features.max() + 1) + features)  # the limit on cells keeps this in 32 bits
+    repeats = np.zeros(len(pairs), np.int32)
+    again = pairs[pairs.duplicated()]  # grouping all rows would take twice the memory
+    repeats[again.index] = again.groupby(again, sort=False).cumcount() + 1
     return repeats

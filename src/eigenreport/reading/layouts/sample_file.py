@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from eigenreport.reading.cells.grid import Grid, Layout, Record, Source, tidy
+from eigenreport.reading.cells.grid import Grid, Layout, Record, Source, padded, tidy
 from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
 
 ID_NAME = "file name"
 
 
 def stem_of(name: str) -> str:
-    """The id of the sample in this file."""
+    """Return the id of the sample that a file of this name holds."""
     return tidy(Path(name.removesuffix(".gz")).stem)
 
 
@@ -22,16 +22,16 @@ class SampleFile(Source):
         self._source, self._layout = source, layout
         self.own_names = [ID_NAME, *layout.names[1:]]
         self.own_names[value_column] = stem
-        self.head = [record for record in source.head if record.line >= layout.start]
+        self.head = source.rows_from(layout.start)
         self.places, self.description = source.places, source.description
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        """The rows of values."""
+        """Yield the rows of values, in blocks."""
         return self._source.grids(self._layout)
 
 
 def as_sample_file(source: Source, stem: str, settings: Mapping[str, Any], sheet_ids: Collection[str]) -> Source:
-    """`source` itself, unless it has one column of values, whose heading the sample sheet does not know."""
+    """Take a source for one sample if it has one column of values, whose heading the sample sheet lacks."""
     if not source.head or {"sample_columns", "feature_names", "block"} & set(settings["read"]) or "columns" in settings:
         return source
     layout = layout_of_values(source)
@@ -46,12 +46,12 @@ def as_sample_file(source: Source, stem: str, settings: Mapping[str, Any], sheet
 
 
 def value_columns(layout: Layout, ignore: Sequence[str | int]) -> list[int]:
-    """The columns after the first that are not ignored."""
+    """Return the columns after the first that are not ignored."""
     return [at for at in range(1, layout.required) if layout.names[at] not in ignore]
 
 
 def layout_of_values(source: Source) -> Layout:
-    """The values start at the first row that is like most: with numbers, also at the front if most have one there."""
+    """Find where a sample's values start: at the first row that has numbers where most rows have them."""
     if source.own_names is not None:
         return Layout(source.own_names, source.head[0].line, len(source.own_names))
     typical = source.head[len(source.head) * 2 // 3]
@@ -66,5 +66,5 @@ def layout_of_values(source: Source) -> Layout:
     filled = max(at + 1 for record in source.head[start:] for at, cell in enumerate(record.cells) if cell)
     above = source.head[start - 1].cells if start else []
     width = len(typical.cells)
-    names = [*map(tidy, above), *[""] * width][:width]
+    names = padded([*map(tidy, above)], width)
     return Layout(names, source.head[start].line, min(filled, width))

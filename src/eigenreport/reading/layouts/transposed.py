@@ -19,6 +19,7 @@ from eigenreport.reading.layouts.blocks import TitledBlock, block_titled
 from eigenreport.reading.layouts.footnotes import rows_of
 from eigenreport.reading.layouts.header import first_full_row
 from eigenreport.reading.names import Names, Template, columns_like, is_pattern, with_default_names
+from eigenreport.reading.remarks import Remarks
 
 BLOCK_CELLS = 6_000_000
 TRANSPOSED_ONLY = ("sample_columns", "feature_names", "block")  # keys of `read`
@@ -35,12 +36,12 @@ class Top:
 
     @property
     def headings(self) -> list[str]:
-        """One for each of the file's columns."""
+        """Return a heading for each of the file's columns."""
         return [tidy(name) for name in self.layout.names]
 
 
 def top_of(source: Source, sought: Sequence[str], read: Mapping[str, Any]) -> Top:
-    """The design may stand above the header: under a block's title, or in rows that are indented and then named."""
+    """Find the header, and any design above it: under a block's title, or in rows that are indented and named."""
     if read["header"] is False and "feature_names" in read and source.head:  # no row names the samples
         width = len(source.head[0].cells)
         return Top(Layout(with_default_names([""] * width), source.head[0].line, width))
@@ -74,6 +75,8 @@ def top_of(source: Source, sought: Sequence[str], read: Mapping[str, Any]) -> To
 class Transposed(Source):
     """Another source, with its rows and columns exchanged. Columns that are no samples annotate the features."""
 
+    annotations: dict[str, list[str]]
+
     def __init__(self, source: Source, settings: Mapping[str, Any], sought: Sequence[str]) -> None:
         read = settings["read"]
         top = top_of(source, sought, read)
@@ -88,7 +91,7 @@ class Transposed(Source):
         shown = _annotation_columns(headings, samples, name_column, settings) if named else []
 
         self._blocks, lines, names, filled = [], [], [], np.zeros(len(samples), bool)
-        self.annotations: dict[str, list[str]] = {headings[at]: [] for at in shown}
+        self.annotations = {headings[at]: [] for at in shown}
         # A block's lines of classes come first, as in the file, so that `label: 2` is the line below its title.
         for record, classes in top.block.classes() if top.block else []:
             lines.append(record.line)
@@ -136,7 +139,7 @@ class Transposed(Source):
         self.places = Places(source.places.unit, dict(zip(turned_names, self.lines, strict=True)))
         self.head = self._turned(np.flatnonzero(self._is_sample)[:5]).leading_records()
         self.description = source.description | {"orientation": "features in rows"}
-        self.skipped_notes = source.footnotes
+        self.remarks = Remarks(footnotes=source.footnotes)
 
     def _ignored_columns(self, headings: list[str], ignore: Sequence[str | int], name_column: int) -> list[int]:
         """`ignore` may name the file's columns as well as its rows. `self.ignored` gets the entries that do."""
@@ -160,7 +163,7 @@ class Transposed(Source):
         return Grid([*columns, *(cells.take(samples) for cells in self._described)], self._positions[samples])
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
-        """The samples, as rows."""
+        """Yield the samples as rows, in blocks."""
         samples, step = np.flatnonzero(self._is_sample), max(1, BLOCK_CELLS // len(self.lines))
         return (self._turned(samples[start : start + step]) for start in range(0, len(samples), step))
 
@@ -170,9 +173,9 @@ def _name_column(top: Top, read: Mapping[str, Any]) -> int:
 
 
 def possible_samples(source: Source, top: Top, read: Mapping[str, Any]) -> list[int]:
-    """The columns that follow the features' names or, if no numbers follow those, the columns before them."""
+    """Return the columns that follow the features' names or, if no numbers follow those, the ones before them."""
     width, name_column = len(top.headings), _name_column(top, read)
-    rows = [record.cells for record in source.head if record.line >= top.layout.start]
+    rows = [record.cells for record in source.rows_from(top.layout.start)]
 
     def has_numbers(column: int) -> bool:
         return any(looks_numeric(row[column]) for row in rows if column < len(row))
