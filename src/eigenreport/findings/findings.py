@@ -1,13 +1,17 @@
 """The cached results of one dataset, loaded for the figures and the report."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from eigenreport.base.spelling import axis_names, quoted
+import numpy as np
+
+from eigenreport.base.spelling import axis_names
 from eigenreport.crosscheck.checks import PairedScores
 from eigenreport.dataset.plan import Plan, Sample
-from eigenreport.findings.named_rows import NamedRows
+from eigenreport.methods.blocks import Array
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import Summary
@@ -16,6 +20,8 @@ from eigenreport.pipeline.reduced_lda import ReducedLda
 from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.tsv import read_table
 from eigenreport.statistics.lda.pairs import PairFindings
+from eigenreport.statistics.lda.permanova import Permanova
+from eigenreport.statistics.lda.significance import Applicability
 from eigenreport.statistics.pca.intervals import Intervals
 from eigenreport.statistics.pca.outliers import Outliers
 from eigenreport.statistics.pca.retention import Retention
@@ -25,6 +31,31 @@ from eigenreport.validation.diagnostic_test import DiagnosticTest
 from eigenreport.validation.folds.trial import HeldOutSample
 from eigenreport.validation.ranks import Ranks, conclusion
 from eigenreport.validation.verdict import Verdict, verdict_on
+
+
+def _no_rows() -> Array:
+    return np.zeros(0, int)
+
+
+@dataclass(frozen=True)
+class NamedRows:
+    """Listed outliers, listed misclassified rows, and those of `figures.point_labels`, in the table's order."""
+
+    numbering: str = ""  # a sentence on the ids of all fitted rows, if they are row numbers
+    positions: Array = field(default_factory=_no_rows)  # among the fitted rows
+    ids: list[str] = field(default_factory=list)
+    codes: Array = field(default_factory=_no_rows)
+    predicted: Array = field(default_factory=_no_rows)  # when held out; negative for a row that was not tested
+    t2: Array = field(default_factory=_no_rows)
+    q: Array = field(default_factory=_no_rows)
+    axes: list[str] = field(default_factory=list)
+    scores: Array = field(default_factory=_no_rows)  # rows by `axes`
+    held_out: Array = field(default_factory=_no_rows)  # rows by the kept discriminants
+    metadata: dict[str, list[str]] = field(default_factory=dict)
+
+    def scores_on(self, names: Sequence[str]) -> Array:
+        """The scores (n, k) on the axes of these names."""
+        return self.scores[:, [self.axes.index(name) for name in names]] if self.ids else np.zeros((0, len(names)))
 
 
 class Findings:
@@ -48,6 +79,8 @@ class Findings:
         self.accuracy = files.record("cache/accuracy.npz", Accuracy)
         self.ranks = files.record("cache/ranks.npz", Ranks)
         self.pairs = files.record("cache/pairs.npz", PairFindings)
+        self.permanova = files.record("cache/permanova.npz", Permanova)
+        self.applicability = files.record("cache/applicability.npz", Applicability)
         self.diagnostic_test = files.record("cache/diagnostic_test.npz", DiagnosticTest)
         self.paired = files.record("cache/sklearn.npz", PairedScores)
         self.checks = self.rows_of("sklearn/diff.tsv")
@@ -94,23 +127,9 @@ class Findings:
         return conclusion(self.ranks, self.lda)
 
     @property
-    def design_in_tests(self) -> str:
-        """What the tests of single features allow for, with the grouping column's name in place of its setting."""
-        words, group = str(self.files.json("cache/tests_left_out.json")["allowed_for"]), quoted(self.profile["group"])
-        words = words.replace("a `validation.group`", f"a value of {group}")
-        words = words.replace(f"{group} and the `validation.group`", group)  # it is under `remove` too
-        return words.replace("the `validation.group`", group)
-
-    @property
     def is_wide(self) -> bool:
         """Whether the LDA had so many features to choose from that its training rows must look separate."""
         return 2 * len(self.plan.features) > self.lda.degrees_of_freedom
-
-    @property
-    def lda_plots(self) -> list[str]:
-        """The two score plots, the one to believe first."""
-        names = ["lda_scores", "lda_held_out"]
-        return names[::-1] if self.is_wide or self.verdict.warning else names
 
     @property
     def projected_spread(self) -> float | None:
