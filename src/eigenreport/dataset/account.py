@@ -13,8 +13,8 @@ from eigenreport.dataset.table import Table
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.stages.imputation import Imputation
 from eigenreport.reading.cells.numbers import as_number
+from eigenreport.reading.names import is_pattern
 from eigenreport.reading.part import Part, Store
-from eigenreport.reading.patterns import is_pattern
 
 # A step's name under "step", the "rows" and "features" that it leaves, and the facts of its kind, as JSON values.
 Step = dict[str, Any]

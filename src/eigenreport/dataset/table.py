@@ -15,8 +15,7 @@ from eigenreport.dataset.features.selection import joint_census, positions
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.pipeline.preparation import OutsideDomain
 from eigenreport.pipeline.rows import GROUP, Rows
-from eigenreport.reading.cells.census import Census
-from eigenreport.reading.part import Part, Store, read_batches, values_of
+from eigenreport.reading.part import Census, Part, Store, read_batches, values_of
 
 
 @dataclass(frozen=True)

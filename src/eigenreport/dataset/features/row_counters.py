@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.cells.census import Census
+from eigenreport.reading.part import Census
 
 # Whole numbers under one of these names identify something; under a COUNTER's, only if they rise.
 IDENTIFIER = re.compile(

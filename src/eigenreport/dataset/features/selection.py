@@ -8,9 +8,8 @@ from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.dataset.features.row_counters import is_surely_row_counter
-from eigenreport.reading.cells.census import Census
 from eigenreport.reading.layouts.sample_file import ID_NAME
-from eigenreport.reading.part import Part
+from eigenreport.reading.part import Census, Part
 
 DATE = re.compile(r"(^|[ _.-])(date|datetime|timestamp)($|[ _.-])", re.IGNORECASE)
 REASONS = {

@@ -18,9 +18,8 @@ from eigenreport.dataset.rows.averaging import averaged
 from eigenreport.dataset.rows.conditions import Conditions
 from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.cells.census import Census
 from eigenreport.reading.cells.grid import tidy
-from eigenreport.reading.part import Part, Store, batch_of
+from eigenreport.reading.part import Census, Part, Store, batch_of
 
 # Gives a place for rows under a name.
 NewStore = Callable[[str], Store]
