@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 
 from eigenreport.base.messages import Refusal
 from eigenreport.dataset.rows.gaps import dropped_rows
+from eigenreport.dataset.sampling import stratified_sample
 
 VALUES, CODES = gaussian_classes(0, 30, 3)
 GAPS = "a,b,class\n1,NA,x\n2,4,x\n4,5,y\n?,9,y\n9,1,y\n3,3,x\n"
@@ -109,3 +110,12 @@ def test_copies_are_doubted(tmp_path):
 @pytest.mark.parametrize(("name", "words"), [("Total", "suggests a summary"), ("", "has no name")])
 def test_doubtful_features_are_pointed_out(name, words, tmp_path):
     assert words in validated(tmp_path, as_csv(VALUES, CODES, ["a", "b", name]), label="class").profile["warnings"][0]
+
+
+def test_gaps_may_cost_half_of_the_rows_and_no_more(tmp_path):
+    assert validated(tmp_path, GAPS + "1,,x\n2,,y\n").profile["rows"] == 4  # of 8; one more is among the refusals
+
+
+def test_a_sample_keeps_twenty_rows_of_a_rare_class():
+    codes = np.repeat([0, 1, 2], [9960, 30, 10])
+    assert np.bincount(codes[stratified_sample(codes, 1000)]).tolist() == [996, 20, 10]

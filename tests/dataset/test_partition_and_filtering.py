@@ -154,3 +154,11 @@ def test_quiet_faults_get_a_warning(settings, words, tmp_path):
     table = TABLE.replace(",1.0,", ",1,").replace(",01,", ",1,")
     warnings = " ".join(study(tmp_path, table, **{"rows": {"drop": {"id": "wash"}}} | settings).profile["warnings"])
     assert words in warnings if words else "`transform`" not in warnings
+
+
+@pytest.mark.parametrize(("replicates", "is_warned"), [(3, False), (4, True)])
+def test_twice_the_replicates_in_one_class_get_a_warning(replicates, is_warned, tmp_path):
+    tubes = [*"ppqq", *"rs" * replicates]
+    lines = [f"{tube},{'x' if tube in 'pq' else 'y'},{at**2}.5\n" for at, tube in enumerate(tubes)]
+    found = validated(tmp_path, "tube,type,a\n" + "".join(lines), label="type", rows={"average": "tube"})
+    assert bool(found.account.warnings) == is_warned
