@@ -12,8 +12,8 @@ from eigenreport.design.design import Design
 from eigenreport.pipeline.rows import Rows
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.auc import auc_and_variance
+from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 from eigenreport.validation.diagnostic_test import diagnostic_test
-from eigenreport.validation.folds.trial import Trial, planned_trial
 
 SHARED_VARIANCE = 0.6  # the part of a feature's variance that a group's rows have in common
 
@@ -55,8 +55,8 @@ def outcome(study: Study, best_auc: float, random: np.random.Generator) -> tuple
 
     rows, recipe = Rows.of(values, codes), Recipe(["a", "b"])
     lda = train(recipe, lambda: iter([rows])).lda
-    trial = Trial(
-        planned_trial(lambda: iter([rows]), lda, recipe, Design(codes, groups), {"folds": study.folds, "seed": 0})
+    trial = CrossValidation(
+        plan_folds(lambda: iter([rows]), lda, recipe, Design(codes, groups), {"folds": study.folds, "seed": 0})
     )
     direction = lda.coefficients[:, 0] * np.sign(lda.centroids[1, 0] - lda.centroids[0, 0])
     true_auc = ndtr(ndtri(best_auc) * direction[0] / np.linalg.norm(direction))

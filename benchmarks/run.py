@@ -101,8 +101,8 @@ def fits(repeats: int) -> list[Row]:
     from eigenreport.pipeline.folds import make_folds
     from eigenreport.pipeline.rows import Held, Rows
     from eigenreport.pipeline.training import Recipe
-    from eigenreport.validation.folds.cross_validation import held_out
-    from eigenreport.validation.folds.one_fold import CrossValidation
+    from eigenreport.validation.folds.one_fold import FoldTask
+    from eigenreport.validation.folds.shortcuts import held_out
 
     def peer(pca: str, lda: str) -> None:
         scaled = StandardScaler().fit_transform(values)
@@ -112,7 +112,7 @@ def fits(repeats: int) -> list[Row]:
     def leave_one_out() -> None:
         lda = eigenreport.fit(values, codes).lda
         folds = make_folds(codes, None, "loo", 0)
-        list(held_out(CrossValidation(Held(Rows.of(values, codes)), lda, Recipe(list("abc")), folds)))
+        list(held_out(FoldTask(Held(Rows.of(values, codes)), lda, Recipe(list("abc")), folds)))
 
     def fit() -> None:
         eigenreport.fit(values, codes)
@@ -149,13 +149,13 @@ def folds_with_stages() -> list[Row]:
     from eigenreport.pipeline.rows import Held, Rows
     from eigenreport.pipeline.training import Recipe, train
     from eigenreport.pipeline.tuning import FEATURES_TRIED
-    from eigenreport.validation.folds.trial import Trial, planned_trial
+    from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 
     def validate(**given: object) -> str:
         settings, rows = checked_settings(given), Held(Rows.of(values, codes))
         recipe = Recipe.of(settings, list("abc")[: codes.max() + 1])
-        planned = planned_trial(rows, train(recipe, rows).lda, recipe, Design(codes), settings["validation"])
-        return Trial(planned).folds.method
+        planned = plan_folds(rows, train(recipe, rows).lda, recipe, Design(codes), settings["validation"])
+        return CrossValidation(planned).folds.method
 
     values, codes = gaussian(100, 20_000, 2)
     values[:, :20] += codes[:, None]

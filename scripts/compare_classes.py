@@ -1,9 +1,10 @@
 """PERMANOVA of all classes with the test of dispersion, and the comparison of each pair."""
 
+from eigenreport.validation.folds.held_out_file import HeldOutFile
 from dataclasses import asdict, replace
 
 from eigenreport.dataset.plan import Sample
-from eigenreport.job.files import held_out_evidence, open_dataset, open_lda, write_table
+from eigenreport.job.files import open_dataset, open_lda, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.scaling import Scaler
@@ -28,7 +29,7 @@ def main(job: Job) -> None:
     if reduced.inner.why_absent:
         write_table(job.output.pairs)
         return save(job.output.findings, PairFindings())
-    evidence = held_out_evidence(job.input.fold_rows, sample.of_rows, len(dataset.plan.classes))
+    evidence = (block.log_joint for block in HeldOutFile(job.input.fold_rows).blocks(sample.of_rows))
     table, findings = compare_pairs(dataset, reduced, scaled, evidence, validation)
     write_table(job.output.pairs, table)
     save(job.output.findings, findings)

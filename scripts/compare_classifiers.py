@@ -1,5 +1,6 @@
 """Run other classifiers on the LDA's folds and stages, and on its test rows."""
 
+from eigenreport.wording.rivals import FAILURES
 from dataclasses import replace
 
 import numpy as np
@@ -15,10 +16,16 @@ from eigenreport.pipeline.rows import joined, select
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore
 from eigenreport.validation.accuracy import Accuracy
-from eigenreport.validation.folds.fold_cost import choose_folds
-from eigenreport.validation.rivals import FEWER_FOLDS, MOST_FOLDS, compare, conclusion
-from eigenreport.validation.rivals_on_test import Scored, conclusion_on_test, score_test_rows
-from eigenreport.validation.set_aside import TEST_SET
+from eigenreport.validation.folds.fold_cost import fold_cost
+from eigenreport.validation.rivals import (
+    FEWER_FOLDS,
+    MOST_FOLDS,
+    Scored,
+    compare,
+    conclusion,
+    conclusion_on_test,
+    score_test_rows,
+)
 
 
 def main(job: Job) -> None:
@@ -28,15 +35,15 @@ def main(job: Job) -> None:
     if not lda.why_absent:
         sample, recipe = restore(job.input.sample, Sample), dataset.recipe(job.settings)
         rows, design = joined(select(dataset.raw(recipe), sample.mask)), dataset.design.where(sample.positions)
-        validation, width = job.settings["validation"], rows.values.shape[1]
-        folds = choose_folds(lda, recipe, design, validation, width)
+        validation, cost = job.settings["validation"], fold_cost(lda, recipe, design, rows.values.shape[1])
+        folds = design.folds(validation["folds"], validation["seed"], cost)
         if folds.count > MOST_FOLDS:
-            folds = choose_folds(lda, recipe, design, validation | {"folds": FEWER_FOLDS}, width)
+            folds = design.folds(FEWER_FOLDS, validation["seed"], cost)
             sentences.append(f"To bound the cost, all four ran on {folds.count} folds.")
         with dataset.table.naming_places():
             results = compare(rows, recipe, lda.priors, folds)
         scored, is_suspect = _on_test_rows(job, dataset, sample)
-        records = [(*result, scored.errors(result.classifier)) for result in results]
+        records = [(*own[:-1], FAILURES[own.failure], scored.errors(own.classifier)) for own in results]
         sampling = sample.note
         if scored.rows and len(scored.is_right) > 1:
             lead = conclusion_on_test(scored, results, is_suspect)
@@ -61,7 +68,7 @@ def _on_test_rows(job: Job, dataset: Dataset, sample: Sample) -> tuple[Scored, b
     test = replace(dataset.table, parts=parts, stores=stores, drop_incomplete=False)
     design = design_of(dataset.table, test)
     groups = None if design.groups is None else design.groups[design.is_test]
-    shares_groups = design.shares_fitted_group.any() and TEST_SET not in (validation.get("dismiss") or [])
+    shares_groups = design.shares_fitted_group.any() and "test_set" not in (validation.get("dismiss") or [])
     is_suspect = bool(shares_groups or restore(job.input.doubts, Accuracy).suspicion)
     return score_test_rows(dataset, sample, open_lda(job), test, groups, validation["seed"]), is_suspect
 

@@ -22,11 +22,12 @@ from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.assessment import assess
+from eigenreport.validation.cross_validation import FoldFits, FoldPlan, CrossValidation
 from eigenreport.validation.diagnostic_test import DiagnosticTest, diagnostic_test
 from eigenreport.validation.folds.one_fold import FoldShare, HeldOutRows
-from eigenreport.validation.folds.trial import FoldFits, PlannedTrial, Trial
-from eigenreport.validation.ranks import Ranks, cost_warnings, with_test_rows
-from eigenreport.validation.verdict import as_json
+from eigenreport.validation.ranks import Ranks, with_test_rows
+from eigenreport.wording.verdict import accuracy_json
+from eigenreport.wording.classifier import diagnostic_json, rank_warnings
 
 
 def main(job: Job) -> None:
@@ -34,7 +35,7 @@ def main(job: Job) -> None:
         _cross_validate(job)
 
 
-def _folds(job: Job, planned: PlannedTrial) -> Iterator[HeldOutRows]:
+def _folds(job: Job, planned: FoldPlan) -> Iterator[HeldOutRows]:
     """Those that other jobs have run, or else all of them now."""
     if job.input.shares:
         return (rows for share in job.input.shares for rows in restore(share, FoldShare).blocks)
@@ -47,45 +48,43 @@ def _cross_validate(job: Job) -> None:
     if lda.why_absent:
         return _write_nothing(job, f"There is no LDA: {lda.why_absent}.")
     sample = restore(job.input.sample, Sample)
-    trial, accuracy, warnings = assess(dataset, sample, reduced, job.settings, partial(_folds, job))
-    accuracy = replace(accuracy, training_errors=_write_rows(job, dataset, lda, trial))
+    validated, accuracy, warnings = assess(dataset, sample, reduced, job.settings, partial(_folds, job), job.output.fold_rows)
+    accuracy = replace(accuracy, training_errors=_write_misclassified(job, dataset, lda, validated))
     warn(warnings)
-    figures = as_json(accuracy)
-    as_a_test = diagnostic_test(trial, accuracy, len(dataset.plan.features))
-    figures |= as_a_test.figures
+    as_a_test = diagnostic_test(validated, accuracy, len(dataset.plan.features))
+    figures = accuracy_json(accuracy) | diagnostic_json(as_a_test, accuracy.is_grouped)
     _write_diagnostic_test(job, as_a_test)
-    note(accuracy.note)
+    note(figures["note"])
     note(figures["summary"])
     write_json(job.output.verdict, figures)
     write_table(job.output.confusion, accuracy.classes, accuracy.confusion, further=accuracy.classes)
     save(job.output.accuracy, accuracy)
-    save(job.output.folds, trial.fold_fits)
-    _write_ranks(job, dataset, lda, trial, accuracy)
+    save(job.output.folds, validated.fold_fits)
+    _write_ranks(job, dataset, lda, validated, accuracy)
 
 
-def _write_rows(job: Job, dataset: Dataset, lda: Lda, trial: Trial) -> int:
-    """Cache each row's results, and list the misclassified ones. Returns the errors of the fit that saw them all."""
+def _write_misclassified(job: Job, dataset: Dataset, lda: Lda, validated: CrossValidation) -> int:
+    """List the misclassified rows. Returns the errors of the fit that saw them all."""
     classes = pa.array(dataset.plan.classes, pa.string())
     training_errors = 0
-    with job.output.fold_rows.open("wb") as cached, streamed_table(job.output.misclassified) as write:
+    with streamed_table(job.output.misclassified) as write:
         for where, block, values in dataset.numbered_blocks():
-            results, predicted = trial.results(where), trial.predicted[where]
-            cached.write(results.tobytes())
+            log_joint, predicted = validated.rows.read(where).log_joint, validated.predicted[where]
             is_tested = predicted >= 0
             training_errors += int(np.sum(is_tested & (lda.posteriors(values).argmax(axis=1) != block.codes)))
             is_wrong = is_tested & (predicted != block.codes)
-            posteriors = softmax(results[is_wrong, 1 : 1 + len(classes)], axis=1)
+            posteriors = softmax(log_joint[is_wrong], axis=1)
             wrong = block.where(is_wrong)
             write([wrong.ids, wrong.labels, classes.take(predicted[is_wrong]), posteriors.max(axis=1)])
     return training_errors
 
 
-def _write_ranks(job: Job, dataset: Dataset, lda: Lda, trial: Trial, accuracy: Accuracy) -> None:
+def _write_ranks(job: Job, dataset: Dataset, lda: Lda, validated: CrossValidation, accuracy: Accuracy) -> None:
     """The errors on each number of discriminants: those that the folds counted, and those on `rows.test`."""
-    assert trial.rank_tally
-    ranks = replace(trial.rank_tally.ranks, redundancy=accuracy.redundancy)
+    assert validated.rank_tally
+    ranks = replace(validated.rank_tally.ranks, design_effect=accuracy.design_effect)
     ranks = with_test_rows(ranks, lda, _labelled_test_rows(job, dataset.plan))
-    warn(cost_warnings(ranks, lda))
+    warn(rank_warnings(ranks, lda))
     count = len(ranks.errors)
     of_test_rows = [ranks.test_errors, [ranks.test_rows] * count] if ranks.test_rows else [[""] * count] * 2
     write_table(job.output.ranks, np.arange(1, count + 1), ranks.errors, [ranks.rows] * count, *of_test_rows)
@@ -110,13 +109,13 @@ def _write_diagnostic_test(job: Job, as_a_test: DiagnosticTest) -> None:
 
 
 def _write_nothing(job: Job, reason: str) -> None:
-    write_json(job.output.verdict, as_json(None, reason))
+    write_json(job.output.verdict, accuracy_json(None, reason))
     write_table(job.output.confusion)
     write_table(job.output.misclassified)
     write_table(job.output.ranks)
-    save(job.output.errors_by_rank, Ranks(why_absent="there is no LDA"))
-    _write_diagnostic_test(job, DiagnosticTest(reason))
-    save(job.output.accuracy, Accuracy("", [], np.zeros((0, 0)), np.zeros(0)))
+    save(job.output.errors_by_rank, Ranks(obstacle="no_lda"))
+    _write_diagnostic_test(job, DiagnosticTest("no_lda"))
+    save(job.output.accuracy, Accuracy(None, [], np.zeros((0, 0)), np.zeros(0)))
     save(job.output.folds, FoldFits(np.zeros((0, 0, 0)), {}))
     job.output.fold_rows.touch()
 

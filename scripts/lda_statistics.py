@@ -30,7 +30,7 @@ from eigenreport.statistics.lda.significance import (
     wilks_tests,
     wilks_tests_under_design,
 )
-from eigenreport.validation.folds.trial import FoldFits
+from eigenreport.validation.cross_validation import FoldFits
 
 OF_THE_AXES = ("coefficients", "standardized_coefficients", "structure", "centroids", "classification_functions")
 

@@ -6,8 +6,8 @@ from eigenreport.job.files import open_dataset, open_lda
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.results.storage import save
+from eigenreport.validation.cross_validation import plan_for_dataset
 from eigenreport.validation.folds.one_fold import FoldShare
-from eigenreport.validation.folds.trial import planned_trial_of
 
 
 def main(job: Job) -> None:
@@ -17,7 +17,7 @@ def main(job: Job) -> None:
         lda = open_lda(job).of_features(dataset.summary)
         if not lda.why_absent:
             with dataset.table.naming_places():
-                planned = planned_trial_of(dataset, lda, job.settings, by_rank=True)
+                planned = plan_for_dataset(dataset, lda, job.settings, by_rank=True)
                 blocks = list(planned.held_out(job.threads, (number - 1, count)))
     save(job.output.share, FoldShare(blocks))
 

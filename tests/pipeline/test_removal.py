@@ -15,7 +15,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.cli import main
 from eigenreport.config.checking import checked_settings
 from eigenreport.models.file_format import save_model
-from eigenreport.validation.folds.trial import trial_of
+from eigenreport.validation.cross_validation import cross_validate
 
 FEATURES = ["x", "y", "z"]
 ROWS = np.arange(48)
@@ -57,7 +57,7 @@ def test_a_position_is_stored_as_a_name(model):
 def test_folds_remove_the_column_at_a_position(tmp_path):
     dataset = validated(tmp_path, TABLE.to_csv(index=False), **SETTINGS).dataset
     settings = checked_settings(SETTINGS)
-    predicted = trial_of(dataset, dataset.trained(settings).lda, settings).predicted
+    predicted = cross_validate(dataset, dataset.trained(settings).lda, settings).predicted
     for row in ROWS:
         rest = TABLE.drop(row)
         centred = TABLE[FEATURES] - rest.groupby("batch")[FEATURES].mean().loc[TABLE.batch].to_numpy()

@@ -14,7 +14,8 @@ from eigenreport.pipeline.preparation import IMPUTATIONS, STAGES, Step, learn, s
 from eigenreport.pipeline.rows import joined
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.results.storage import flattened
-from eigenreport.validation.folds import cross_validation, one_fold
+from eigenreport.validation.folds import one_fold
+from eigenreport.validation.folds import shortcuts as cross_validation
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -122,7 +123,7 @@ def test_changing_held_out_rows_changes_nothing_in_the_fit_that_judges_them(sett
     def fold_fits(values):
         fits, rows = [], stream(values, CODES, batch=BATCH.astype(str))
         monkeypatch.setattr(one_fold, "train", lambda *given: fits.append(train(*given)) or fits[-1])
-        list(cross_validation.held_out(one_fold.CrossValidation(rows, train(recipe, rows).lda, recipe, folds)))
+        list(cross_validation.held_out(one_fold.FoldTask(rows, train(recipe, rows).lda, recipe, folds)))
         return fits
 
     values = with_gaps(seed)

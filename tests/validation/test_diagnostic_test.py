@@ -17,14 +17,14 @@ from eigenreport.design.design import Design
 from eigenreport.figures.classes.membership import membership
 from eigenreport.figures.layout.canvas import Canvas
 from eigenreport.validation.auc import auc_and_variance, auc_interval
+from eigenreport.validation.cross_validation import cross_validate
 from eigenreport.validation.diagnostic_test import diagnostic_test, threshold_table
-from eigenreport.validation.folds.trial import trial_of
 
 
 def tried(folder, values, labels, **settings):
     dataset = validated(folder, as_csv(values, labels), label="class", **settings).dataset
     settings = checked_settings(settings)
-    return trial_of(dataset, dataset.trained(settings).lda, settings)
+    return cross_validate(dataset, dataset.trained(settings).lda, settings)
 
 
 def refitted_posteriors(values, codes):
@@ -74,7 +74,7 @@ def test_every_figure_is_that_of_refits_without_the_row(tmp_path):
 
 def test_very_many_rows_are_sampled_and_it_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "eigenreport.validation.folds.trial.stratified_sample", lambda codes, _: np.arange(0, len(codes), 2)
+        "eigenreport.validation.cross_validation.stratified_sample", lambda codes, _: np.arange(0, len(codes), 2)
     )
     monkeypatch.setattr("eigenreport.validation.diagnostic_test.ROWS_AT_A_TIME", 7)
     values, codes = gaussian_classes(0, classes=2, gap=0.5)

@@ -11,8 +11,8 @@ from eigenreport.cli import main
 from eigenreport.design.design import Design
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.doubts import leak
 from eigenreport.validation.permutation import PermutationTest
-from eigenreport.validation.suspicion import leak
 from eigenreport.validation.verdict import verdict_on
 
 

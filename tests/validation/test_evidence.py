@@ -32,7 +32,7 @@ from eigenreport.pipeline.training import Recipe, train
 from eigenreport.statistics.pca.adequacy import adequacy
 from eigenreport.validation.accuracy import interval
 from eigenreport.validation.auc import areas_under_roc
-from eigenreport.validation.folds.trial import Trial, planned_trial
+from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 from eigenreport.validation.permutation import permutation_test
 from eigenreport.validation.rivals import compare, conclusion
 from eigenreport.validation.verdict import verdict_on
@@ -47,8 +47,8 @@ def recipe_of(codes, **given):
 def tried(values, codes, **given):
     """The trial, and each row's held-out posteriors and scores."""
     recipe, rows = recipe_of(codes, **given), stream(values, codes, 1000)
-    trial = Trial(
-        planned_trial(rows, train(recipe, rows).lda, recipe, Design(codes), checked_settings(given)["validation"])
+    trial = CrossValidation(
+        plan_folds(rows, train(recipe, rows).lda, recipe, Design(codes), checked_settings(given)["validation"])
     )
     evidence, scores = np.split(trial.spool.read(slice(0, len(codes))), [codes.max() + 1], axis=1)
     return trial, softmax(evidence, axis=1), scores

@@ -25,9 +25,9 @@ from eigenreport.pipeline.preparation import OutsideDomain
 from eigenreport.pipeline.rows import Held, Rows
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.results.storage import restore, save
-from eigenreport.validation.folds.cross_validation import held_out
+from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 from eigenreport.validation.folds.one_fold import FoldShare
-from eigenreport.validation.folds.trial import Trial, planned_trial
+from eigenreport.validation.folds.shortcuts import held_out
 
 
 def plan(values, codes, cells=None, **given):
@@ -35,7 +35,7 @@ def plan(values, codes, cells=None, **given):
     rows = Held(replace(Rows.of(values, codes), design=cells))
     recipe = Recipe.of(settings, [str(code) for code in range(codes.max() + 1)])
     design = Design(codes, blocks={name: numbered(own) for name, own in cells.items()})
-    return planned_trial(rows, train(recipe, rows).lda, recipe, design, settings["validation"], by_rank=True)
+    return plan_folds(rows, train(recipe, rows).lda, recipe, design, settings["validation"], by_rank=True)
 
 
 def table_with_gaps(kind):
@@ -57,7 +57,7 @@ def table_with_gaps(kind):
 @pytest.mark.parametrize("kind", ["plain", "collinear", "constant", "one row alone varies", "outlier", "offset"])
 def test_leaving_one_out_with_gaps_and_components_is_sklearns_pipeline(kind, missing):
     values, codes = table_with_gaps(kind)
-    trial = Trial(plan(values, codes, missing=missing, scaling="none", lda={"reduce": {"pca": 4}}))
+    trial = CrossValidation(plan(values, codes, missing=missing, scaling="none", lda={"reduce": {"pca": 4}}))
     lda = LinearDiscriminantAnalysis(priors=np.bincount(codes) / 60)
     pipeline = make_pipeline(SimpleImputer(strategy=missing), PCA(4, svd_solver="full"), lda)
     assert_array_equal(trial.predicted, cross_val_predict(pipeline, values, codes, cv=LeaveOneOut()))

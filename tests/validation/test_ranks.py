@@ -22,7 +22,7 @@ from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.statistics.interpretation import classification_functions
 from eigenreport.validation import ranks
-from eigenreport.validation.folds.trial import Trial, planned_trial
+from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 from eigenreport.validation.ranks import Ranks, conclusion, cost_warnings, with_test_rows
 
 VALUES, CODES = gaussian_classes(1, 50, 6, 4, gap=0.6)
@@ -57,8 +57,8 @@ def fitted(values=VALUES, codes=CODES, **lda):
 
 def trial(values, codes, folds="loo", **lda):
     fit, validation = fitted(values, codes, **lda), {"folds": folds, "seed": 0}
-    return Trial(
-        planned_trial(stream(values, codes), fit.lda, fit.recipe, Design(codes), validation, by_rank=True)
+    return CrossValidation(
+        plan_folds(stream(values, codes), fit.lda, fit.recipe, Design(codes), validation, by_rank=True)
     ), fit.lda
 
 
@@ -157,7 +157,7 @@ def test_the_sentence_warns_of_choosing_by_these_errors():
     tested = replace(counted, test_errors=np.array([9, 7, 5]), test_rows=30)
     assert "30 test rows it is 7 against 5" in conclusion(tested, lda)
     assert "hopeful" not in conclusion(replace(counted, errors=np.array([20, 15, 9])), lda)
-    assert replace(counted, redundancy=20).enough == 1
+    assert replace(counted, design_effect=20).enough == 1
     assert cost_warnings(counted, replace(lda, rank=1)) and not cost_warnings(counted, replace(lda, rank=2))
 
 

@@ -14,7 +14,7 @@ from scipy import stats
 
 from eigenreport.config.checking import checked_settings
 from eigenreport.figures.axes.new_rows import new_rows
-from eigenreport.validation.suspicion import Outcome, with_outcomes
+from eigenreport.validation.doubts import Outcome, with_outcomes
 from eigenreport.wording.bibliography import Bibliography
 from eigenreport.wording.methods_text import methods_text
 

@@ -17,11 +17,11 @@ from eigenreport.pipeline.preparation import steps_of
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.statistics.pca.outliers import distances, outlier_limits
 from eigenreport.statistics.pca.retention import advise
-from eigenreport.validation.folds import cross_validation
+from eigenreport.validation.cross_validation import CrossValidation, plan_folds
+from eigenreport.validation.folds import shortcuts as cross_validation
 from eigenreport.validation.folds.alignment import on_fewer_axes
 from eigenreport.validation.folds.closed_form import has_closed_form
-from eigenreport.validation.folds.one_fold import CrossValidation
-from eigenreport.validation.folds.trial import Trial, planned_trial
+from eigenreport.validation.folds.one_fold import FoldTask
 from eigenreport.validation.permutation import permutation_test
 
 pytestmark = pytest.mark.filterwarnings("ignore:With .* features")
@@ -35,7 +35,7 @@ def held_out(values, codes, folds="loo", groups=None, priors=None, **options):
     )
     lda, made = train(recipe, blocks).lda, make_folds(codes, groups, folds, 0)
     posteriors = np.full((len(codes), len(counts)), np.nan)
-    for rows in cross_validation.held_out(CrossValidation(blocks, lda, recipe, made)):
+    for rows in cross_validation.held_out(FoldTask(blocks, lda, recipe, made)):
         assert np.isnan(posteriors[rows.positions]).all()
         posteriors[rows.positions] = softmax(rows.evidence, axis=1)
     return posteriors, made, recipe, lda
@@ -182,7 +182,7 @@ def test_scores_on_fewer_axes_are_those_of_folds_run_with_fewer(features, option
     values, codes = gaussian_classes(0, 40, features, classes=5)
     rows, recipe = stream(values, codes), Recipe(list("abcde"), shrinkage=options.get("shrinkage", "auto"))
     given = rows, train(recipe, rows).lda, recipe, Design(codes), {"folds": options.get("folds", "loo"), "seed": 0}
-    every, fewer = Trial(planned_trial(*given)), Trial(planned_trial(*given, axes=2))
+    every, fewer = CrossValidation(plan_folds(*given)), CrossValidation(plan_folds(*given, axes=2))
     scores = every.results(slice(0, 40))[:, 6:]
     derived = on_fewer_axes(scores, every.folds.of_row, every.fold_fits.overlaps, 2)
     assert_allclose(derived, fewer.results(slice(0, 40))[:, 6:], atol=1e-9)

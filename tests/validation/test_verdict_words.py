@@ -10,7 +10,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.design.design import Design
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.accuracy import Accuracy
-from eigenreport.validation.folds.trial import Trial, planned_trial
+from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 from eigenreport.validation.permutation import PermutationTest
 from eigenreport.validation.set_aside import headline, with_doubts
 from eigenreport.validation.verdict import as_json, verdict_on
@@ -27,7 +27,7 @@ def accuracy_of(confusion, **fields):
 def validated(values, codes, groups=None, **given):
     settings = checked_settings(given)
     recipe, rows = Recipe.of(settings, list("abcdefgh")[: codes.max() + 1]), stream(values, codes, 1000)
-    trial = Trial(planned_trial(rows, train(recipe, rows).lda, recipe, Design(codes, groups), settings["validation"]))
+    trial = CrossValidation(plan_folds(rows, train(recipe, rows).lda, recipe, Design(codes, groups), settings["validation"]))
     return replace(trial.accuracy(), permutation=SIGNIFICANT)
 
 

@@ -98,7 +98,7 @@ rule cross_validate:
         diagnostic_test=f"{CACHE}/diagnostic_test.npz",
         accuracy=f"{CACHE}/accuracy.npz",
         folds=f"{CACHE}/folds.npz",
-        fold_rows=f"{CACHE}/fold_rows.f64",
+        fold_rows=f"{CACHE}/fold_rows.arrow",
         notes=f"{NOTES}/cross_validate.json",
     log:
         f"{LOGS}/cross_validate.log",
@@ -123,7 +123,7 @@ rule held_out:
         sample=f"{CACHE}/sample.npz",
         lda=f"{CACHE}/lda.npz",
         folds=f"{CACHE}/folds.npz",
-        fold_rows=f"{CACHE}/fold_rows.f64",
+        fold_rows=f"{CACHE}/fold_rows.arrow",
         check=out_of_date("held_out"),
     output:
         held_out=f"{OUT}/lda/held_out.tsv",
@@ -177,7 +177,7 @@ rule compare_classes:
         sample=f"{CACHE}/sample.npz",
         scaler=f"{CACHE}/scaler.npz",
         lda=f"{CACHE}/lda.npz",
-        fold_rows=f"{CACHE}/fold_rows.f64",
+        fold_rows=f"{CACHE}/fold_rows.arrow",
         check=out_of_date("compare_classes"),
     output:
         permanova=f"{OUT}/pca/permanova.json",

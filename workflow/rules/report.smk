@@ -30,7 +30,7 @@ rule figures:
         predictions=each_prediction(f"{OUT}/predictions/{{table}}.tsv", f"{OUT}/predictions/{{table}}.accuracy.json"),
         new_rows=each_prediction(f"{CACHE}/predictions/{{table}}.npz"),
         validated=f"{CACHE}/validated.json",
-        fold_rows=f"{CACHE}/fold_rows.f64",
+        fold_rows=f"{CACHE}/fold_rows.arrow",
         held_out=f"{OUT}/lda/held_out.tsv",
         check=out_of_date("figures"),
     output:

@@ -34,6 +34,11 @@ def in_a_series(phrases: Sequence[str], joint: str = "and") -> str:
     return f" {joint} ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
+def sentences(*parts: object) -> str:
+    """Join sentences into a text, and pass over each that is empty, or whose condition was false."""
+    return " ".join(str(part) for part in parts if part)
+
+
 def suggestion(wrong: str, options: Iterable[str]) -> str:
     """A question that names the nearest option, if one is near."""
     by_folded = {option.casefold(): option for option in options}

@@ -1,6 +1,6 @@
 """Which relabellings of the rows are as likely as the true one, if the classes do not differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,45 @@ import scipy
 from eigenreport.design.design import Design, combined, first_of_each, is_constant_within, numbered
 from eigenreport.methods.blocks import Array
 
-FEWEST_ARRANGEMENTS = 20  # with fewer, no p-value can reach 0.05
+LEVEL = 0.05
+FEWEST_SHUFFLES = 19  # fewer can never reach the level, and so say nothing
+FEWEST_ARRANGEMENTS = FEWEST_SHUFFLES + 1
+
+
+@dataclass(frozen=True)
+class ShuffleScheme:
+    """Where labels may be exchanged."""
+
+    between_groups: bool = False
+    within_groups: bool = False
+    repeats_as_one: bool = False  # within a group, the rows of one class keep one label
+    by_row: bool = False  # they do not, since the groups are few and agree
+    blocks: list[str] = field(default_factory=list)  # labels stay within their levels
+    is_exact: bool = True  # false if these are only some of the design's blocks
+
+
+@dataclass(frozen=True)
+class PermutationTest:
+    """A p-value, and how it was found."""
+
+    p_value: float = float("nan")
+    permutations: int = 0
+    arrangements: float = float("inf")  # of the labels, that the design allows
+    scheme: ShuffleScheme = field(default_factory=ShuffleScheme)
+    wanted: int = 0  # the permutations that were asked for
+    has_ridge: bool = False  # whether the table was too wide to be whitened fully
+    rows: int = 0  # those of the sample, if it is fewer than the table's
+    of_rows: int = 0
+
+    @property
+    def is_too_small(self) -> bool:
+        """Whether the design allows so few labellings that p cannot reach the level."""
+        return self.arrangements < FEWEST_ARRANGEMENTS
+
+    @property
+    def finds_nothing(self) -> bool:
+        """Whether there were enough shuffles to judge by, and p is above the level."""
+        return self.permutations >= FEWEST_SHUFFLES and self.p_value > LEVEL
 
 
 @dataclass(frozen=True)
@@ -19,8 +57,7 @@ class Shuffles:
     units: Array  # (n,) each row's
     labels: Array  # (units,)
     strata: Array  # (units,)
-    words: str  # completes "shuffles of the labels"
-    is_exact: bool = True  # false if the strata respect only some of the blocks
+    scheme: ShuffleScheme
 
     @classmethod
     def of(cls, design: Design, by_row: bool = False) -> "Shuffles":
@@ -47,8 +84,15 @@ class Shuffles:
             cells = combined([design.blocks[name] for name in blocks])
             cells_spanned = pd.Series(cells).groupby(units).agg(frozenset)
             strata = combined([strata, pd.factorize(cells_spanned)[0]])
-        words = _scheme(design, len(first), blocks)
-        return cls(units, design.codes[first], strata, words, len(blocks) == len(design.blocks))
+        is_mixed = design.is_in_mixed_group
+        scheme = ShuffleScheme(
+            between_groups=design.groups is not None and not is_mixed.all(),
+            within_groups=bool(is_mixed.any()),
+            repeats_as_one=bool(is_mixed.any() and design.has_repeats and len(first) == design.specimens.max() + 1),
+            blocks=blocks,
+            is_exact=len(blocks) == len(design.blocks),
+        )
+        return cls(units, design.codes[first], strata, scheme)
 
     @property
     def _counts(self) -> Array:
@@ -92,20 +136,6 @@ class Shuffles:
         labellings = np.empty(by_stratum.shape, int)
         labellings[:, np.argsort(strata, kind="stable")] = self.labels[by_stratum]
         return labellings
-
-
-def _scheme(design: Design, units: int, blocks: list[str]) -> str:
-    words = ""
-    if design.groups is not None:
-        is_mixed = design.is_in_mixed_group
-        between = [] if is_mixed.all() else ["between whole groups"]
-        within = ["within groups"] if is_mixed.any() else []
-        words = f", {' and '.join(between + within)}"
-        if within and design.has_repeats and units == design.specimens.max() + 1:
-            words += ", where the rows of one class moved as one"
-    if blocks:
-        words += f", within the levels of {' and '.join(blocks)}"
-    return words
 
 
 def _log_factorials(counts: Array) -> float:

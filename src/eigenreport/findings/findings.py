@@ -21,8 +21,8 @@ from eigenreport.statistics.pca.outliers import Outliers
 from eigenreport.statistics.pca.retention import Retention
 from eigenreport.statistics.pca.scalings import Comparison
 from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.cross_validation import HeldOutSample
 from eigenreport.validation.diagnostic_test import DiagnosticTest
-from eigenreport.validation.folds.trial import HeldOutSample
 from eigenreport.validation.ranks import Ranks, conclusion
 from eigenreport.validation.verdict import Verdict, verdict_on
 

@@ -65,15 +65,6 @@ def numbering_of_own_rows(job: Job) -> str:
     return "" if any(step["step"] == "rows.average" for step in steps) else numbering(*open_parts(job))
 
 
-def held_out_evidence(path: Path, rows: int, classes: int) -> Iterator[Array]:
-    """Blocks (m, K) of every row's log evidence, which `cross_validate` cached between its fold and its scores."""
-    width = path.stat().st_size // (8 * rows)
-    block_rows = max(1, CELLS_AT_A_TIME // width)
-    with path.open("rb") as stream:
-        for _ in range(0, rows, block_rows):
-            yield np.fromfile(stream, np.float64, block_rows * width).reshape(-1, width)[:, 1 : 1 + classes]
-
-
 def _name(draft: Path) -> str:
     return f"{draft.parent.name}/{final_path(draft).name}"
 

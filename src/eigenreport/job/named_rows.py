@@ -1,5 +1,6 @@
 """Finding the rows that the report names beyond the sample. The `figures` step does it, as it knows `point_labels`."""
 
+from eigenreport.validation.folds.held_out_file import HeldOutFile
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +14,7 @@ from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.sampling import blocks_at, metadata_at
 from eigenreport.findings.findings import Findings
 from eigenreport.findings.named_rows import NamedRows
-from eigenreport.job.files import held_out_evidence, numbering_of_own_rows, open_dataset
+from eigenreport.job.files import numbering_of_own_rows, open_dataset
 from eigenreport.job.job import Job
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.results.tsv import columns_at
@@ -75,9 +76,9 @@ def _held_out_classes(job: Job, found: Findings) -> tuple[Array, Array]:
     if found.lda.why_absent:
         return np.full(rows, UNLABELLED), np.zeros(rows)
     predicted, posteriors = [], []
-    for evidence in held_out_evidence(job.input.fold_rows, rows, len(found.plan.classes)):
-        predicted.append(np.where(np.isnan(evidence[:, 0]), UNLABELLED, evidence.argmax(axis=1)))
-        posteriors.append(softmax(evidence, axis=1).max(axis=1))
+    for block in HeldOutFile(job.input.fold_rows).blocks(rows):
+        predicted.append(block.predicted)
+        posteriors.append(softmax(block.log_joint, axis=1).max(axis=1))
     return np.concatenate(predicted), np.concatenate(posteriors)
 
 

@@ -18,7 +18,7 @@ from eigenreport.models.model import Model
 from eigenreport.models.new_levels import NewLevels
 from eigenreport.results.outputs import PREDICTIONS, TRUE_CLASS
 from eigenreport.results.tsv import write_header, write_rows
-from eigenreport.validation.accuracy import Accuracy, redundancy_of
+from eigenreport.validation.accuracy import Accuracy, design_effect_of
 from eigenreport.validation.auc import AUC_CELLS, areas_under_roc, log_odds
 from eigenreport.validation.typicality import LEVEL, NO_LIMIT
 
@@ -141,12 +141,12 @@ class _Scoring:
             [*own, *others],
             confusion,
             areas_under_roc(odds, codes),
-            self._redundancy(),
+            self._design_effect(),
             note=" ".join(notes),
             is_grouped=bool(self.groups),
         )
 
-    def _redundancy(self) -> float:
+    def _design_effect(self) -> float:
         """A row with an empty group is a group of its own."""
         if not self.groups:
             return 1.0
@@ -154,4 +154,4 @@ class _Scoring:
         groups = cells.indices.to_numpy().astype(int)
         is_alone = groups == cells.dictionary.index("").as_py()
         groups[is_alone] = len(cells.dictionary) + np.arange(is_alone.sum())
-        return redundancy_of(np.concatenate(self.is_right), groups)
+        return design_effect_of(np.concatenate(self.is_right), groups)

@@ -24,7 +24,7 @@ class FoldCost(NamedTuple):
     is_needless: bool = False  # only a few gaps stand in the way of the closed form, and the refits would be slow
 
     def share_of_budget(self, folds: int) -> float:
-        """Of the tighter one, for so many folds."""
+        """Give the share of the tighter budget that so many folds would use."""
         return folds * max(self.seconds / SECONDS_BUDGET, self.operations / REFIT_BUDGET)
 
 
@@ -32,18 +32,38 @@ FREE = FoldCost()
 
 
 @dataclass(frozen=True)
+class FoldScheme:
+    """The kind of a cross-validation."""
+
+    count: int
+    leaves_one_out: bool = False  # a row or, if it is grouped, a group
+    is_grouped: bool = False
+    refits_avoided: int = 0  # those of leaving one out, if `auto` took few folds because of their cost
+
+    @property
+    def name(self) -> str:
+        """The `method` in accuracy.json, such as "5-fold"."""
+        if self.leaves_one_out:
+            return "leave-one-group-out" if self.is_grouped else "leave-one-out"
+        return f"grouped {self.count}-fold" if self.is_grouped else f"{self.count}-fold"
+
+
+@dataclass(frozen=True)
 class Folds:
     """Which rows are held out together."""
 
     of_row: Array  # -1 for unlabelled rows, which are never tested
-    count: int
-    method: str
-    note: str
+    scheme: FoldScheme
+
+    @property
+    def count(self) -> int:
+        """The number of folds."""
+        return self.scheme.count
 
     @property
     def are_single_rows(self) -> bool:
         """Whether this is leave-one-out."""
-        return self.method == "leave-one-out"
+        return self.scheme.leaves_one_out and not self.scheme.is_grouped
 
     def least_freedom(self, codes: Array) -> int | None:
         """The fewest training rows beyond one per class, among the folds that allow an LDA. None if none does."""
@@ -58,22 +78,21 @@ class Folds:
 
 
 def make_folds(codes: Array, groups: Array | None, setting: str | int, seed: int, cost: FoldCost = FREE) -> Folds:
-    """`groups` numbers each row's group from 0. `auto` takes few folds where many would `cost` too much."""
+    """Deal the rows, or their `groups`, into stratified folds. `auto` takes few where many would `cost` too much."""
     labelled = codes != UNLABELLED
     if groups is None:
         unit_codes, limit = codes[labelled], LEAVE_ONE_OUT_ROWS
     else:
         _, first, unit_of_row = np.unique(groups[labelled], return_index=True, return_inverse=True)
         unit_codes, limit = codes[labelled][first], LEAVE_ONE_OUT_GROUPS
-    units, note = len(unit_codes), ""
+    units, refits_avoided = len(unit_codes), 0
     if units < 2:
         raise Refusal("`validation.group` has one value, so nothing can be held out. Name another column.")
 
     count = units if isinstance(setting, str) else min(setting, units)
     if setting == "auto" and (units > limit or cost.share_of_budget(units) > 1 or cost.is_needless):
         count = min(DEFAULT_FOLDS, units)
-        if units <= limit:
-            note = f"Leaving out one at a time would take {units:,} costly refits, so {count} folds are used."
+        refits_avoided = units if units <= limit else 0
     elif count > DEFAULT_FOLDS and count * cost.operations > 100 * REFIT_BUDGET:
         raise Refusal(f"`validation.folds` asks for {count:,} refits, which would take hours. Use auto, or fewer.")
 
@@ -86,6 +105,4 @@ def make_folds(codes: Array, groups: Array | None, setting: str | int, seed: int
         dealt += len(members)
     of_row = np.full(len(codes), -1, np.int32)
     of_row[labelled] = fold_of_unit if groups is None else fold_of_unit[unit_of_row]
-    if groups is None:
-        return Folds(of_row, count, "leave-one-out" if count == units else f"{count}-fold", note)
-    return Folds(of_row, count, "leave-one-group-out" if count == units else f"grouped {count}-fold", note)
+    return Folds(of_row, FoldScheme(count, count == units, groups is not None, refits_avoided))

@@ -1,5 +1,7 @@
 """How well the classes are told apart on unseen rows."""
 
+from eigenreport.checks.design.doubt import Outcome
+from eigenreport.pipeline.folds import FoldScheme
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,27 +9,29 @@ import scipy
 
 from eigenreport.base.spelling import listing, percent
 from eigenreport.methods.blocks import Array
-from eigenreport.validation.permutation import PermutationTest
+from eigenreport.design.shuffles import PermutationTest
 
 CONFIDENCE = 0.95
-NOT_TESTED = PermutationTest(float("nan"), 0, "")
+LEAST_RECALL = 0.9
+NEAR_ZERO = 0.1  # a recall
+GAIN_FROM_EQUAL_PRIORS = 0.25  # in a class's recall, for its prior to be blamed
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
 class Accuracy:
     """The outcome of cross-validation, or of a test set."""
 
-    method: str
+    folds: FoldScheme | None  # a test set has none
     classes: list[str]  # the model's K, then any others that a test set has
     confusion: Array  # (classes, K) true by predicted
     aucs: Array  # (K,) each class against the rest
-    redundancy: float = 1.0  # how many rows are worth one independent row, where they come in groups
+    design_effect: float = 1.0  # how many rows are worth one independent row, where they come in groups
     training_errors: int | None = None
-    permutation: PermutationTest = NOT_TESTED
-    suspicion: str = ""  # why the result may be an artefact, and the cure
-    dismissed: str = ""  # sentences on the doubts that `validation.dismiss` has set aside
-    note: str = ""
-    doubt: str = ""  # the name that `validation.dismiss` has for the suspicion
+    permutation: PermutationTest = field(default_factory=PermutationTest)
+    outcomes: list[Outcome] = field(default_factory=list)  # of the doubts that were weighed
+    untested_rows: int = 0  # for which a fold's stages were not defined
+    auc_rows: int = 0  # that the AUC is taken from, if not from all
     is_grouped: bool = False  # whether the intervals allow for `validation.group`
     has_test_set: bool = False  # whether `rows.test` gives a second result beside this one
     lone_classes: list[str] = field(default_factory=list)  # those of a single group or, without groups, a single row
@@ -37,13 +41,23 @@ class Accuracy:
     right_with_equal_priors: Array = field(default_factory=lambda: np.zeros(0))
 
     @property
+    def method(self) -> str:
+        """The name of the folds, such as "5-fold", or else "test-set"."""
+        return self.folds.name if self.folds else "test-set"
+
+    @property
+    def suspicion(self) -> Outcome | None:
+        """The first doubt that stands. It makes the result suspect."""
+        return next((own for own in self.outcomes if not (own.survives or own.is_dismissed)), None)
+
+    @property
     def sizes(self) -> Array:
         """The tested rows of each true class."""
         return self.confusion.sum(axis=1)
 
     @property
     def right(self) -> Array:
-        """Those of them that were recognised."""
+        """The rows of each true class that were recognised."""
         return np.pad(np.diag(self.confusion), (0, len(self.classes) - self.confusion.shape[1]))
 
     @property
@@ -89,41 +103,55 @@ class Accuracy:
 
     @property
     def accuracy_interval(self) -> Array:
-        """Its two ends."""
-        return interval(np.array(self.rows - self.errors) / self.redundancy, np.array(self.rows) / self.redundancy)
+        """The two ends of the accuracy's 95% interval."""
+        return interval(np.array(self.rows - self.errors) / self.design_effect, np.array(self.rows) / self.design_effect)
 
     @property
     def recall_intervals(self) -> Array:
-        """(classes, 2)."""
-        return interval(self.right / self.redundancy, self.sizes / self.redundancy)
+        """The two ends (classes, 2) of each recall's 95% interval."""
+        return interval(self.right / self.design_effect, self.sizes / self.design_effect)
 
     @property
-    def figures(self) -> str:
-        """The main numbers in one line."""
-        tested = (
-            f"permutation p = {self.permutation.p_value:.3g}"
-            if self.permutation.permutations
-            else "no permutation test"
-        )
-        return (
-            f"{self.method.capitalize()} accuracy {percent(self.accuracy)} (baseline "
-            f"{percent(self.baseline)}); {tested}"
-        )
+    def is_weak(self) -> Array:
+        """Which classes were tested, and too often missed."""
+        return self.recall < LEAST_RECALL - ROUNDING
 
+    @property
+    def is_lone(self) -> Array:
+        """Which classes no fold could both learn and test."""
+        return np.array([name in self.lone_classes for name in self.classes], bool)
 
-def centring_note(columns: list[str]) -> str:
-    """What an accuracy rests on if levels of these `columns` under `remove` were held out whole; empty for none."""
-    if not columns:
-        return ""
-    return (
-        f"A level of {listing(columns, joint='or')} that was held out whole was centred on its own rows, without their "
-        "labels. So the accuracy holds for future samples only if those of a new level come together, with a similar "
-        "mix of classes; one alone cannot be classified."
-    )
+    @property
+    def is_unknown(self) -> Array:
+        """Which classes only the tested table has."""
+        return np.arange(len(self.classes)) >= self.confusion.shape[1]
+
+    @property
+    def is_learnable(self) -> Array:
+        """Which classes were known to the fits that classified their rows."""
+        return ~self.is_unknown & ~self.is_lone
+
+    @property
+    def is_missed(self) -> Array:
+        """Which classes could have been recognised, and hardly ever were."""
+        return self.is_learnable & (self.recall <= NEAR_ZERO + ROUNDING)
+
+    @property
+    def is_missed_for_its_prior(self) -> Array:
+        """Which of the missed classes would be recognised far more often under equal priors."""
+        gained = self.right_with_equal_priors - self.right if self.right_with_equal_priors.size else -1
+        return self.is_missed & (gained >= GAIN_FROM_EQUAL_PRIORS * self.sizes)
+
+    @property
+    def confused(self) -> Array:
+        """The confusion matrix made square, with an empty diagonal."""
+        wrong = np.pad(self.confusion, [(0, 0), (0, len(self.classes) - self.confusion.shape[1])])
+        np.fill_diagonal(wrong, 0)
+        return wrong
 
 
 def interval(right: Array, tested: Array) -> Array:
-    """Clopper and Pearson's interval for each share, along a new last axis."""
+    """Give Clopper and Pearson's interval for each share, along a new last axis."""
     tail = (1 - CONFIDENCE) / 2
     low = np.where(right > 0, scipy.special.betaincinv(right, tested - right + 1, tail), 0)
     return np.stack(
@@ -131,8 +159,8 @@ def interval(right: Array, tested: Array) -> Array:
     )
 
 
-def redundancy_of(is_right: Array, groups: Array | None) -> float:
-    """The variance of an accuracy over whole groups, as a multiple of that over independent rows."""
+def design_effect_of(is_right: Array, groups: Array | None) -> float:
+    """Estimate the variance of an accuracy over whole groups, as a multiple of that over independent rows."""
     if groups is None:
         return 1.0
     sizes = np.bincount(groups)

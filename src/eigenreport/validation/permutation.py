@@ -6,36 +6,14 @@ import numpy as np
 import scipy
 
 from eigenreport.design.design import Design, first_of_each, numbered
-from eigenreport.design.shuffles import FEWEST_ARRANGEMENTS, Shuffles
+from eigenreport.design.shuffles import LEVEL, PermutationTest, Shuffles
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.effects import Effects, level_means
 from eigenreport.methods.linalg import smaller_product
 
-LEVEL = 0.05
-FEWEST_SHUFFLES = 19  # fewer can never reach the level, and so say nothing
 BUDGET = 2e11  # operations; some seconds
 FEWEST_PERMUTATIONS = 99
 BATCH_CELLS = 4_000_000
-
-
-@dataclass(frozen=True)
-class PermutationTest:
-    """A p-value, and how it was found."""
-
-    p_value: float
-    permutations: int
-    method: str
-    arrangements: float = float("inf")  # of the labels, that the design allows
-
-    @property
-    def is_too_small(self) -> bool:
-        """Whether the design allows so few labellings that p cannot reach the level."""
-        return self.arrangements < FEWEST_ARRANGEMENTS
-
-    @property
-    def finds_nothing(self) -> bool:
-        """Whether there were enough shuffles to judge by, and p is above the level."""
-        return self.permutations >= FEWEST_SHUFFLES and self.p_value > LEVEL
 
 
 def permutation_test(values: Array, design: Design, wanted: int, seed: int) -> PermutationTest:
@@ -50,9 +28,9 @@ def permutation_test(values: Array, design: Design, wanted: int, seed: int) -> P
     table = _standardized(values, effects)
     shuffles = allowed_shuffles(table, design)
     if not wanted:
-        return PermutationTest(float("nan"), 0, "No permutation test was asked for.", shuffles.arrangements)
+        return PermutationTest(arrangements=shuffles.arrangements)
 
-    points, statistic = _whitened(table, len(table) - effects.rank + 1)
+    points, has_ridge = _whitened(table, len(table) - effects.rank + 1)
     classes = design.codes.max() + 1
     count = min(wanted, max(FEWEST_PERMUTATIONS, int(BUDGET / (classes * (points.size + table.size)))))
     random, batch = np.random.default_rng(seed), max(1, BATCH_CELLS // (classes * max(table.shape)))
@@ -60,16 +38,12 @@ def permutation_test(values: Array, design: Design, wanted: int, seed: int) -> P
     for start in range(0, count + 1, batch):
         turns = range(start, min(start + batch, count + 1))
         labellings = np.array([shuffles.draw(random) if turn else design.codes for turn in turns])
-        contrasts = _contrasts(labellings, classes, None if shuffles.is_exact else effects)
+        contrasts = _contrasts(labellings, classes, None if shuffles.scheme.is_exact else effects)
         dense, single = _between_squares(contrasts, points), _between_squares(contrasts, table)
         statistics.append(np.column_stack([dense.sum(axis=1), single.max(axis=1)]))
 
-    method = f"{statistic} and the largest single-feature F in {count:,} shuffles of the labels{shuffles.words}."
-    if not shuffles.is_exact:
-        method += " The blocks cross, so both were taken after the blocks' effects, and the test is approximate."
-    if count < wanted:
-        method += f" That is fewer than the {wanted:,} asked for, to bound the cost."
-    return PermutationTest(_share_as_good_as_first(np.vstack(statistics)), count, method, shuffles.arrangements)
+    p_value = _share_as_good_as_first(np.vstack(statistics))
+    return PermutationTest(p_value, count, shuffles.arrangements, shuffles.scheme, wanted, has_ridge)
 
 
 def allowed_shuffles(table: Array, design: Design) -> Shuffles:
@@ -78,8 +52,7 @@ def allowed_shuffles(table: Array, design: Design) -> Shuffles:
     if not shuffles.are_too_few or not design.has_repeats or not _groups_agree(table, design):
         return shuffles
     by_row = Shuffles.of(design, by_row=True)
-    reason = " (row by row, since the groups are few and agree on how the classes differ)"
-    return replace(by_row, words=by_row.words + reason)
+    return replace(by_row, scheme=replace(by_row.scheme, by_row=True))
 
 
 def _groups_agree(table: Array, design: Design) -> bool:
@@ -132,14 +105,14 @@ def _standardized(values: Array, effects: Effects) -> Array:
     return table
 
 
-def _whitened(table: Array, free_rows: int) -> tuple[Array, str]:
+def _whitened(table: Array, free_rows: int) -> tuple[Array, bool]:
     """Rows whitened by their total scatter. That uses no label, so the test is exact at any width."""
     if table.shape[1] <= free_rows / 2 or not table.any():
         left, singular_values, _ = np.linalg.svd(table, full_matrices=False)
-        return left[:, singular_values > 1e-12 * singular_values[0]], "Pillai's trace"
+        return left[:, singular_values > 1e-12 * singular_values[0]], False
     # Full whitening of a wide table would make every labelling look alike.
     squares, vectors = np.linalg.eigh(smaller_product(table))
     is_real = squares > 1e-12 * squares[-1]
     squares, vectors = squares[is_real], vectors[:, is_real]
     scores = table @ vectors if len(table) >= table.shape[1] else vectors * np.sqrt(squares)
-    return scores / np.sqrt(squares + squares.mean()), "Pillai's trace (with a ridge)"
+    return scores / np.sqrt(squares + squares.mean()), True

@@ -1,8 +1,9 @@
 """`validation.compare`: other classifiers on the same folds and stages, to see what a linear boundary loses."""
 
 import warnings
+from typing import Literal
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,18 +15,22 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from eigenreport.base.messages import Progress
-from eigenreport.base.spelling import percent
+from eigenreport.base.spelling import percent, plural
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.plan import Sample
+from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.folds import Folds
+from eigenreport.pipeline.reduced_lda import ReducedLda
 from eigenreport.pipeline.rows import Held, Rows, joined, select
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.folds.one_fold import unseen_rows
 from eigenreport.validation.permutation import LEVEL
 
 MOST_FOLDS, FEWER_FOLDS = 200, 10
-CURVED = ("QDA", "random forest")
-CANNOT_FIT = "scikit-learn cannot fit it to these rows, as when a class's covariance is singular."
+MOST_EXACT_GROUPS = 1_000
+Failure = Literal["", "few_rows", "singular"]
 
 
 class Result(NamedTuple):
@@ -36,7 +41,7 @@ class Result(NamedTuple):
     accuracy: float
     balanced_accuracy: float
     p_value: float  # of McNemar's exact test that it is better than the LDA
-    note: str
+    failure: Failure
 
 
 def _rivals(priors: Mapping[int, float], weights: Mapping[int, float], seed: int) -> dict[str, Any]:
@@ -47,35 +52,41 @@ def _rivals(priors: Mapping[int, float], weights: Mapping[int, float], seed: int
     }
 
 
-def fitted_rivals(training: Rows, lda: Lda, seed: int) -> tuple[dict[str, Any], dict[str, str]]:
-    """Those that can be fitted to the labelled `training` rows with the LDA's priors, and why the others cannot."""
+def fitted_rivals(training: Rows, lda: Lda, seed: int) -> tuple[dict[str, Any], dict[str, Failure]]:
+    """Fit the rivals to the labelled `training` rows with the LDA's priors, and say why any cannot be fitted."""
     counts = np.bincount(training.codes)
     priors = {int(code): lda.priors[code] for code in np.flatnonzero(counts)}
     weights = {code: prior * counts.sum() / counts[code] for code, prior in priors.items()}
-    fitted, failures = {}, {}
+    fitted, failures = {}, dict[str, Failure]()
     for name, rival in _rivals(priors, weights, seed).items():
         if name == "QDA" and counts[counts > 0].min() <= training.values.shape[1]:
-            failures[name] = "It needs more rows than features in every class."
+            failures[name] = "few_rows"
             continue
         try:
             with warnings.catch_warnings(action="ignore"):
                 fitted[name] = rival.fit(training.values, training.codes)
         except (ValueError, np.linalg.LinAlgError):
-            failures[name] = CANNOT_FIT
+            failures[name] = "singular"
     return fitted, failures
 
 
-def answers_of(rival: Any, values: Array) -> Array:
-    """A fitted rival's classes (n,). The forest raises a ValueError for values beyond single precision."""
-    with warnings.catch_warnings(action="ignore"):
-        return np.asarray(rival.predict(values))
+def _predict(rivals: Mapping[str, Any], values: Array, into: Mapping[str, Array], rows: Array) -> dict[str, Failure]:
+    """Write each rival's classes at `rows`, and return those that fail, as the forest does beyond single precision."""
+    failures = dict[str, Failure]()
+    for name, rival in rivals.items():
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                into[name][rows] = rival.predict(values)
+        except ValueError:
+            failures[name] = "singular"
+    return failures
 
 
 def compare(rows: Rows, recipe: Recipe, priors: Array, folds: Folds) -> list[Result]:
-    """Each classifier sees the very columns that reach the LDA of its fold."""
+    """Cross-validate the LDA and its rivals. Each sees the very columns that reach the LDA of its fold."""
     recipe, progress = replace(recipe, priors=priors), Progress("Comparing classifiers")
     predicted = {name: np.full(len(rows.codes), -1) for name in ["LDA", *_rivals({}, {}, 0)]}
-    notes = dict.fromkeys(predicted, "")
+    failures = dict[str, Failure]()
     for fold in range(folds.count):
         fit = train(recipe, select(Held(rows), ~(held := folds.of_row == fold)))
         training = joined(fit.reduced_lda.reduction.of(fit.rows))
@@ -85,35 +96,81 @@ def compare(rows: Rows, recipe: Recipe, priors: Array, folds: Folds) -> list[Res
             continue
         predicted["LDA"][positions] = fit.lda.posteriors(values).argmax(axis=1)
         reduced = fit.reduced_lda.reduction.apply(Rows.of(values)).values
-        rivals, failures = fitted_rivals(training, fit.lda, recipe.seed)
-        notes |= failures
-        for name, rival in rivals.items():
-            try:
-                predicted[name][positions] = answers_of(rival, reduced)
-            except ValueError:
-                notes[name] = CANNOT_FIT
+        rivals, unfitted = fitted_rivals(training, fit.lda, recipe.seed)
+        failures |= unfitted | _predict(rivals, reduced, predicted, positions)
         progress.reach((fold + 1) / folds.count)
     tested = predicted["LDA"] >= 0
     right = {name: (own == rows.codes)[tested] for name, own in predicted.items()}
-    return [_result(name, right[name], right["LDA"], rows.codes[tested], notes[name]) for name in predicted]
+    return [_result(name, right[name], right["LDA"], rows.codes[tested], failures.get(name, "")) for name in predicted]
 
 
-def _result(name: str, right: Array, ours: Array, codes: Array, note: str) -> Result:
-    if note:
-        return Result(name, np.nan, np.nan, np.nan, np.nan, note)
-    gained, lost = int(np.sum(right & ~ours)), int(np.sum(ours & ~right))
-    p_value = np.nan if name == "LDA" else float(stats.binom.sf(gained - 1, gained + lost, 0.5))
+def _result(name: str, right: Array, ours: Array, codes: Array, failure: Failure) -> Result:
+    if failure:
+        return Result(name, np.nan, np.nan, np.nan, np.nan, failure)
+    p_value = np.nan if name == "LDA" else sign_flip_test(right.astype(int) - ours)
     balanced = np.mean([right[codes == code].mean() for code in np.unique(codes)])
     return Result(name, int(np.sum(~right)), float(right.mean()), float(balanced), p_value, "")
 
 
-def conclusion(results: list[Result]) -> str:
-    """Whether a curved boundary does better than chance would allow, given that two are tried."""
-    curved = [own for own in results if own.classifier in CURVED and not own.note]
-    if not curved:
-        return "No classifier with a curved boundary could be fitted."
-    best = min(curved, key=lambda own: (own.p_value, own.errors))
-    numbers = f"{best.classifier} reaches {percent(best.accuracy)} beside the LDA's {percent(results[0].accuracy)}"
-    if best.p_value * len(curved) <= LEVEL:
-        return f"A linear boundary loses something here: {numbers} (p = {best.p_value:.2g})."
-    return f"There is no sign that a linear boundary loses anything: {numbers} (p = {best.p_value:.2g})."
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The classifiers' answers for the m test rows that have a label and a prediction."""
+
+    is_right: Mapping[str, Array]  # (m,) for the LDA, and for each rival that could be fitted
+    groups: Array | None  # (m,)
+
+    @property
+    def rows(self) -> int:
+        """How many were scored."""
+        return len(self.is_right["LDA"])
+
+    def errors(self, name: str) -> float:
+        """Count a classifier's errors, or give NaN if it scored no row."""
+        return int(np.sum(~self.is_right[name])) if self.rows and name in self.is_right else np.nan
+
+    def p_value(self, name: str) -> float:
+        """Test whether a classifier is better than the LDA."""
+        gains = self.is_right[name].astype(int) - self.is_right["LDA"]
+        return sign_flip_test(gains if self.groups is None else np.bincount(self.groups, gains).astype(int))
+
+
+def score_test_rows(
+    dataset: Dataset, sample: Sample, reduced: ReducedLda, test: Table, groups: Array | None, seed: int
+) -> Scored:
+    """Score the `test` rows, whose `groups` these are, by the delivered LDA and by rivals fitted to the sample."""
+    lda = reduced.of_features(dataset.summary)
+    training = reduced.reduction.apply(Rows.of(sample.values, sample.codes).where(sample.codes >= 0))
+    rivals, _ = fitted_rivals(training, lda, seed)
+    has_label = np.concatenate([np.array(block.labels.to_pylist(), object) != "" for block in test.blocks()])
+    predicted = {name: np.full(len(has_label), -1) for name in ["LDA", *rivals]}
+    failed = dict[str, Failure]()
+    for positions, values in unseen_rows(dataset.plan.preparation, test.raw, np.ones(len(has_label), bool)):
+        if not positions.size:
+            continue
+        predicted["LDA"][positions] = lda.posteriors(values).argmax(axis=1)
+        columns = reduced.reduction.apply(Rows.of(values)).values
+        failed |= _predict(rivals, columns, predicted, positions)
+    is_scored = has_label & (predicted["LDA"] >= 0)
+    codes = test.codes()  # a class that was not fitted has no code, and so counts as an error
+    is_right = {name: (answers == codes)[is_scored] for name, answers in predicted.items() if name not in failed}
+    return Scored(is_right, None if groups is None else groups[is_scored])
+
+
+def sign_flip_test(gains: Array) -> float:
+    """Give the chance of so large a sum, if each of the whole numbers `gains` were as likely to have the other sign.
+
+    Where each is that of one row, this is McNemar's exact one-sided test.
+    """
+    sizes, gained = np.abs(gains[gains != 0]), int(gains[gains > 0].sum())
+    if np.all(sizes == 1):
+        return float(stats.binom.sf(gained - 1, len(sizes), 0.5))
+    if len(sizes) > MOST_EXACT_GROUPS:
+        return float(stats.norm.sf(gains.sum() / np.linalg.norm(sizes)))
+    chances = np.ones(1)  # of each sum of the positive gains
+    for size in sizes:
+        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
+    return float(chances[gained:].sum())
+
+

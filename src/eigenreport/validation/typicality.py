@@ -13,7 +13,7 @@ from eigenreport.methods.whitening import Whitening
 from eigenreport.methods.wide import WideTable
 from eigenreport.pipeline.rows import Stream, as_one_class, held_if_small, joined, select
 from eigenreport.pipeline.training import Recipe, train
-from eigenreport.validation.folds.cross_validation import is_wide
+from eigenreport.validation.folds.shortcuts import is_wide
 
 LEVEL = 0.01
 CALIBRATION_ROWS = 100

@@ -1,6 +1,7 @@
 """Batches, plates and days whose effect could pass for that of the classes."""
 
 import re
+from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +11,7 @@ import scipy
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.checks.advice import as_typed
 from eigenreport.checks.design.doubt import Doubt, removing
-from eigenreport.checks.design.likeness import as_ranks, likeness
+from eigenreport.checks.design.intraclass import as_ranks, intraclass_correlation
 from eigenreport.checks.design.sampled_study import BATCH, ORDER, SampledStudy
 from eigenreport.design.design import is_constant_within
 from eigenreport.design.shuffles import Shuffles
@@ -38,28 +39,24 @@ def _possible_batches(study: SampledStudy) -> Iterator[tuple[str, Array, pd.Data
 
 
 def _follows_the_label(counts: pd.DataFrame) -> bool:
-    observed = counts.to_numpy()
-    expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
-    chi_square, freedom = np.sum((observed - expected) ** 2 / expected), (len(observed) - 1) * (observed.shape[1] - 1)
-    return bool(scipy.special.chdtrc(freedom, chi_square) < UNEVEN)
+    return bool(scipy.stats.chi2_contingency(counts, correction=False).pvalue < UNEVEN)
 
 
 def _can_be_told_from_the_label(study: SampledStudy, name: str, cells: Array) -> bool:
     return not Shuffles.of(study.design.blocked_by(name, cells)).are_too_few
 
 
-def batch_doubts(study: SampledStudy) -> Iterator[Doubt]:
+def batch_doubts(study: SampledStudy) -> Iterator[tuple[Doubt, Correction]]:
     """Of columns that mostly follow the label. One that is not named like a batch must show an effect of its own."""
     design, doubts = study.design, []
     for name, cells, counts in _possible_batches(study):
         is_allowed_for = any(is_constant_within(cells, levels) for levels in design.factors)
         if is_allowed_for or not _follows_the_label(counts) or not _can_be_told_from_the_label(study, name, cells):
             continue
-        if BATCH.search(name) or likeness(as_ranks(study.values), cells, [design.codes]).is_beyond_chance:
-            cure = as_typed({"transform": removing(name, study.settings["transform"])})
-            saw = f"the classes are spread unevenly over {quoted(name)}, which may be a batch"
-            doubts.append(Doubt("batch", saw, "within its levels", cure, blocks={name: cells}))
-    doubts.sort(key=lambda doubt: not any(map(BATCH.search, doubt.blocks)))
+        if BATCH.search(name) or intraclass_correlation(as_ranks(study.values), cells, [design.codes]).is_beyond_chance:
+            cure = {"transform": removing(name, study.settings["transform"])}
+            doubts.append((Doubt("batch", cure, name), Correction(blocks={name: cells})))
+    doubts.sort(key=lambda pair: not BATCH.search(pair[0].column))
     yield from doubts[:MOST_BATCH_COLUMNS]
 
 

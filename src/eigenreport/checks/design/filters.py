@@ -1,5 +1,6 @@
 """A filter that has seen the label."""
 
+from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
 from itertools import compress
 
@@ -10,7 +11,7 @@ from eigenreport.checks.design.doubt import Doubt
 from eigenreport.checks.design.sampled_study import SampledStudy
 
 
-def filter_doubts(study: SampledStudy) -> Iterator[Doubt]:
+def filter_doubts(study: SampledStudy) -> Iterator[tuple[Doubt, Correction]]:
     """Features that are kept for being steady in one class differ in their spread, and so seem to in their means."""
     plan = study.dataset.plan
     if not plan.left_out_by_class:
@@ -19,10 +20,5 @@ def filter_doubts(study: SampledStudy) -> Iterator[Doubt]:
     # Those that the stages might refuse stay out.
     is_usable = np.all(values > 0 if plan.preparation.transforms else ~np.isnan(values), axis=0)
     among = study.settings["filter"]["max_rsd"]["among"]
-    yield Doubt(
-        "filter",
-        "`filter.max_rsd` chose the features by their spread in only some of the fitted classes",
-        "without that filter",
-        f"{as_typed({'rows': {'project': among}})} if these are quality controls, or else remove that filter",
-        features=list(compress(plan.left_out_by_class, is_usable)),
-    )
+    features = list(compress(plan.left_out_by_class, is_usable))
+    yield Doubt("filter", {"rows": {"project": among}}), Correction(features=features)

@@ -7,7 +7,7 @@ import numpy as np
 from eigenreport.base.spelling import percent, quoted
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.design.doubt import removing
-from eigenreport.checks.design.likeness import as_ranks, likeness
+from eigenreport.checks.design.intraclass import as_ranks, intraclass_correlation
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.design.design import is_constant_within
 
@@ -21,7 +21,7 @@ def pairing_advice(study: SampledStudy) -> Iterator[Advice]:
         return
     if any(is_constant_within(design.groups, levels) for levels in design.blocks.values()):
         return
-    alike, name = likeness(as_ranks(study.values), design.groups, [design.codes]), study.part.keys["group"]
+    alike, name = intraclass_correlation(as_ranks(study.values), design.groups, [design.codes]), study.part.keys["group"]
     if alike.is_beyond_chance and alike.correlation >= HIDING:
         saw = (
             f"The design is paired, and {quoted(name)} accounts for {percent(alike.correlation, 0)} of the variation "

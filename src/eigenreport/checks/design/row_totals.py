@@ -1,5 +1,6 @@
 """Sequencing depth or dilution that differs by class, in a table that nothing normalises."""
 
+from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from eigenreport.base.spelling import quoted
 from eigenreport.checks.advice import Advice, as_typed
 from eigenreport.checks.design.doubt import Doubt
-from eigenreport.checks.design.likeness import likeness
+from eigenreport.checks.design.intraclass import intraclass_correlation
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.checks.values.transforms import LOGS, SIZES
 from eigenreport.design.design import numbered
@@ -22,7 +23,7 @@ UNEVEN = 0.1  # the p-value below which totals are said to differ
 SPARSE = 0.1  # the share of zeros above which a log would bring the depth back
 
 
-def total_doubts(study: SampledStudy) -> Iterator[Doubt]:
+def total_doubts(study: SampledStudy) -> Iterator[tuple[Doubt, Correction]]:
     """If the table is wide and non-negative, and its rows' totals differ by class."""
     table, transforms = study.dataset.table.measured, study.dataset.plan.preparation.transforms
     if len(table.features) < FEWEST_FEATURES or set(transforms).intersection(NORMALISING):
@@ -39,21 +40,25 @@ def total_doubts(study: SampledStudy) -> Iterator[Doubt]:
     ):
         return
     logs = np.log(totals)[:, None]
-    if likeness(logs, codes, study.design.factors).p_value >= UNEVEN:
+    if intraclass_correlation(logs, codes, study.design.factors).p_value >= UNEVEN:
         return
     means, classes = level_means(totals[:, None], numbered(codes)).ravel(), np.unique(codes)
     names = study.dataset.plan.classes
-    largest, smallest = (quoted(names[classes[at]], names) for at in (means.argmax(), means.argmin()))
-    saw = f"row totals are {means.max() / means.min():.3g} times as large in {largest} as in {smallest}"
+    extremes = [names[classes[at]] for at in (means.argmax(), means.argmin())]
     transform = [*_normalisation(values, bool(set(transforms).intersection(LOGS))), *study.settings["transform"]]
-    yield Doubt("totals", saw, "after normalising", as_typed({"transform": transform}), transform=transform)
+    doubt = Doubt("totals", {"transform": transform}, ratio=means.max() / means.min(), classes=extremes)
+    yield doubt, Correction(transform=transform)
 
 
 def normalisation_advice(study: SampledStudy) -> Iterator[Advice]:
     """The same, as a choice for the user."""
-    for doubt in total_doubts(study):
-        saw = f"The {doubt.saw}. If that is sequencing depth or dilution, it must be taken out."
-        yield Advice(saw, {"transform": list(doubt.transform)}, is_optional=True)
+    for doubt, _ in total_doubts(study):
+        largest, smallest = (quoted(name, doubt.classes) for name in doubt.classes)
+        saw = (
+            f"The row totals are {doubt.ratio:.3g} times as large in {largest} as in {smallest}. "
+            "If that is sequencing depth or dilution, it must be taken out."
+        )
+        yield Advice(saw, doubt.cure, is_optional=True)
 
 
 def _normalisation(values: Array, has_log: bool) -> list[Any]:

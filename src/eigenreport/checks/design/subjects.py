@@ -1,6 +1,7 @@
 """Several rows from one subject, which a column or a part of the rows' names gives away."""
 
 import re
+from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from eigenreport.base.spelling import quoted
 from eigenreport.checks.advice import Advice, as_typed
 from eigenreport.checks.design.doubt import Doubt
-from eigenreport.checks.design.likeness import Likeness, as_ranks, likeness
+from eigenreport.checks.design.intraclass import IntraclassCorrelation, as_ranks, intraclass_correlation
 from eigenreport.checks.design.sampled_study import SUBJECT, SampledStudy
 from eigenreport.design.design import Design, combined, first_of_each, is_constant_within, numbered
 from eigenreport.methods.blocks import Array
@@ -30,9 +31,8 @@ STEMS = (
 class Subject(NamedTuple):
     """A column that may name each row's subject."""
 
-    title: str  # for messages
+    doubt: Doubt
     groups: Array  # (n,)
-    settings: dict[str, Any]  # that group by it
     is_named: bool  # like a subject
     alike: float = 0.0
 
@@ -54,7 +54,7 @@ def possible_subjects(study: SampledStudy) -> list[Subject]:
             for other in subjects
         ):
             continue
-        alike = _likeness_of(subject.groups, ranks, study.design)
+        alike = _correlation_within(subject.groups, ranks, study.design)
         if subject.is_named or (alike.is_beyond_chance and alike.correlation >= SOMEWHAT_ALIKE):
             subjects.append(subject._replace(alike=alike.correlation))
     subjects.sort(key=lambda subject: (subject.is_named, subject.alike), reverse=True)
@@ -65,9 +65,8 @@ def _candidates(study: SampledStudy) -> Iterator[Subject]:
     """The columns, named ones first, then the stems of those that look like the rows' names."""
     columns = {name: cells for name, cells in study.columns.items() if all(cells)}
     for name in sorted(columns, key=lambda name: not SUBJECT.search(name)):
-        yield Subject(
-            quoted(name), numbered(columns[name]), {"validation": {"group": name}}, bool(SUBJECT.search(name))
-        )
+        doubt = Doubt("subjects", {"validation": {"group": name}}, name)
+        yield Subject(doubt, numbered(columns[name]), bool(SUBJECT.search(name)))
     taken = {name.lower() for name in (*study.part.columns, *study.columns)}
     part = next((name for name in ("subject", "specimen") if name not in taken), "stem_of_name")
     for name, cells in columns.items():
@@ -79,8 +78,8 @@ def _candidates(study: SampledStudy) -> Iterator[Subject]:
             if all(stems):
                 column = "id" if name == study.part.keys.get("id") else name
                 settings = {"split": {column: template.text}, "validation": {"group": part}}
-                title = f"the {'end' if text.startswith('*') else 'start'} of {quoted(name)}"
-                yield Subject(title, numbered(np.array(stems, object).ravel()), settings, False)
+                doubt = Doubt("subjects", settings, name, "end" if text.startswith("*") else "start")
+                yield Subject(doubt, numbered(np.array(stems, object).ravel()), False)
 
 
 def _could_be_grouped_by(subject: Subject, study: SampledStudy) -> bool:
@@ -108,12 +107,12 @@ def _is_mostly_of_one_class(design: Design) -> bool:
     return bool(design.is_in_mixed_group[first_of_each(design.groups)].mean() <= 0.1)
 
 
-def _likeness_of(groups: Array, ranks: Array, design: Design) -> Likeness:
+def _correlation_within(groups: Array, ranks: Array, design: Design) -> IntraclassCorrelation:
     """Known repeats count once. Where subjects have several classes, it is that of one subject's rows in one class."""
     known = combined([design.specimens, groups])
     first, proposed = first_of_each(known), design.grouped_by(groups)
     after = [design.codes, *design.blocks.values(), *([] if _is_mostly_of_one_class(proposed) else [groups])]
-    return likeness(level_means(ranks, known), proposed.specimens[first], [factor[first] for factor in after])
+    return intraclass_correlation(level_means(ranks, known), proposed.specimens[first], [factor[first] for factor in after])
 
 
 def grouping_advice(study: SampledStudy) -> Iterator[Advice]:
@@ -122,22 +121,17 @@ def grouping_advice(study: SampledStudy) -> Iterator[Advice]:
         return
     likely = [subject for subject in possible_subjects(study) if _is_worth_saying(subject, study.design)]
     for subject in likely[:1]:
-        saw = f"Rows that share {subject.title} seem to come from one subject, and must stay in one fold."
-        yield Advice(saw, subject.settings)
+        doubt = subject.doubt
+        shared = f"the {doubt.part} of {quoted(doubt.column)}" if doubt.part else quoted(doubt.column)
+        saw = f"Rows that share {shared} seem to come from one subject, and must stay in one fold."
+        yield Advice(saw, doubt.cure)
 
 
 def _is_worth_saying(subject: Subject, design: Design) -> bool:
     return subject.is_named or (subject.is_likely and _is_mostly_of_one_class(design.grouped_by(subject.groups)))
 
 
-def subject_doubts(study: SampledStudy) -> Iterator[Doubt]:
+def subject_doubts(study: SampledStudy) -> Iterator[tuple[Doubt, Correction]]:
     """One for each possible subject."""
     for subject in possible_subjects(study):
-        yield Doubt(
-            "subjects",
-            f"rows that share {subject.title} seem to be replicates of one subject",
-            "with these kept together",
-            as_typed(subject.settings),
-            groups=subject.groups,
-            may_flatter_accuracy=_is_worth_saying(subject, study.design),
-        )
+        yield subject.doubt, Correction(subject.groups, may_flatter_accuracy=_is_worth_saying(subject, study.design))

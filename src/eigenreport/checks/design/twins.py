@@ -1,5 +1,7 @@
 """Tight replicates that only the numbers give away."""
 
+from dataclasses import replace
+from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
 
 import numpy as np
@@ -58,7 +60,7 @@ def _linked(points: Array, least_jump: float) -> Array:
     return scipy.sparse.csgraph.connected_components(links.tocsr().multiply(links.T.tocsr()), directed=False)[1]
 
 
-def twin_doubts(study: SampledStudy) -> Iterator[Doubt]:
+def twin_doubts(study: SampledStudy) -> Iterator[tuple[Doubt, Correction]]:
     """Unless the clusters are the classes themselves, are grouped already, or follow from a column and the class."""
     is_indicator = study.dataset.plan.is_indicator  # rows that share their levels are no replicates
     measured = study.values[:, ~is_indicator] if is_indicator.any() else study.values
@@ -70,13 +72,12 @@ def twin_doubts(study: SampledStudy) -> Iterator[Doubt]:
     if not proposed.has_repeats or clusters_by_class[clusters_by_class > 0].min() < 2:
         return
     count = clusters.max() + 1
-    saw = f"the {len(clusters):,} rows lie in {count:,} tight clusters, as replicates do"
-    cure = "`validation.group` to a column, added if need be, that names each row's specimen"
+    doubt = Doubt("replicates", count=count, rows=len(clusters))
     for name, cells in study.columns.items():
         cells_by_class = combined([cells, design.codes])
         if is_constant_within(cells_by_class, clusters) and cells_by_class.max() + 1 >= 0.8 * count:
             if not is_constant_within(design.codes, cells):
                 return
-            saw, cure = f"{saw}, which follow {quoted(name)}", as_typed({"validation": {"group": name}})
+            doubt = replace(doubt, cure={"validation": {"group": name}}, column=name)
             break
-    yield Doubt("replicates", saw, "with these kept together", cure, groups=proposed.groups)
+    yield doubt, Correction(proposed.groups)

@@ -28,7 +28,7 @@ EDGE_TO_EDGE = {"left": 0, "right": 1, "bottom": 0, "top": 1}
 
 
 @dataclass(frozen=True)
-class Trial:
+class CrossValidation:
     """What a part turned out to need."""
 
     source: Source
@@ -95,7 +95,7 @@ def height_warning(panel: Chart) -> str:
     )
 
 
-def _fitted(source: Source, canvas: Canvas, is_alone: bool) -> Trial:
+def _fitted(source: Source, canvas: Canvas, is_alone: bool) -> CrossValidation:
     """At half the width if that leaves it readable."""
     width, height = canvas.settings["size"]
     if not is_alone and width / 2 * 72 / canvas.settings["font_size"] >= NARROWEST_EMS:
@@ -107,7 +107,7 @@ def _fitted(source: Source, canvas: Canvas, is_alone: bool) -> Trial:
     return _try(source, canvas, (width, WHOLE_HEIGHT * height))
 
 
-def _try(source: Source, canvas: Canvas, size: tuple[float, float]) -> Trial:
+def _try(source: Source, canvas: Canvas, size: tuple[float, float]) -> CrossValidation:
     def place(height: float) -> Part:
         # Text does not shrink with the part, so a low one needs a little more than its share.
         roomier = min(height + AXIS_EMS * canvas.settings["font_size"] / 72, size[1])
@@ -116,11 +116,11 @@ def _try(source: Source, canvas: Canvas, size: tuple[float, float]) -> Trial:
 
     own = PartCanvas(canvas, size)
     chart = own.draw(source, place)
-    return Trial(source, size, chart.figure.get_figheight(), chart, own.marks)
+    return CrossValidation(source, size, chart.figure.get_figheight(), chart, own.marks)
 
 
-def _rows(trials: Sequence[Trial]) -> list[list[Trial]]:
-    rows: list[list[Trial]] = []
+def _rows(trials: Sequence[CrossValidation]) -> list[list[CrossValidation]]:
+    rows: list[list[CrossValidation]] = []
     for trial in trials:
         if trial.is_half and rows and len(rows[-1]) == 1 and rows[-1][0].is_half:
             rows[-1].append(trial)
@@ -129,7 +129,7 @@ def _rows(trials: Sequence[Trial]) -> list[list[Trial]]:
     return rows
 
 
-def _draw_in(panel: Figure, part: Part, trial: Trial, canvas: Canvas) -> Chart:
+def _draw_in(panel: Figure, part: Part, trial: CrossValidation, canvas: Canvas) -> Chart:
     panel.set_layout_engine(TightFit())
     chart = PartCanvas(canvas, trial.size).draw(trial.source, lambda height: part)
     for axes in part.axes:  # laying out the next part must not move this one from under its labels
@@ -137,14 +137,14 @@ def _draw_in(panel: Figure, part: Part, trial: Trial, canvas: Canvas) -> Chart:
     return chart
 
 
-def _legend_entries(trials: Sequence[Trial], canvas: Canvas) -> list[tuple[Artist, str]]:
+def _legend_entries(trials: Sequence[CrossValidation], canvas: Canvas) -> list[tuple[Artist, str]]:
     """The classes and all parts' further marks, if any part would have had such a legend."""
     wanted = [trial.marks for trial in trials if trial.marks is not None]
     marks = {mark.get_label(): mark for own in wanted for mark in own}
     return list(zip(*canvas.legend_entries(list(marks.values())), strict=True)) if wanted else []
 
 
-def _row_for_legend(rows: Sequence[Sequence[Trial]], entries: list[tuple[Artist, str]], canvas: Canvas) -> int | None:
+def _row_for_legend(rows: Sequence[Sequence[CrossValidation]], entries: list[tuple[Artist, str]], canvas: Canvas) -> int | None:
     """The first whose right half is free and large enough, if it is the last or has a use for the legend."""
     if not entries:
         return None

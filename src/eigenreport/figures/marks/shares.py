@@ -11,7 +11,7 @@ from eigenreport.figures.layout.canvas import INK, Canvas
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.stages.imputation import Imputation
-from eigenreport.validation.accuracy import interval, redundancy_of
+from eigenreport.validation.accuracy import interval, design_effect_of
 
 MIRRORED = -0.98  # a correlation; not -1, since a column may have a rare third level
 
@@ -50,8 +50,8 @@ def draw_shares(canvas: Canvas, axes: Axes, values: Array) -> None:
         if not own.any():
             continue
         ones = values[own]
-        redundancy = redundancy_of(ones, numbered(sample.groups[own]) if sample.groups.size else None)
-        low, high = interval(ones.sum() / redundancy, np.asarray(len(ones) / redundancy))
+        design_effect = design_effect_of(ones, numbered(sample.groups[own]) if sample.groups.size else None)
+        low, high = interval(ones.sum() / design_effect, np.asarray(len(ones) / design_effect))
         axes.bar(look.code, ones.mean(), 0.62, color=look.colour, alpha=0.35)
         axes.vlines(look.code, low, high, INK, linewidth=0.9)
         axes.plot(look.code, ones.mean(), marker=look.marker, color=look.colour, ms=5, mec=INK, mew=0.5)

@@ -1,19 +1,20 @@
 """Leave-one-out of a plain LDA, for all rows at once and without a refit."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from eigenreport.methods.blocks import UNLABELLED, Array, with_positions
 from eigenreport.methods.lda import Lda, log_evidence
 from eigenreport.methods.linalg import row_squares
+from eigenreport.methods.ranks import OnAxes
 from eigenreport.methods.shrinkage import is_estimated
 from eigenreport.pipeline.preparation import learn
 from eigenreport.pipeline.rows import as_blocks
 from eigenreport.pipeline.training import Recipe
 from eigenreport.validation.folds.alignment import weighted_centroids
-from eigenreport.validation.folds.one_fold import CrossValidation, HeldOutRows
-from eigenreport.validation.folds.single_rows import LeftOut
+from eigenreport.validation.folds.one_fold import FoldTask, HeldOutRows
 
 
 def has_closed_form(lda: Lda, recipe: Recipe) -> bool:
@@ -22,9 +23,10 @@ def has_closed_form(lda: Lda, recipe: Recipe) -> bool:
     return not (learns or lda.shrinkage or lda.infinite.any() or lda.whitening.rank >= lda.degrees_of_freedom)
 
 
-def in_closed_form(task: CrossValidation) -> Iterator[HeldOutRows]:
-    """Removing a row with residual e from a class of m takes m/(m-1) e e' from S_W (Sherman-Morrison).
+def in_closed_form(task: FoldTask) -> Iterator[HeldOutRows]:
+    """Classify each row as if it had been left out.
 
+    Removing a row with residual e from a class of m takes m/(m-1) e e' from S_W (Sherman-Morrison).
     In whitened coordinates, the inner product of a and b then becomes a'b + gain (a'e)(b'e).
     """
     raw, lda, recipe = task.raw, task.lda, task.recipe
@@ -76,3 +78,58 @@ def in_closed_form(task: CrossValidation) -> Iterator[HeldOutRows]:
 
 def _outer(left: Array, right: Array) -> Array:
     return left[:, :, None] * right[:, None]
+
+
+CELLS_AT_ONCE = 1_000_000
+
+
+class LeftOut(NamedTuple):
+    """Rows that are each left out of `lda` in turn, with no loss of a class or of a direction of S_W.
+
+    Leaving out a row moves one class mean, and changes S_W, along the row's residual alone. So its fold's axes lie in
+    the span of the whole table's d axes and that residual, and d + 1 coordinates serve for any number of features.
+    """
+
+    lda: Lda
+    values: Array  # (any, p)
+    positions: Array  # (m,) of the rows among `values`
+    codes: Array  # (m,)
+    leverage: Array  # (m,) e' inv(S_W) e of each residual e
+
+    def evidence(self, rank: int) -> Array:
+        """The log of prior times density (m, K), on the first `rank` axes of each row's fold."""
+        return np.vstack([piece.evidence(rank) for piece in self._pieces(np.arange(len(self.codes)))])
+
+    def classes_by_rank(self, chosen: Array) -> Array:
+        """The predicted class codes (any, d) of the rows at the mask `chosen`."""
+        ranks = len(self.lda.eigenvalues)
+        return np.vstack([piece.classes_by_rank(ranks) for piece in self._pieces(np.flatnonzero(chosen))])
+
+    def _pieces(self, rows: Array) -> Iterator[OnAxes]:
+        cells = len(rows) * len(self.lda.priors) * (len(self.lda.eigenvalues) + 1)
+        return map(self._on_own_axes, np.array_split(rows, 1 + cells // CELLS_AT_ONCE))
+
+    def _on_own_axes(self, rows: Array) -> OnAxes:
+        lda, codes, leverage = self.lda, self.codes[rows], self.leverage[rows]
+        sizes = lda.counts[codes]
+
+        # Coordinates in which the whole table's S_W is the identity. The last is what the axes miss of the residual.
+        unit = np.sqrt(lda.degrees_of_freedom)
+        means = lda.centroids / unit
+        along_axes = (self.values[self.positions[rows]] - lda.centre) @ lda.coefficients / unit - means[codes]
+        beyond_axes = np.sqrt(np.maximum(leverage - row_squares(along_axes), 0))
+        residuals = np.column_stack([along_axes, beyond_axes])
+        means = np.pad(means, ((0, 0), (0, 1)))
+        points = means[codes] + residuals
+        centroids = np.tile(means, (len(rows), 1, 1))
+        centroids[np.arange(len(rows)), codes] -= residuals / (sizes - 1)[:, None]
+
+        # The fold's S_W has the inverse I + gain e e' (Sherman-Morrison), whose root is I + stretch e e'.
+        inflation = sizes / (sizes - 1)
+        gain = inflation / (1 - inflation * leverage)
+        stretch = gain / (1 + np.sqrt(1 + gain * leverage))
+        stretched = stretch[:, None] * residuals
+        points += np.sum(points * residuals, axis=1, keepdims=True) * stretched
+        centroids += (centroids @ residuals[:, :, None]) * stretched[:, None]
+        fold_unit = np.sqrt(lda.degrees_of_freedom - 1)
+        return OnAxes.of_whitened(fold_unit * points, fold_unit * centroids, lda.priors)

@@ -1,4 +1,4 @@
-"""What one fold costs, from the table's shape alone, and the folds that follow from that.
+"""What one fold costs, from the table's shape alone.
 
 The unit is a second on one core of the machine that docs/performance.md describes. No clock is read, so the folds are
 the same on every machine.
@@ -14,7 +14,7 @@ from eigenreport.pipeline.stages.removal import RemoveEffects
 from eigenreport.pipeline.training import Recipe
 from eigenreport.pipeline.tuning import COMPONENTS_TRIED, FEATURES_TRIED, INNER_FOLDS
 from eigenreport.validation.folds.closed_form import has_closed_form
-from eigenreport.validation.folds.cross_validation import can_subtract, is_wide
+from eigenreport.validation.folds.shortcuts import can_subtract, is_wide
 
 PER_FIT = 2.3e-3
 PER_CELL = 6e-9  # for each pass over the values
@@ -26,14 +26,9 @@ PASSES_PER_STAGE = {"median": 5, "pqn": 7, "size_factors": 7, "remove": 5}  # ot
 IMPUTING_CELLS, CELLS_PER_REFIT = 4e8, 40_000
 
 
-def choose_folds(lda: Lda, recipe: Recipe, design: Design, validation: Mapping[str, Any], width: int) -> Folds:
-    """By `validation.folds`, and by what each fold would cost. `width` is that of the raw rows."""
-    return design.folds(validation["folds"], validation["seed"], fold_cost(lda, recipe, design, width))
-
-
 def fold_cost(lda: Lda, recipe: Recipe, design: Design, width: int) -> FoldCost:
-    """Of leaving out one row, or one group."""
-    rows, is_by_row = len(design.codes), design.groups is None
+    """Estimate the cost of leaving out one row, or one group. `width` is that of the raw rows."""
+    rows, width, is_by_row = len(design.codes), max(width, len(lda.centre)), design.groups is None
     if is_by_row and has_closed_form(lda, recipe):
         return FoldCost()
     operations = float(rows) * width * (min(rows, width) + 200) * (1 + INNER_FOLDS if recipe.tunes else 1)

@@ -21,7 +21,7 @@ from eigenreport.pipeline.stages.imputation import Imputation
 from eigenreport.pipeline.training import Fit, Prepared, Recipe, train
 from eigenreport.validation.folds.alignment import align
 from eigenreport.validation.folds.closed_form import has_closed_form, in_closed_form
-from eigenreport.validation.folds.one_fold import CrossValidation, HeldOutRows
+from eigenreport.validation.folds.one_fold import FoldTask, HeldOutRows
 
 WIDE_CELLS = 50_000_000
 BATCHES = 40  # of folds; enough to keep the workers busy and to show progress
@@ -30,8 +30,8 @@ BATCHES = 40  # of folds; enough to keep the workers busy and to show progress
 OneFold = Callable[[Array], list[HeldOutRows]]
 
 
-def held_out(task: CrossValidation, workers: int = 1, share: tuple[int, int] = (0, 1)) -> Iterator[HeldOutRows]:
-    """Every labelled row in turn, but for any that a fold's stages are not defined for.
+def held_out(task: FoldTask, workers: int = 1, share: tuple[int, int] = (0, 1)) -> Iterator[HeldOutRows]:
+    """Classify every labelled row by its fold, but for any that a fold's stages are not defined for.
 
     A `share` (i, m) is the i-th of m runs of folds, from 0. Folds that are found together all go to the first share.
     """
@@ -62,7 +62,7 @@ def can_subtract(lda: Lda, recipe: Recipe, rows: int, folds: int) -> bool:
     return keeps_rows and is_tall and folds > BATCHES and recipe.scaling != "minmax"
 
 
-def _can_merge_summaries(task: CrossValidation) -> bool:
+def _can_merge_summaries(task: FoldTask) -> bool:
     lda, folds, features = task.lda, task.folds, len(task.lda.centre)
     smallest = lda.degrees_of_freedom - int(np.bincount(folds.of_row + 1)[1:].max())
     fit_in_memory = folds.count <= 1000 and folds.count * features * (features + len(lda.priors)) <= CELLS_IN_MEMORY
@@ -82,7 +82,7 @@ def _batch(one_fold: OneFold, of_row: Array, folds: Array) -> list[HeldOutRows]:
     return [rows for fold in folds for rows in one_fold(of_row == fold)]
 
 
-def _among_rows(task: CrossValidation) -> OneFold:
+def _among_rows(task: FoldTask) -> OneFold:
     lda, recipe, rows = task.lda, task.recipe, joined(learn(task.recipe.steps, task.raw)[1])
     table = WideTable(rows.values, rows.codes, len(lda.priors))
 
@@ -101,7 +101,7 @@ def _among_rows(task: CrossValidation) -> OneFold:
     return one_fold
 
 
-def _by_subtracting(task: CrossValidation) -> OneFold:
+def _by_subtracting(task: FoldTask) -> OneFold:
     recipe, (whole, prepared) = task.recipe, learn(task.recipe.steps, task.raw)
     rows, imputes = joined(prepared), whole.imputes
     gaps = np.isnan(joined(task.raw).values) if imputes else np.zeros(rows.values.shape, bool)
@@ -122,7 +122,7 @@ def _by_subtracting(task: CrossValidation) -> OneFold:
     return one_fold
 
 
-def _from_summaries(task: CrossValidation) -> Iterator[HeldOutRows]:
+def _from_summaries(task: FoldTask) -> Iterator[HeldOutRows]:
     """Summarise each fold once; a fold's training rows are then the merger of the other summaries."""
     raw, recipe, folds = task.raw, task.recipe, task.folds
     preparation, prepared = learn(recipe.steps, raw)

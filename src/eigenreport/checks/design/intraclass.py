@@ -16,7 +16,7 @@ FEATURES_USED = 500
 BEYOND_CHANCE = 0.01
 
 
-class Likeness(NamedTuple):
+class IntraclassCorrelation(NamedTuple):
     """The outcome of an analysis of variance over all features."""
 
     correlation: float = 0.0  # intraclass
@@ -33,7 +33,7 @@ def as_ranks(values: Array) -> Array:
     return pd.DataFrame(values[:, :: 1 + values.shape[1] // FEATURES_USED]).rank().to_numpy()
 
 
-def likeness(ranks: Array, levels: Array, after: Sequence[Array]) -> Likeness:
+def intraclass_correlation(ranks: Array, levels: Array, after: Sequence[Array]) -> IntraclassCorrelation:
     """Of the rows of `ranks` (n, p) that share one of the `levels` (n,), `after` some other factors."""
     factors, levels = [numbered(factor) for factor in after], numbered(levels)
     without, with_levels = Effects(factors, len(ranks)), Effects([*factors, levels], len(ranks))
@@ -41,10 +41,10 @@ def likeness(ranks: Array, levels: Array, after: Sequence[Array]) -> Likeness:
     before = without.residuals(ranks)
     total, within = np.sum(before**2), np.sum(with_levels.residuals(ranks) ** 2)
     if df_between < 1 or df_within < 1 or total < 1e-9:
-        return Likeness()
+        return IntraclassCorrelation()
     ratio = ((total - within) / df_between) / max(within / df_within, 1e-12)
     # Satterthwaite's count of independent features.
     features = total**2 / np.sum(smaller_product(before) ** 2)
     p_value = scipy.special.fdtrc(features * df_between, features * df_within, ratio)
     correlation = (ratio - 1) / (ratio - 1 + len(ranks) / (levels.max() + 1))
-    return Likeness(float(correlation), float(p_value))
+    return IntraclassCorrelation(float(correlation), float(p_value))
