@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from designs import DESIGNS, Study
+from eigenreport.validation.set_aside import with_doubts
 from threadpoolctl import threadpool_limits
 
 from eigenreport.config.checking import checked_settings
@@ -23,7 +24,6 @@ from eigenreport.reading.part import InMemory
 from eigenreport.reading.reader import read_part
 from eigenreport.validation.assessment import assess
 from eigenreport.validation.permutation import permutation_test
-from eigenreport.validation.set_aside import with_doubts
 from eigenreport.validation.typicality import fit_typicality
 from eigenreport.validation.verdict import verdict_on
 

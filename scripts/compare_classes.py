@@ -1,6 +1,5 @@
 """PERMANOVA of all classes with the test of dispersion, and the comparison of each pair."""
 
-from eigenreport.validation.folds.held_out_file import HeldOutFile
 from dataclasses import asdict, replace
 
 from eigenreport.dataset.plan import Sample
@@ -13,6 +12,7 @@ from eigenreport.results.storage import restore, save
 from eigenreport.statistics.lda.pair_table import compare_pairs
 from eigenreport.statistics.lda.pairs import PairFindings
 from eigenreport.statistics.lda.permanova import permanova
+from eigenreport.validation.folds.held_out_file import HeldOutFile
 
 
 def main(job: Job) -> None:

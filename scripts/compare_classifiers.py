@@ -1,6 +1,5 @@
 """Run other classifiers on the LDA's folds and stages, and on its test rows."""
 
-from eigenreport.wording.rivals import FAILURES
 from dataclasses import replace
 
 import numpy as np
@@ -17,15 +16,8 @@ from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.folds.fold_cost import fold_cost
-from eigenreport.validation.rivals import (
-    FEWER_FOLDS,
-    MOST_FOLDS,
-    Scored,
-    compare,
-    conclusion,
-    conclusion_on_test,
-    score_test_rows,
-)
+from eigenreport.validation.rivals import FEWER_FOLDS, MOST_FOLDS, Scored, compare, score_test_rows
+from eigenreport.wording.rivals import FAILURES, conclusion, conclusion_on_test
 
 
 def main(job: Job) -> None:

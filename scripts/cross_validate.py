@@ -22,12 +22,12 @@ from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.assessment import assess
-from eigenreport.validation.cross_validation import FoldFits, FoldPlan, CrossValidation
+from eigenreport.validation.cross_validation import CrossValidation, FoldFits, FoldPlan
 from eigenreport.validation.diagnostic_test import DiagnosticTest, diagnostic_test
 from eigenreport.validation.folds.one_fold import FoldShare, HeldOutRows
 from eigenreport.validation.ranks import Ranks, with_test_rows
-from eigenreport.wording.verdict import accuracy_json
 from eigenreport.wording.classifier import diagnostic_json, rank_warnings
+from eigenreport.wording.verdict import accuracy_json
 
 
 def main(job: Job) -> None:
@@ -48,7 +48,9 @@ def _cross_validate(job: Job) -> None:
     if lda.why_absent:
         return _write_nothing(job, f"There is no LDA: {lda.why_absent}.")
     sample = restore(job.input.sample, Sample)
-    validated, accuracy, warnings = assess(dataset, sample, reduced, job.settings, partial(_folds, job), job.output.fold_rows)
+    validated, accuracy, warnings = assess(
+        dataset, sample, reduced, job.settings, partial(_folds, job), job.output.fold_rows
+    )
     accuracy = replace(accuracy, training_errors=_write_misclassified(job, dataset, lda, validated))
     warn(warnings)
     as_a_test = diagnostic_test(validated, accuracy, len(dataset.plan.features))
@@ -115,7 +117,7 @@ def _write_nothing(job: Job, reason: str) -> None:
     write_table(job.output.ranks)
     save(job.output.errors_by_rank, Ranks(obstacle="no_lda"))
     _write_diagnostic_test(job, DiagnosticTest("no_lda"))
-    save(job.output.accuracy, Accuracy(None, [], np.zeros((0, 0)), np.zeros(0)))
+    save(job.output.accuracy, Accuracy.of_no_rows())
     save(job.output.folds, FoldFits(np.zeros((0, 0, 0)), {}))
     job.output.fold_rows.touch()
 

@@ -1,10 +1,5 @@
 """Write each row's held-out class, posteriors and scores on the kept axes."""
 
-from eigenreport.validation.folds.held_out_file import HeldOutFile
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
-
 import numpy as np
 import pyarrow as pa
 from scipy.special import softmax
@@ -14,11 +9,11 @@ from eigenreport.dataset.plan import Sample
 from eigenreport.job.files import open_dataset, open_lda, streamed_table, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
-from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.results.storage import restore, save
 from eigenreport.validation.auc import log_odds
 from eigenreport.validation.cross_validation import FoldFits, HeldOutSample, cross_validate
 from eigenreport.validation.folds.alignment import on_fewer_axes
+from eigenreport.validation.folds.held_out_file import HeldOutFile
 
 
 def main(job: Job) -> None:

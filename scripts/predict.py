@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -26,9 +25,10 @@ from eigenreport.models.shown_rows import shown_rows
 from eigenreport.reading.part import ArrowFile
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
-from eigenreport.validation.accuracy import Accuracy, centring_note
-from eigenreport.validation.set_aside import headline, shared_groups, with_doubts
-from eigenreport.validation.verdict import as_json
+from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.doubts import outcomes_for_test_set, shared_groups
+from eigenreport.wording.doubts import observation
+from eigenreport.wording.verdict import accuracy_json, headline
 
 
 def main(job: Job) -> None:
@@ -46,30 +46,26 @@ def main(job: Job) -> None:
         on_ids = numbering(table.parts, table.stores) if given else numbering_of_own_rows(job)
         save(job.output.shown, shown_rows(table, predicted, path, on_ids))
         warn(predicted.warnings)
-        figures = as_json(predicted.accuracy, "No row has a label that the model knows, so none is scored.")
-        if given:
-            warn(_shared_group_warnings(fitted, table, title, group))
-        elif name == "test" and predicted.accuracy:
-            figures = _test_figures(job, predicted.accuracy, design_of(fitted, table), group)
-    write_json(job.output.accuracy, figures)
+        tested, figures = predicted.accuracy, {}
+        if given and table.size and "group" in table.parts[0].keys:
+            if shared := shared_groups(design_of(fitted, table), group):
+                caution = "Predictions for a known group may be better than those for a new one."
+                warn([f"In {title}, {observation(shared)}. {caution}"])
+        elif not given and name == "test" and tested:
+            validated = restore(job.input.cross_validation[0], Accuracy)
+            tested = _with_doubts(job, tested, validated, design_of(fitted, table), group)
+            figures = {"headline": headline(tested, validated)}
+    unscored = "No row has a label that the model knows, so none is scored."
+    write_json(job.output.accuracy, accuracy_json(tested, unscored) | figures)
+    save(job.output.scored, tested or Accuracy.of_no_rows())
 
 
-def _shared_group_warnings(fitted: Table, table: Table, title: str, group: str) -> list[str]:
-    has_groups = table.size and "group" in table.parts[0].keys
-    shared = shared_groups(design_of(fitted, table), group) if has_groups else ""
-    if not shared:
-        return []
-    return [f"In {title}, {shared}. Predictions for a known group may be better than those for a new one."]
-
-
-def _test_figures(job: Job, tested: Accuracy, design: Design, group: str) -> dict[str, Any]:
-    """The content of test.accuracy.json. `design` is of the fitted and the test rows."""
+def _with_doubts(job: Job, tested: Accuracy, validated: Accuracy, design: Design, group: str) -> Accuracy:
+    """`design` is of the fitted and the test rows."""
     assert design.is_test is not None
-    validated = restore(job.input.cross_validation[0], Accuracy)
+    outcomes = outcomes_for_test_set(validated, design, group, job.settings["validation"].get("dismiss") or [])
     centred = design.blocks_held_out_whole(np.where(design.is_test, 0, -1))
-    tested = replace(tested, centred_on_own_rows=centred, note=f"{tested.note} {centring_note(centred)}".strip())
-    tested = with_doubts(tested, validated, design, group, job.settings["validation"].get("dismiss") or [])
-    return as_json(tested) | {"headline": headline(tested, validated)}
+    return replace(tested, outcomes=outcomes, centred_on_own_rows=centred)
 
 
 @contextmanager

@@ -9,10 +9,10 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 import eigenreport
 from eigenreport.cli import main
 from eigenreport.design.design import Design
+from eigenreport.design.shuffles import PermutationTest
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.doubts import leak
-from eigenreport.validation.permutation import PermutationTest
 from eigenreport.validation.verdict import verdict_on
 
 

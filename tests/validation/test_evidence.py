@@ -34,8 +34,9 @@ from eigenreport.validation.accuracy import interval
 from eigenreport.validation.auc import areas_under_roc
 from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 from eigenreport.validation.permutation import permutation_test
-from eigenreport.validation.rivals import compare, conclusion
+from eigenreport.validation.rivals import compare
 from eigenreport.validation.verdict import verdict_on
+from eigenreport.wording.rivals import conclusion
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from eigenreport.validation.set_aside import with_doubts
 from helpers import stream
 
 from eigenreport.config.checking import checked_settings
 from eigenreport.design.design import Design
+from eigenreport.design.shuffles import PermutationTest
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.cross_validation import CrossValidation, plan_folds
-from eigenreport.validation.permutation import PermutationTest
-from eigenreport.validation.set_aside import headline, with_doubts
 from eigenreport.validation.verdict import as_json, verdict_on
+from eigenreport.wording.verdict import headline
 
 SIGNIFICANT = PermutationTest(0.001, 999, "")
 
@@ -27,7 +28,9 @@ def accuracy_of(confusion, **fields):
 def validated(values, codes, groups=None, **given):
     settings = checked_settings(given)
     recipe, rows = Recipe.of(settings, list("abcdefgh")[: codes.max() + 1]), stream(values, codes, 1000)
-    trial = CrossValidation(plan_folds(rows, train(recipe, rows).lda, recipe, Design(codes, groups), settings["validation"]))
+    trial = CrossValidation(
+        plan_folds(rows, train(recipe, rows).lda, recipe, Design(codes, groups), settings["validation"])
+    )
     return replace(trial.accuracy(), permutation=SIGNIFICANT)
 
 

@@ -34,6 +34,7 @@ rule predict:
     output:
         predictions=f"{OUT}/predictions/{{table}}.tsv",
         accuracy=f"{OUT}/predictions/{{table}}.accuracy.json",
+        scored=f"{CACHE}/scored/{{table}}.npz",
         shown=f"{CACHE}/predictions/{{table}}.npz",
         notes=f"{NOTES}/predict.{{table}}.json",
     log:

@@ -84,6 +84,7 @@ rule report:
         model=rules.model.output,
         predictions=each_prediction(f"{OUT}/predictions/{{table}}.tsv", f"{OUT}/predictions/{{table}}.accuracy.json"),
         new_rows=each_prediction(f"{CACHE}/predictions/{{table}}.npz"),
+        scored=each_prediction(f"{CACHE}/scored/{{table}}.npz"),
         named_rows=f"{CACHE}/named_rows.npz",
         prediction_notes=each_prediction(f"{NOTES}/predict.{{table}}.json"),
         figures=f"{OUT}/figures.tsv",

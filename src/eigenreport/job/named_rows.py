@@ -1,6 +1,5 @@
 """Finding the rows that the report names beyond the sample. The `figures` step does it, as it knows `point_labels`."""
 
-from eigenreport.validation.folds.held_out_file import HeldOutFile
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,6 +18,7 @@ from eigenreport.job.job import Job
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.results.tsv import columns_at
 from eigenreport.statistics.pca.outliers import distances
+from eigenreport.validation.folds.held_out_file import HeldOutFile
 
 
 def named_rows(job: Job, found: Findings) -> NamedRows:

@@ -1,15 +1,14 @@
 """How well the classes are told apart on unseen rows."""
 
-from eigenreport.checks.design.doubt import Outcome
-from eigenreport.pipeline.folds import FoldScheme
 from dataclasses import dataclass, field
 
 import numpy as np
 import scipy
 
-from eigenreport.base.spelling import listing, percent
-from eigenreport.methods.blocks import Array
+from eigenreport.checks.design.doubt import Outcome
 from eigenreport.design.shuffles import PermutationTest
+from eigenreport.methods.blocks import Array
+from eigenreport.pipeline.folds import FoldScheme
 
 CONFIDENCE = 0.95
 LEAST_RECALL = 0.9
@@ -39,6 +38,11 @@ class Accuracy:
     # Each is (K,), or empty if unknown.
     auc_specimens: Array = field(default_factory=lambda: np.zeros(0))  # the independent units behind `aucs`
     right_with_equal_priors: Array = field(default_factory=lambda: np.zeros(0))
+
+    @classmethod
+    def of_no_rows(cls) -> "Accuracy":
+        """Make the record for a table without an LDA, or without labels."""
+        return cls(None, [], np.zeros((0, 0)), np.zeros(0))
 
     @property
     def method(self) -> str:
@@ -104,7 +108,9 @@ class Accuracy:
     @property
     def accuracy_interval(self) -> Array:
         """The two ends of the accuracy's 95% interval."""
-        return interval(np.array(self.rows - self.errors) / self.design_effect, np.array(self.rows) / self.design_effect)
+        return interval(
+            np.array(self.rows - self.errors) / self.design_effect, np.array(self.rows) / self.design_effect
+        )
 
     @property
     def recall_intervals(self) -> Array:

@@ -1,8 +1,8 @@
 """All the evidence on whether a dataset's classes differ: the folds, the permutation test and the doubts."""
 
-from pathlib import Path
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from eigenreport.checks.design.pairing import pairing_advice
@@ -11,7 +11,7 @@ from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 from eigenreport.pipeline.reduced_lda import ReducedLda
 from eigenreport.validation.accuracy import Accuracy
-from eigenreport.validation.cross_validation import FoldPlan, CrossValidation, plan_for_dataset
+from eigenreport.validation.cross_validation import CrossValidation, FoldPlan, plan_for_dataset
 from eigenreport.validation.degeneracy import fold_warnings
 from eigenreport.validation.doubts import leak, outcomes_of_doubts
 from eigenreport.validation.folds.one_fold import HeldOutRows
@@ -42,7 +42,9 @@ def assess(
     with dataset.table.naming_places():
         planned = plan_for_dataset(dataset, reduced.of_features(dataset.summary), settings, by_rank=True)
         validated = CrossValidation(planned, run_folds(planned), rows_file)
-        accuracy = replace(validated.accuracy(), permutation=replace(test, rows=len(sample.codes), of_rows=sample.of_rows))
+        accuracy = replace(
+            validated.accuracy(), permutation=replace(test, rows=len(sample.codes), of_rows=sample.of_rows)
+        )
         outcomes = leak(inner_summary, reduced.inner, dataset.design)
         if verdict_on(accuracy).claims_a_difference:
             outcomes += outcomes_of_doubts(study, validated)

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import plural
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.sampling import stratified_sample
 from eigenreport.design.design import Design
@@ -21,8 +22,6 @@ from eigenreport.validation.auc import AUC_CELLS, areas_under_roc, has_trained_c
 from eigenreport.validation.folds.closed_form import has_closed_form
 from eigenreport.validation.folds.fold_cost import fold_cost
 from eigenreport.validation.folds.held_out_file import HeldOutFile, RowResults, as_batch, schema_for
-from pathlib import Path
-import pyarrow as pa
 from eigenreport.validation.folds.one_fold import FoldTask, HeldOutRows
 from eigenreport.validation.folds.shortcuts import held_out
 from eigenreport.validation.ranks import RankTally

@@ -6,9 +6,8 @@ from typing import Literal
 import numpy as np
 import scipy
 
-from eigenreport.base.spelling import percent, quoted
 from eigenreport.methods.blocks import Array
-from eigenreport.validation.accuracy import Accuracy, interval, design_effect_of
+from eigenreport.validation.accuracy import Accuracy, design_effect_of, interval
 from eigenreport.validation.auc import AucInterval, auc_interval, has_trained_class
 from eigenreport.validation.cross_validation import CrossValidation
 
@@ -84,5 +83,3 @@ def calibration_table(posteriors: Array, is_positive: Array, groups: Array | Non
         ends = interval(np.array(outcomes.sum() / design_effect), np.array(len(rows) / design_effect))
         table.append([len(rows), posteriors[rows].mean(), outcomes.mean(), *ends])
     return np.array(table)
-
-

@@ -1,24 +1,20 @@
 """Whether a claim of a difference survives the corrections that the table calls for."""
 
-from eigenreport.checks.design.doubt import Correction, Outcome
-from collections.abc import Sequence
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import percent
 from eigenreport.checks.design.batches import batch_doubts
-from eigenreport.checks.design.doubt import Doubt
+from eigenreport.checks.design.doubt import Correction, Doubt, Outcome
 from eigenreport.checks.design.filters import filter_doubts
 from eigenreport.checks.design.row_totals import total_doubts
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.checks.design.subjects import subject_doubts
 from eigenreport.checks.design.twins import twin_doubts
 from eigenreport.design.design import Design
-from eigenreport.design.shuffles import Shuffles
+from eigenreport.design.shuffles import FEWEST_SHUFFLES, Shuffles
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda
 from eigenreport.methods.summary import Summary
@@ -27,7 +23,7 @@ from eigenreport.pipeline.rows import GROUP, Held, joined
 from eigenreport.pipeline.training import train
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.cross_validation import CrossValidation, plan_folds
-from eigenreport.validation.permutation import FEWEST_SHUFFLES, permutation_test
+from eigenreport.validation.permutation import permutation_test
 
 CLEARLY_WORSE = 0.10
 SHUFFLES_IF_NONE = 199  # a doubt is tried even where the permutation test is off
@@ -110,7 +106,9 @@ def _accuracy_under(design: Design, study: SampledStudy) -> Accuracy | None:
     lda = train(recipe, rows).lda
     if lda.why_absent:
         return None
-    return CrossValidation(plan_folds(rows, lda, recipe, design, study.settings["validation"] | {"folds": "auto"})).accuracy()
+    return CrossValidation(
+        plan_folds(rows, lda, recipe, design, study.settings["validation"] | {"folds": "auto"})
+    ).accuracy()
 
 
 def shared_groups(design: Design, group: str) -> Doubt | None:

@@ -1,6 +1,6 @@
 """A permutation test of whether the labels have anything to do with the features."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import scipy

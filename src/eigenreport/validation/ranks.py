@@ -1,12 +1,11 @@
 """How many discriminants are needed: the errors when only the first 1, 2, ... of them classify."""
 
-from typing import Literal
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
-from eigenreport.base.spelling import plural
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.methods.lda import Lda
 from eigenreport.methods.ranks import OnAxes
@@ -92,5 +91,3 @@ def with_test_rows(ranks: Ranks, lda: Lda, blocks: Iterable[tuple[Array, Array]]
         rows += int(is_scored.sum())
         has_known_class |= bool(np.any(codes[is_scored] != UNLABELLED))
     return replace(ranks, test_errors=errors, test_rows=rows) if has_known_class else ranks
-
-

@@ -1,10 +1,9 @@
 """`validation.compare`: other classifiers on the same folds and stages, to see what a linear boundary loses."""
 
 import warnings
-from typing import Literal
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -15,7 +14,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from eigenreport.base.messages import Progress
-from eigenreport.base.spelling import percent, plural
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 from eigenreport.dataset.table import Table
@@ -26,7 +24,6 @@ from eigenreport.pipeline.reduced_lda import ReducedLda
 from eigenreport.pipeline.rows import Held, Rows, joined, select
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.folds.one_fold import unseen_rows
-from eigenreport.validation.permutation import LEVEL
 
 MOST_FOLDS, FEWER_FOLDS = 200, 10
 MOST_EXACT_GROUPS = 1_000
@@ -112,8 +109,6 @@ def _result(name: str, right: Array, ours: Array, codes: Array, failure: Failure
     return Result(name, int(np.sum(~right)), float(right.mean()), float(balanced), p_value, "")
 
 
-
-
 @dataclass(frozen=True)
 class Scored:
     """The classifiers' answers for the m test rows that have a label and a prediction."""
@@ -172,5 +167,3 @@ def sign_flip_test(gains: Array) -> float:
     for size in sizes:
         chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
     return float(chances[gained:].sum())
-
-

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 import scipy
 
+from eigenreport.design.shuffles import FEWEST_SHUFFLES, LEVEL
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.auc import auc_deviation_by_chance
-from eigenreport.validation.permutation import FEWEST_SHUFFLES, LEVEL
 
 OVERSTATED = 0.10  # training accuracy this far above the cross-validated
 # Folds share their training rows, so on noise their accuracy varies more than that of independent rows.

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from eigenreport.base.spelling import percent, sentences
-from eigenreport.validation.accuracy import LEAST_RECALL
-from eigenreport.base.spelling import listing, plural, quoted
+from eigenreport.base.spelling import listing, percent, plural, quoted, sentences
 from eigenreport.methods.blocks import Array
-from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.accuracy import LEAST_RECALL, Accuracy
 
 PAIRS_NAMED, CLASSES_NAMED = 4, 3
 

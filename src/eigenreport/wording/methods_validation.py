@@ -1,14 +1,15 @@
 """The paragraphs of Methods on how the LDA was validated, and on the further tests."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from eigenreport.base.spelling import listing, percent, plural, quoted
+from eigenreport.base.spelling import in_a_series, listing, p_equals, percent, plural, quoted
 from eigenreport.findings.findings import Findings
-from eigenreport.statistics.lda.permanova import p_equals
-from eigenreport.validation.accuracy import centring_note
-from eigenreport.validation.set_aside import TEST_SET
+from eigenreport.validation.accuracy import Accuracy
+from eigenreport.wording.doubts import finding
+from eigenreport.wording.shuffles import permutation_method
+from eigenreport.wording.verdict import centring_note
 
 Settings = Mapping[str, Any]
 Cite = Callable[..., str]  # `Bibliography.cite`
@@ -27,11 +28,12 @@ ARTEFACTS = {
 def validation(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
     """Sentences on the cross-validation, the doubts about it, and any test set."""
     accuracy, group = found.accuracy, found.profile["group"]
-    method = f"stratified {accuracy.method}" if accuracy.method[0].isdigit() else accuracy.method
+    is_plain_k_fold = accuracy.folds and not (accuracy.folds.leaves_one_out or accuracy.folds.is_grouped)
+    method = f"stratified {accuracy.method}" if is_plain_k_fold else accuracy.method
     grouped = f", with observations grouped by {quoted(group)}" if group else ""
     yield (
         f"In {method} cross-validation{grouped}, accuracy was {percent(accuracy.accuracy)} "
-        f"({_interval(found.validated)}), balanced accuracy {percent(accuracy.balanced_accuracy)}, and the "
+        f"({_interval(accuracy)}), balanced accuracy {percent(accuracy.balanced_accuracy)}, and the "
         f"majority-class baseline {percent(accuracy.baseline)}."
     )
     allowance = ", with the counts divided by the groups' design effect" if group else ""
@@ -39,21 +41,19 @@ def validation(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]
     yield from _discrimination(found, cite)
     yield from _what_folds_learned(found, settings)
     if (test := accuracy.permutation).permutations:
-        method = test.method.partition(" That is fewer")[0].replace("single-feature", "single-variable")
-        yield f"A permutation test gave p = {test.p_value:.3g}, from {method}"
+        yield f"A permutation test gave {p_equals(test.p_value)}, from {permutation_method(test, in_a_paper=True)}"
     if found.verdict.name == "too_small":
         yield "There were too few samples for any permutation test to reach p = 0.05."
     if accuracy.suspicion:
-        cause = ARTEFACTS.get(accuracy.doubt, "the study's design or of the preprocessing")
-        yield f"The separation may be an artefact of {cause}, which we have not ruled out."
-    for doubt, cause in ARTEFACTS.items():
-        if f"doubt `{doubt}`" in accuracy.dismissed:
-            yield f"A check suggested that the separation may be an artefact of {cause}; we set that doubt aside."
-    for finding in accuracy.note.split("A doubt was weighed: ")[1:]:
-        words = finding.strip().replace("`filter.max_rsd`", "the filter on relative standard deviation")
-        yield f"We checked for an artefact: {words}"
+        yield f"The separation may be an artefact of {ARTEFACTS[accuracy.suspicion.name]}, which we have not ruled out."
+    dismissed = {outcome.name for outcome in accuracy.outcomes if outcome.is_dismissed and not outcome.survives}
+    for cause in (cause for name, cause in ARTEFACTS.items() if name in dismissed):
+        yield f"A check suggested that the separation may be an artefact of {cause}; we set that doubt aside."
+    for outcome in accuracy.outcomes:
+        if outcome.survives:
+            yield f"We checked for an artefact: {finding(outcome, in_a_paper=True)}."
     if found.test_set:
-        yield from _test_set(found, found.test_set)
+        yield from _test_set(found, found.files.record("cache/scored/test.npz", Accuracy))
     if settings["validation"].get("compare"):
         yield from _rivals(found, cite)
 
@@ -87,13 +87,8 @@ def further_tests(found: Findings, cite: Cite) -> Iterator[str]:
     yield allowances
 
 
-def _in_series(phrases: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
-
-
-def _interval(scored: Mapping[str, Any]) -> str:
-    """`scored` is the content of an accuracy.json."""
-    low, high = scored["accuracy_interval"]
+def _interval(accuracy: Accuracy) -> str:
+    low, high = accuracy.accuracy_interval
     return f"95% CI {percent(low)} to {percent(high)}"
 
 
@@ -126,7 +121,7 @@ def _what_folds_learned(found: Findings, settings: Settings) -> Iterator[str]:
         exceptions.append("the quality-control filters")
     yield (
         "Everything learned from the data was learned anew from each fold's training observations, except for "
-        f"{_in_series(exceptions)}."
+        f"{in_a_series(exceptions)}."
     )
     if found.tuning.choices.size:
         yield "That includes the inner choice, so the cross-validation was nested."
@@ -142,23 +137,22 @@ def _what_folds_learned(found: Findings, settings: Settings) -> Iterator[str]:
     yield centring_note(centred)
 
 
-def _test_set(found: Findings, tested: Mapping[str, Any]) -> Iterator[str]:
-    auc = "" if tested["auc"] is None else f", and the AUC {tested['auc']:.3f}"
+def _test_set(found: Findings, tested: Accuracy) -> Iterator[str]:
+    auc = "" if math.isnan(tested.auc) else f", and the AUC {tested.auc:.3f}"
     yield (
-        f"On the {plural(tested['rows'], 'test observation')}, accuracy was {percent(tested['accuracy'])} "
-        f"({_interval(tested)}), balanced accuracy {percent(tested['balanced_accuracy'])}{auc}."
+        f"On the {plural(tested.rows, 'test observation')}, accuracy was {percent(tested.accuracy)} "
+        f"({_interval(tested)}), balanced accuracy {percent(tested.balanced_accuracy)}{auc}."
     )
-    missed = [name for name, recall in tested["recall"].items() if recall == 0]
-    if missed:
+    if missed := [name for name, recall in zip(tested.classes, tested.recall, strict=True) if recall == 0]:
         yield f"No test observation of {listing(missed, joint='or')} was classified correctly."
     shared = f"Test observations shared values of {quoted(found.profile['group'])} with the training observations"
-    if tested["doubt"] == TEST_SET:
+    if tested.suspicion and tested.suspicion.name == "test_set":
         yield f"{shared}, so this is not an independent test, and may overstate the accuracy."
-    elif tested["verdict"] == "suspect":
+    elif tested.suspicion:
         yield "The possible artefact applies to the test observations too."
-    if tested["dismissed"] != found.accuracy.dismissed:
+    if any(outcome.name == "test_set" and outcome.is_dismissed for outcome in tested.outcomes):
         yield f"{shared}; we set that doubt aside."
-    centred = tested["centred_on_own_rows"]
+    centred = tested.centred_on_own_rows
     if centred and centred == found.accuracy.centred_on_own_rows:
         yield "Levels that only the test set held were likewise centred on their own rows."
     elif centred:
@@ -175,9 +169,9 @@ def _rivals(found: Findings, cite: Cite) -> Iterator[str]:
     if results:
         yield (
             "In a further cross-validation, on common folds and with the same preprocessing, accuracy was "
-            f"{percent(float(ours['accuracy']))} for the LDA, against {_in_series(results)}."
+            f"{percent(float(ours['accuracy']))} for the LDA, against {in_a_series(results)}."
         )
         errors = [float(row["test_errors"] or "nan") for row in (ours, *rivals)]
         if not math.isnan(sum(errors)):
-            counts = _in_series([f"{count:,.0f}" for count in errors])
+            counts = in_a_series([f"{count:,.0f}" for count in errors])
             yield f"On the test set, they made {counts} errors, respectively."

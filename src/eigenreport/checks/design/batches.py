@@ -1,7 +1,6 @@
 """Batches, plates and days whose effect could pass for that of the classes."""
 
 import re
-from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,8 +8,7 @@ import pandas as pd
 import scipy
 
 from eigenreport.base.spelling import listing, quoted
-from eigenreport.checks.advice import as_typed
-from eigenreport.checks.design.doubt import Doubt, removing
+from eigenreport.checks.design.doubt import Correction, Doubt, removing
 from eigenreport.checks.design.intraclass import as_ranks, intraclass_correlation
 from eigenreport.checks.design.sampled_study import BATCH, ORDER, SampledStudy
 from eigenreport.design.design import is_constant_within

@@ -1,11 +1,10 @@
 """A doubt is another design: what the config may have left unsaid."""
 
-from eigenreport.design.shuffles import PermutationTest
-from typing import Literal
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
+from eigenreport.design.shuffles import PermutationTest
 from eigenreport.methods.blocks import Array
 
 

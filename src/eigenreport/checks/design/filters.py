@@ -1,13 +1,11 @@
 """A filter that has seen the label."""
 
-from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
 
-from eigenreport.checks.advice import as_typed
-from eigenreport.checks.design.doubt import Doubt
+from eigenreport.checks.design.doubt import Correction, Doubt
 from eigenreport.checks.design.sampled_study import SampledStudy
 
 

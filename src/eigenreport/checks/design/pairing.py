@@ -21,7 +21,10 @@ def pairing_advice(study: SampledStudy) -> Iterator[Advice]:
         return
     if any(is_constant_within(design.groups, levels) for levels in design.blocks.values()):
         return
-    alike, name = intraclass_correlation(as_ranks(study.values), design.groups, [design.codes]), study.part.keys["group"]
+    alike, name = (
+        intraclass_correlation(as_ranks(study.values), design.groups, [design.codes]),
+        study.part.keys["group"],
+    )
     if alike.is_beyond_chance and alike.correlation >= HIDING:
         saw = (
             f"The design is paired, and {quoted(name)} accounts for {percent(alike.correlation, 0)} of the variation "

@@ -1,14 +1,13 @@
 """Sequencing depth or dilution that differs by class, in a table that nothing normalises."""
 
-from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from eigenreport.base.spelling import quoted
-from eigenreport.checks.advice import Advice, as_typed
-from eigenreport.checks.design.doubt import Doubt
+from eigenreport.checks.advice import Advice
+from eigenreport.checks.design.doubt import Correction, Doubt
 from eigenreport.checks.design.intraclass import intraclass_correlation
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.checks.values.transforms import LOGS, SIZES

@@ -1,15 +1,14 @@
 """Several rows from one subject, which a column or a part of the rows' names gives away."""
 
 import re
-from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from eigenreport.base.spelling import quoted
-from eigenreport.checks.advice import Advice, as_typed
-from eigenreport.checks.design.doubt import Doubt
+from eigenreport.checks.advice import Advice
+from eigenreport.checks.design.doubt import Correction, Doubt
 from eigenreport.checks.design.intraclass import IntraclassCorrelation, as_ranks, intraclass_correlation
 from eigenreport.checks.design.sampled_study import SUBJECT, SampledStudy
 from eigenreport.design.design import Design, combined, first_of_each, is_constant_within, numbered
@@ -112,7 +111,9 @@ def _correlation_within(groups: Array, ranks: Array, design: Design) -> Intracla
     known = combined([design.specimens, groups])
     first, proposed = first_of_each(known), design.grouped_by(groups)
     after = [design.codes, *design.blocks.values(), *([] if _is_mostly_of_one_class(proposed) else [groups])]
-    return intraclass_correlation(level_means(ranks, known), proposed.specimens[first], [factor[first] for factor in after])
+    return intraclass_correlation(
+        level_means(ranks, known), proposed.specimens[first], [factor[first] for factor in after]
+    )
 
 
 def grouping_advice(study: SampledStudy) -> Iterator[Advice]:

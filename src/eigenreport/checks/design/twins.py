@@ -1,15 +1,12 @@
 """Tight replicates that only the numbers give away."""
 
-from dataclasses import replace
-from eigenreport.checks.design.doubt import Correction
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import scipy
 
-from eigenreport.base.spelling import quoted
-from eigenreport.checks.advice import as_typed
-from eigenreport.checks.design.doubt import Doubt
+from eigenreport.checks.design.doubt import Correction, Doubt
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.design.design import combined, connected, first_of_each, is_constant_within, numbered
 from eigenreport.methods.blocks import Array

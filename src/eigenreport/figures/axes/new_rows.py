@@ -17,7 +17,7 @@ from eigenreport.figures.marks.points import draw_points, frame_plane, positions
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.models.shown_rows import ShownRows
-from eigenreport.validation.set_aside import accuracy_in_words
+from eigenreport.wording.verdict import accuracy_in_words
 
 NAMED = 15
 # What is drawn over a row's own symbol: the mark, its colour, and its size as a multiple of the symbol's.

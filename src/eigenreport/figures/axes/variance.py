@@ -27,7 +27,9 @@ def _mark_advice(axes: Axes, found: Findings, bars: int) -> str:
     axes.plot(np.arange(1, bars + 1), noise, "o-", color="#D55E00", ms=2.5, lw=1, label=label)
     intraclass_correlation = ", which vary within and between the design's blocks or groups as the real ones do"
     intraclass_correlation = intraclass_correlation if advice.follows_design else ""
-    intraclass_correlation += ". Only the levels of one categorical column keep their correlations" if advice.ties_levels else ""
+    intraclass_correlation += (
+        ". Only the levels of one categorical column keep their correlations" if advice.ties_levels else ""
+    )
     return (
         "Kaiser's rule keeps components above the mean eigenvalue. Parallel analysis keeps those above the 95th "
         f"percentile of {advice.draws} seeded simulations of uncorrelated normal features{intraclass_correlation}."

@@ -144,7 +144,9 @@ def _legend_entries(trials: Sequence[CrossValidation], canvas: Canvas) -> list[t
     return list(zip(*canvas.legend_entries(list(marks.values())), strict=True)) if wanted else []
 
 
-def _row_for_legend(rows: Sequence[Sequence[CrossValidation]], entries: list[tuple[Artist, str]], canvas: Canvas) -> int | None:
+def _row_for_legend(
+    rows: Sequence[Sequence[CrossValidation]], entries: list[tuple[Artist, str]], canvas: Canvas
+) -> int | None:
     """The first whose right half is free and large enough, if it is the last or has a use for the legend."""
     if not entries:
         return None

@@ -11,7 +11,7 @@ from eigenreport.figures.layout.canvas import INK, Canvas
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.stages.imputation import Imputation
-from eigenreport.validation.accuracy import interval, design_effect_of
+from eigenreport.validation.accuracy import design_effect_of, interval
 
 MIRRORED = -0.98  # a correlation; not -1, since a column may have a rare third level
 

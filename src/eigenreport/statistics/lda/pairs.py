@@ -11,11 +11,12 @@ import scipy
 from eigenreport.base.spelling import percent, plural, quoted
 from eigenreport.design.anova import NotApplicable
 from eigenreport.design.design import Design
+from eigenreport.design.shuffles import LEVEL
 from eigenreport.methods.blocks import Array, by_code
 from eigenreport.methods.lda import Lda
 from eigenreport.statistics.lda.permanova import BUDGET, Units, compacted, shuffle_cost
 from eigenreport.validation.auc import auc_deviation_by_chance
-from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, LEVEL
+from eigenreport.validation.permutation import FEWEST_PERMUTATIONS
 
 MOST_LISTED, MOST_SHUFFLED = 5_000, 500  # all pairs of 100 classes, and of 32
 SHUFFLES_PER_PAIR = 40  # so that Holm's adjusted p-value can reach half the level

@@ -9,9 +9,10 @@ import scipy
 from eigenreport.base.spelling import percent
 from eigenreport.design.anova import NotApplicable
 from eigenreport.design.design import Design, first_of_each, is_constant_within, numbered
+from eigenreport.design.shuffles import FEWEST_SHUFFLES, LEVEL
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.effects import Effects, level_means
-from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, FEWEST_SHUFFLES, LEVEL, allowed_shuffles
+from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, allowed_shuffles
 
 NAN = float("nan")
 BUDGET = 4e7  # in the units of `shuffle_cost`; about two seconds

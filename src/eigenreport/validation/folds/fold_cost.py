@@ -4,12 +4,9 @@ The unit is a second on one core of the machine that docs/performance.md describ
 the same on every machine.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
 from eigenreport.design.design import Design
 from eigenreport.methods.lda import Lda
-from eigenreport.pipeline.folds import FoldCost, Folds
+from eigenreport.pipeline.folds import FoldCost
 from eigenreport.pipeline.stages.removal import RemoveEffects
 from eigenreport.pipeline.training import Recipe
 from eigenreport.pipeline.tuning import COMPONENTS_TRIED, FEATURES_TRIED, INNER_FOLDS

@@ -58,7 +58,9 @@ class HeldOutFile:
     def read(self, where: slice) -> RowResults:
         """Gather the results of a run of rows."""
         rows = where.stop - where.start
-        results = RowResults(np.full(rows, -1), np.full((rows, self.classes), np.nan), np.full((rows, self.axes), np.nan))
+        results = RowResults(
+            np.full(rows, -1), np.full((rows, self.classes), np.nan), np.full((rows, self.axes), np.nan)
+        )
         with self._opened() as reader:
             for at in np.flatnonzero((self.spans[:, 0] < where.stop) & (self.spans[:, 1] >= where.start)):
                 batch = reader.get_batch(at)
