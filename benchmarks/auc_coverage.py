@@ -64,7 +64,7 @@ def outcome(study: Study, best_auc: float, random: np.random.Generator) -> tuple
     ends = diagnostic_test(trial, trial.accuracy(), study.features).auc_interval.ends
     if ends.size:
         return True, bool(ends[0] <= true_auc <= ends[1])
-    evidence = trial.spool.read(slice(0, len(codes)))
+    evidence = trial.rows.read(slice(0, len(codes))).log_joint
     auc, variance = auc_and_variance(evidence[:, 1] - evidence[:, 0], codes == 1, groups)
     return False, bool(abs(auc - true_auc) <= ndtri(0.975) * np.sqrt(variance))
 

@@ -5,12 +5,12 @@ import io
 import logging
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from designs import DESIGNS, Study
-from eigenreport.validation.set_aside import with_doubts
 from threadpoolctl import threadpool_limits
 
 from eigenreport.config.checking import checked_settings
@@ -23,6 +23,7 @@ from eigenreport.pipeline.training import Fit
 from eigenreport.reading.part import InMemory
 from eigenreport.reading.reader import read_part
 from eigenreport.validation.assessment import assess
+from eigenreport.validation.doubts import outcomes_for_test_set
 from eigenreport.validation.permutation import permutation_test
 from eigenreport.validation.typicality import fit_typicality
 from eigenreport.validation.verdict import verdict_on
@@ -44,7 +45,8 @@ def claims_a_difference(study: Study) -> bool:
     accuracy = assess(dataset, validated.sample, fit.reduced_lda, settings).accuracy
     if test_rows:
         tested = write_predictions(model_of(fit, dataset, settings), test_rows, "", io.BytesIO()).accuracy
-        accuracy = with_doubts(tested, accuracy, design_of(dataset.table, test_rows), validation["group"], [])
+        design = design_of(dataset.table, test_rows)
+        accuracy = replace(tested, outcomes=outcomes_for_test_set(accuracy, design, validation["group"], []))
     return verdict_on(accuracy).claims_a_difference
 
 

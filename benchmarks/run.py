@@ -155,7 +155,7 @@ def folds_with_stages() -> list[Row]:
         settings, rows = checked_settings(given), Held(Rows.of(values, codes))
         recipe = Recipe.of(settings, list("abc")[: codes.max() + 1])
         planned = plan_folds(rows, train(recipe, rows).lda, recipe, Design(codes), settings["validation"])
-        return CrossValidation(planned).folds.method
+        return CrossValidation(planned).folds.scheme.name
 
     values, codes = gaussian(100, 20_000, 2)
     values[:, :20] += codes[:, None]

@@ -29,7 +29,7 @@ def compared(folder, values, codes, columns=None, **settings):
     study = validated(folder, table.to_csv(index=False), **settings)
     settings = checked_settings(settings)
     fit = study.dataset.trained(settings)
-    results = cross_validate(study.dataset, fit.lda, settings).results(slice(0, len(codes)))
+    results = cross_validate(study.dataset, fit.lda, settings).rows.read(slice(0, len(codes)))
     evidence = results[:, 1 : 1 + len(set(codes))]
     blocks = np.array_split(evidence, 3)
     pairs, findings = compare_pairs(study.dataset, fit.reduced_lda, study.sample, blocks, settings["validation"])

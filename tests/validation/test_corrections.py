@@ -16,6 +16,7 @@ from eigenreport.design.shuffles import Shuffles
 from eigenreport.validation.assessment import assess
 from eigenreport.validation.permutation import permutation_test
 from eigenreport.validation.verdict import verdict_on
+from eigenreport.wording.verdict import verdict_sentence
 
 ROW = np.arange(48)
 
@@ -97,10 +98,29 @@ DOUBTS = {
 @pytest.mark.parametrize("name", DOUBTS)
 def test_noise_is_suspect_with_its_cure_and_an_effect_survives(name, judge):
     values, classes, columns, given, cure = DOUBTS[name]
-    verdict, _, _ = judge(table_of(values, classes, **columns), **given)
-    assert verdict.name == "suspect" and cure in verdict.sentence
+    verdict, accuracy, _ = judge(table_of(values, classes, **columns), **given)
+    assert verdict.name == "suspect" and cure in verdict_sentence(accuracy)
     verdict, accuracy, _ = judge(table_of(values + shifts(classes, 12), classes, **columns), **given)
-    assert verdict.name == "separate" and "A doubt was weighed" in accuracy.note
+    assert verdict.name == "separate" and accuracy.outcomes
+
+
+def test_doubts_that_are_survived_alone_are_also_tried_together(judge):
+    """The classes differ by an oven's shift and by depth, and by nothing else."""
+    row = np.arange(96)
+    classes = row // 48
+    oven = np.where(row % 6 == 0, 1 - classes, classes)
+    means = 300 * np.exp(shifts(oven, 0.3, 40)) * (1 + 0.6 * classes[:, None])
+    _, accuracy, _ = judge(table_of(np.random.default_rng(0).poisson(means), classes, oven=oven))
+    tried = [([doubt.name for doubt in own.doubts], own.survives) for own in accuracy.outcomes]
+    assert tried == [(["batch"], True), (["totals"], True), (["batch", "totals"], False)]
+
+
+def test_accuracy_that_a_grouping_takes_away_is_suspect_though_the_classes_differ(judge):
+    row = np.arange(160)
+    subject, classes = row // 4, row // 4 % 2
+    values = shifts(row, 0.5, 40) + shifts(subject, 1, 40) + 1.6 * np.eye(40)[0] * classes[:, None]
+    suspicion = judge(table_of(values, classes, patient=subject))[1].suspicion
+    assert suspicion.name == "subjects" and suspicion.test.p_value <= 0.05 and suspicion.accuracy < 0.8
 
 
 COUNTS = np.random.default_rng(1).poisson(np.outer(1 + ROW[:16] % 2, np.geomspace(20, 2000, 100)))
@@ -108,12 +128,13 @@ COUNTS = np.random.default_rng(1).poisson(np.outer(1 + ROW[:16] % 2, np.geomspac
 
 def test_depth_is_a_doubt_that_can_be_dismissed_but_size_is_a_finding(judge):
     table = table_of(COUNTS, ROW[:16] % 2)
-    verdict, _, _ = judge(table)
-    assert verdict.name == "suspect" and "size_factors" in verdict.sentence
+    assert judge(table)[1].suspicion.doubts[0].cure["transform"][0] == "size_factors"
     verdict, accuracy, _ = judge(table, validation={"dismiss": ["totals"]})
-    assert verdict.name == "separate" and "dismisses the doubt `totals`" in accuracy.dismissed
+    assert verdict.name == "separate" and [(own.name, own.is_dismissed) for own in accuracy.outcomes] == [
+        ("totals", True)
+    ]
     verdict, accuracy, _ = judge(table.iloc[:, :6])
-    assert (verdict.name, accuracy.note, accuracy.dismissed) == ("separate", "", "")
+    assert (verdict.name, accuracy.outcomes) == ("separate", [])
 
 
 def test_a_filter_among_a_fitted_class_is_a_doubt_but_not_among_projected_rows(judge):

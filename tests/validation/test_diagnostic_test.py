@@ -12,13 +12,17 @@ from scipy.stats import binomtest, norm
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import brier_score_loss, precision_score, recall_score, roc_auc_score
 
+from eigenreport.checks.design.doubt import Doubt, Outcome
 from eigenreport.config.checking import checked_settings
 from eigenreport.design.design import Design
 from eigenreport.figures.classes.membership import membership
 from eigenreport.figures.layout.canvas import Canvas
+from eigenreport.pipeline.folds import FoldScheme
+from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.auc import auc_and_variance, auc_interval
 from eigenreport.validation.cross_validation import cross_validate
 from eigenreport.validation.diagnostic_test import diagnostic_test, threshold_table
+from eigenreport.wording.classifier import diagnostic_sentence
 
 
 def tried(folder, values, labels, **settings):
@@ -64,24 +68,24 @@ def test_every_figure_is_that_of_refits_without_the_row(tmp_path):
     rows, _, share, *ends = test.calibration[2]
     assert_allclose(ends, binomtest(round(rows * share), int(rows)).proportion_ci())
     deviation = np.sqrt(delong_variance(ranked_rightly(posteriors, codes == 1)))
-    assert_allclose(test.figures["auc_interval"], norm.interval(0.95, roc_auc_score(codes, posteriors), deviation))
-    assert f"sensitivity is {recall_score(codes, posteriors >= 0.5):.1%}" in test.sentence
-    assert test.sentence.endswith("prevalence, 33.3%.")
+    assert_allclose(test.auc_interval.ends, norm.interval(0.95, roc_auc_score(codes, posteriors), deviation))
+    assert f"sensitivity is {recall_score(codes, posteriors >= 0.5):.1%}" in diagnostic_sentence(test, trial.accuracy())
+    assert test.prevalence == pytest.approx(1 / 3)
 
-    doubted = diagnostic_test(trial, replace(trial.accuracy(), suspicion="a batch."), 3).figures
-    assert doubted["auc_interval"] is None and "doubt" in doubted["auc_interval_note"]
+    doubted = diagnostic_test(trial, replace(trial.accuracy(), outcomes=[Outcome([Doubt("batch")], False)]), 3)
+    assert not doubted.auc_interval.ends.size and doubted.auc_interval.obstacle == "doubt"
 
 
 def test_very_many_rows_are_sampled_and_it_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(
         "eigenreport.validation.cross_validation.stratified_sample", lambda codes, _: np.arange(0, len(codes), 2)
     )
-    monkeypatch.setattr("eigenreport.validation.diagnostic_test.ROWS_AT_A_TIME", 7)
+    monkeypatch.setattr("eigenreport.validation.folds.held_out_file.CELLS_AT_A_TIME", 21)
     values, codes = gaussian_classes(0, classes=2, gap=0.5)
     trial = tried(tmp_path, values, codes)
     test = diagnostic_test(trial, trial.accuracy(), 4)
     assert_allclose(test.brier, brier_score_loss(codes[::2], refitted_posteriors(values, codes)[::2]))
-    assert "sample of 30 rows" in test.note
+    assert trial.accuracy().auc_rows == 30
 
 
 def test_a_posterior_at_the_threshold_is_positive():
@@ -110,26 +114,24 @@ def test_pairs_vary_by_the_sum_of_their_placements():
 @pytest.mark.parametrize(
     ("design", "gap", "features", "reason"),
     [
-        (Design(np.repeat([0, 1], [81, 19])), 1.5, 2, "20 rows in each class, and one has 19"),
-        (Design(np.arange(100) // 50, np.arange(100) // 5), 1.5, 2, "20 groups in each class, and one has 10"),
-        (Design(np.arange(100) % 2), 1.5, 11, "100 for 11 features"),
-        (Design(np.arange(100) % 2, blocks={"pair": np.arange(100) // 2}), 1.5, 2, "`validation.group`"),
-        (Design(np.arange(100) % 2), 0, 2, "above 0.5"),
-        (Design(np.arange(100) % 2), 9, 2, "too few rows are ranked wrongly"),
+        (Design(np.repeat([0, 1], [81, 19])), 1.5, 2, "units"),
+        (Design(np.arange(100) // 50, np.arange(100) // 5), 1.5, 2, "units"),
+        (Design(np.arange(100) % 2), 1.5, 11, "features"),
+        (Design(np.arange(100) % 2, blocks={"pair": np.arange(100) // 2}), 1.5, 2, "levels"),
+        (Design(np.arange(100) % 2), 0, 2, "near_chance"),
+        (Design(np.arange(100) % 2), 9, 2, "near_one"),
     ],
 )
 def test_the_interval_is_left_out_with_its_reason(design, gap, features, reason):
     interval = auc_interval(np.random.default_rng(3).normal(size=100) + gap * design.codes, design, features)
-    assert not interval.ends.size and reason in interval.why_absent
+    assert not interval.ends.size and reason == interval.obstacle
 
 
-@pytest.mark.parametrize(
-    ("labels", "reason"), [(np.arange(12) % 3, "two classes"), (np.arange(12) // 11, "two tested rows")]
-)
+@pytest.mark.parametrize(("labels", "reason"), [(np.arange(12) % 3, "classes"), (np.arange(12) // 11, "units")])
 def test_it_says_when_it_cannot_apply(tmp_path, labels, reason):
     trial = tried(tmp_path, gaussian_classes(0, rows=12, features=2)[0], labels)
     test = diagnostic_test(trial, trial.accuracy(), 2)
-    assert not test.applies and reason in test.sentence and test.figures["auc_interval"] is None
+    assert not test.applies and reason == test.obstacle
 
 
 def test_a_feature_that_is_the_class_gives_a_perfect_test(tmp_path):
@@ -137,18 +139,18 @@ def test_a_feature_that_is_the_class_gives_a_perfect_test(tmp_path):
     trial = tried(tmp_path, np.column_stack([gaussian_classes(0)[0], codes + 0.5]), codes)
     test = diagnostic_test(trial, trial.accuracy(), 5)
     assert_allclose(test.thresholds[:, 1:], 1)
-    assert test.brier < 1e-12 and test.figures["auc_interval"] is None
+    assert test.brier < 1e-12 and not test.auc_interval.ends.size
 
 
 def membership_of(posteriors, codes):
     classes, ids = posteriors.shape[1], [f"r{row}" for row in range(len(codes))]
+    names = [f"class {code}" for code in range(classes)]
     found = SimpleNamespace(
         lda=SimpleNamespace(why_absent=""),
-        plan=SimpleNamespace(classes=[f"class {code}" for code in range(classes)], features=[]),
+        plan=SimpleNamespace(classes=names, features=[]),
         sample=SimpleNamespace(codes=codes, ids=ids, metadata={}, note="", is_whole=True),
         held_out=SimpleNamespace(predicted=np.where(codes < 0, -1, posteriors.argmax(axis=1)), odds=logit(posteriors)),
-        accuracy=SimpleNamespace(recall=np.linspace(1, 0, classes), method="5-fold", figures=""),
-        verdict=SimpleNamespace(sentence="The classes separate."),
+        accuracy=Accuracy(FoldScheme(5), names, np.diag(np.arange(classes)[::-1] + 1) + 1, np.ones(classes)),
     )
     (chart,) = membership(Canvas(found, checked_settings({})["figures"]))
     return chart

@@ -10,6 +10,7 @@ import eigenreport
 from eigenreport.cli import main
 from eigenreport.design.design import Design
 from eigenreport.design.shuffles import PermutationTest
+from eigenreport.pipeline.folds import FoldScheme
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.doubts import leak
@@ -18,28 +19,29 @@ from eigenreport.validation.verdict import verdict_on
 
 def verdict_with(training_errors):
     """On 100 rows, of which 20 are misclassified when held out."""
-    confusion, test = np.array([[40, 10], [10, 40]]), PermutationTest(0.001, 999, "")
+    confusion, test = np.array([[40, 10], [10, 40]]), PermutationTest(0.001, 999)
     return verdict_on(
-        Accuracy("5-fold", ["a", "b"], confusion, np.full(2, 0.9), training_errors=training_errors, permutation=test)
+        Accuracy(
+            FoldScheme(5), ["a", "b"], confusion, np.full(2, 0.9), training_errors=training_errors, permutation=test
+        )
     )
 
 
 @pytest.mark.parametrize("training_errors", [0, 9])
 def test_a_training_accuracy_over_ten_points_higher_is_warned_of(training_errors):
     verdict = verdict_with(training_errors)
-    assert verdict.name == "overlap" and verdict.warning.startswith("Do not trust")
-    assert f"{100 - training_errors}% of them are classified correctly, but only 80% of unseen" in verdict.warning
+    assert verdict.name == "overlap" and verdict.is_overstated
 
 
 @pytest.mark.parametrize("training_errors", [10, 20, 35])
 def test_any_other_training_accuracy_is_not(training_errors):
     verdict = verdict_with(training_errors)
-    assert (verdict.name, verdict.warning) == ("overlap", "")
+    assert (verdict.name, verdict.is_overstated) == ("overlap", False)
 
 
 def leak_in(values, codes, shrinkage):
     fit = train(Recipe(["a", "b"], shrinkage=shrinkage), stream(values, codes))
-    return "".join(outcome.finding for outcome in leak(fit.summary, fit.lda, Design(codes)))
+    return "".join(outcome.name for outcome in leak(fit.summary, fit.lda, Design(codes)))
 
 
 @pytest.mark.parametrize("shrinkage", [0.0, 0.3])

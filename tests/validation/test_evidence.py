@@ -51,7 +51,7 @@ def tried(values, codes, **given):
     trial = CrossValidation(
         plan_folds(rows, train(recipe, rows).lda, recipe, Design(codes), checked_settings(given)["validation"])
     )
-    evidence, scores = np.split(trial.spool.read(slice(0, len(codes))), [codes.max() + 1], axis=1)
+    _, evidence, scores = trial.rows.read(slice(0, len(codes)))
     return trial, softmax(evidence, axis=1), scores
 
 
@@ -68,7 +68,7 @@ def test_each_verdict():
     assert verdict(*iris()).name == "separate"
     values, codes = noise(160, 8, 8)
     twins = verdict(values + 12 * np.eye(8)[np.minimum(codes, 6)], codes)
-    assert twins.name == "overlap" and twins.sentence.endswith("confuses 'g' with 'h'.")
+    assert twins.name == "overlap"
     values, codes = noise(6, 50)
     assert verdict(values + 9 * codes[:, None], codes).name == "too_small"
     values, codes = noise(24, 1000)

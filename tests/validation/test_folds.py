@@ -151,7 +151,7 @@ TUNED = {"select": "auto", "reduce": {"pls": "auto"}}
 )
 def test_auto_counts_each_fits_fixed_cost_and_the_levels(rows, given, cells, method):
     cells = {name: levels(rows, count) for name, count in cells.items()}
-    assert plan(*gaussian_classes(0, rows, 20), cells, **given).task.folds.method == method
+    assert plan(*gaussian_classes(0, rows, 20), cells, **given).task.folds.scheme.name == method
 
 
 @pytest.mark.parametrize(("rows", "is_slow"), [(40, False), (900, True)])

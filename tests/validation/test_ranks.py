@@ -23,7 +23,8 @@ from eigenreport.pipeline.training import Recipe, train
 from eigenreport.statistics.interpretation import classification_functions
 from eigenreport.validation import ranks
 from eigenreport.validation.cross_validation import CrossValidation, plan_folds
-from eigenreport.validation.ranks import Ranks, conclusion, cost_warnings, with_test_rows
+from eigenreport.validation.ranks import Ranks, with_test_rows
+from eigenreport.wording.classifier import rank_conclusion, rank_warnings
 
 VALUES, CODES = gaussian_classes(1, 50, 6, 4, gap=0.6)
 SHARES = np.bincount(CODES) / len(CODES)
@@ -85,7 +86,7 @@ def test_every_kind_of_fold_uses_its_own_leading_axes(features, folds, options, 
     ]
     errors = [np.sum(at_rank.argmax(axis=1) != codes) for at_rank in expected]
     assert_array_equal(tried.rank_tally.ranks.errors, errors)
-    evidence = tried.results(slice(0, 50))[:, 1:6]
+    evidence = tried.rows.read(slice(0, 50)).log_joint
     assert_allclose(scipy.special.softmax(evidence, axis=1), expected[(rank or axes) - 1], atol=1e-9)
 
 
@@ -151,26 +152,26 @@ def test_test_rows_are_scored_as_their_accuracy_is():
 
 def test_the_sentence_warns_of_choosing_by_these_errors():
     lda, counted = fitted().lda, Ranks(np.array([20, 11, 9]), 50, classifier_errors=9)  # the margin is 2.7
-    said = conclusion(counted, lda)
+    said = rank_conclusion(counted, lda)
     assert said.startswith("The first 2 of the 3") and "11 errors in 50 held-out rows against 9 for all" in said
     assert "too hopeful, and only new rows" in said
     tested = replace(counted, test_errors=np.array([9, 7, 5]), test_rows=30)
-    assert "30 test rows it is 7 against 5" in conclusion(tested, lda)
-    assert "hopeful" not in conclusion(replace(counted, errors=np.array([20, 15, 9])), lda)
+    assert "30 test rows it is 7 against 5" in rank_conclusion(tested, lda)
+    assert "hopeful" not in rank_conclusion(replace(counted, errors=np.array([20, 15, 9])), lda)
     assert replace(counted, design_effect=20).enough == 1
-    assert cost_warnings(counted, replace(lda, rank=1)) and not cost_warnings(counted, replace(lda, rank=2))
+    assert rank_warnings(counted, replace(lda, rank=1)) and not rank_warnings(counted, replace(lda, rank=2))
 
 
 def test_many_rows_are_sampled_and_the_sentence_says_so(monkeypatch):
     monkeypatch.setattr(ranks, "MOST_ROWS", 200)
     tried, lda = trial(*gaussian_classes(0, 300), folds=5)
-    assert "a seeded sample of 200 held-out rows" in conclusion(tried.rank_tally.ranks, lda)
+    assert "a seeded sample of 200 held-out rows" in rank_conclusion(tried.rank_tally.ranks, lda)
 
 
 def test_infinite_axes_have_no_order():
     values = np.column_stack([VALUES, CODES == 0, CODES == 1])
     tried, lda = trial(values, CODES, folds=3)
-    assert "have no order" in conclusion(tried.rank_tally.ranks, lda)
+    assert "have no order" in rank_conclusion(tried.rank_tally.ranks, lda)
     with pytest.warns(UserWarning) as caught:
         eigenreport.fit(values, CODES, lda={"rank": 1})
     assert any("arbitrary" in str(warning.message) for warning in caught)

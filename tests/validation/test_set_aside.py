@@ -12,9 +12,9 @@ from helpers import console_of, findings_of, write_config
 from in_process import drawing_only, make_results, planned
 from scipy import stats
 
+from eigenreport.checks.design.doubt import Doubt, Outcome
 from eigenreport.config.checking import checked_settings
 from eigenreport.figures.axes.new_rows import new_rows
-from eigenreport.validation.doubts import Outcome, with_outcomes
 from eigenreport.wording.bibliography import Bibliography
 from eigenreport.wording.methods_text import methods_text
 
@@ -114,8 +114,8 @@ def test_methods_says_whether_the_filters_saw_a_class(folder):
 
 def test_methods_names_the_doubt_and_those_that_were_dismissed(folder):
     findings = findings_of(folder / "results/shared")
-    failed = [Outcome(name, "seen", "`transform`", survives=False) for name in ("totals", "batch")]
-    findings.accuracy = with_outcomes(findings.accuracy, failed, ["totals"])
+    failed = [Outcome([Doubt(name)], False, is_dismissed=name == "totals") for name in ("totals", "batch")]
+    findings.accuracy = replace(findings.accuracy, outcomes=failed)
     methods = methods_of(findings)
     assert "artefact of a batch effect" in methods and "config" not in methods
     assert "row totals that differ between the classes; we set that doubt aside" in methods

@@ -103,9 +103,9 @@ def test_leave_one_out_errors_are_those_of_mass(table, errors):
 def test_folds_are_stratified_and_bounded():
     codes = np.repeat([0, 1], [10_000, 50])
     folds = make_folds(codes, None, "auto", 0)
-    assert (folds.method, list(np.bincount(folds.of_row[codes == 1]))) == ("5-fold", [10] * 5)
-    assert make_folds(codes[50:], None, "auto", 0).method == "leave-one-out"
-    assert "costly refits" in make_folds(codes[50:], None, "auto", 0, cost=FoldCost(operations=1e10)).note
+    assert (folds.scheme.name, list(np.bincount(folds.of_row[codes == 1]))) == ("5-fold", [10] * 5)
+    assert make_folds(codes[50:], None, "auto", 0).scheme.name == "leave-one-out"
+    assert make_folds(codes[50:], None, "auto", 0, cost=FoldCost(operations=1e10)).scheme.refits_avoided
     with pytest.raises(Refusal, match="hours"):
         make_folds(codes, None, "loo", 0, cost=FoldCost(operations=1e12))
 
@@ -183,7 +183,7 @@ def test_scores_on_fewer_axes_are_those_of_folds_run_with_fewer(features, option
     rows, recipe = stream(values, codes), Recipe(list("abcde"), shrinkage=options.get("shrinkage", "auto"))
     given = rows, train(recipe, rows).lda, recipe, Design(codes), {"folds": options.get("folds", "loo"), "seed": 0}
     every, fewer = CrossValidation(plan_folds(*given)), CrossValidation(plan_folds(*given, axes=2))
-    scores = every.results(slice(0, 40))[:, 6:]
+    scores = every.rows.read(slice(0, 40)).scores
     derived = on_fewer_axes(scores, every.folds.of_row, every.fold_fits.overlaps, 2)
-    assert_allclose(derived, fewer.results(slice(0, 40))[:, 6:], atol=1e-9)
+    assert_allclose(derived, fewer.rows.read(slice(0, 40)).scores, atol=1e-9)
     assert np.abs(derived - scores[:, :2]).max() > 1e-3

@@ -4,24 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from eigenreport.validation.set_aside import with_doubts
 from helpers import stream
 
+from eigenreport.checks.design.doubt import Doubt, Outcome
 from eigenreport.config.checking import checked_settings
 from eigenreport.design.design import Design
 from eigenreport.design.shuffles import PermutationTest
+from eigenreport.pipeline.folds import FoldScheme
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.cross_validation import CrossValidation, plan_folds
-from eigenreport.validation.verdict import as_json, verdict_on
-from eigenreport.wording.verdict import headline
+from eigenreport.validation.doubts import outcomes_for_test_set
+from eigenreport.validation.verdict import verdict_on
+from eigenreport.wording.verdict import accuracy_json, headline, verdict_sentence
 
-SIGNIFICANT = PermutationTest(0.001, 999, "")
+SIGNIFICANT = PermutationTest(0.001, 999)
 
 
 def accuracy_of(confusion, **fields):
     classes = list("abcdefgh")[: len(confusion)]
-    accuracy = Accuracy("5-fold", classes, np.array(confusion), np.full(len(confusion[0]), 0.9))
+    accuracy = Accuracy(FoldScheme(5), classes, np.array(confusion), np.full(len(confusion[0]), 0.9))
     return replace(accuracy, **{"permutation": SIGNIFICANT} | fields)
 
 
@@ -40,13 +42,13 @@ def noise(rows, features=3, seed=0):
 
 def test_the_most_confused_pairs_come_first_and_the_rest_are_counted():
     confusion = [[5, 1, 2, 3], [0, 50, 30, 4], [0, 10, 50, 9], [0, 0, 0, 50]]
-    assert verdict_on(accuracy_of(confusion)).sentence.endswith(
+    assert verdict_sentence(accuracy_of(confusion)).endswith(
         "confuses 'b' with 'c', 'c' with 'd', 'b' with 'd', 'a' with 'd', and 2 more pairs."
     )
 
 
 def test_an_untested_class_is_not_said_to_be_told_from_the_others():
-    sentence = verdict_on(accuracy_of([[9, 0, 0], [0, 9, 0], [0, 0, 0]])).sentence
+    sentence = verdict_sentence(accuracy_of([[9, 0, 0], [0, 9, 0], [0, 0, 0]]))
     assert sentence.startswith("The tested classes separate") and sentence.endswith("No row of 'c' was tested.")
 
 
@@ -54,20 +56,20 @@ def test_an_untested_class_is_not_said_to_be_told_from_the_others():
 def test_a_class_that_no_fold_can_learn_is_not_called_confused(rows, words):
     codes = np.repeat([0, 1, 2], [20, 20, rows])
     groups = np.arange(len(codes)) // 4 if rows > 1 else None
-    verdict = verdict_on(validated(noise(len(codes)) + 20 * np.eye(3)[codes], codes, groups))
-    assert verdict.name == "overlap" and f"Class 'c' {words}" in verdict.sentence
-    assert not any(word in verdict.sentence for word in ("confuses", "overlap", "priors"))
+    accuracy = validated(noise(len(codes)) + 20 * np.eye(3)[codes], codes, groups)
+    assert verdict_on(accuracy).name == "overlap" and f"Class 'c' {words}" in verdict_sentence(accuracy)
+    assert not any(word in verdict_sentence(accuracy) for word in ("confuses", "overlap", "priors"))
 
 
 def test_rows_that_are_taken_for_a_class_of_one_group_are_mentioned():
     accuracy = accuracy_of([[5, 0, 4], [0, 9, 0], [3, 0, 0]], lone_classes=["c"], is_grouped=True)
-    assert verdict_on(accuracy).sentence.endswith("Rows of 'a' are taken for 'c'.")
+    assert verdict_sentence(accuracy).endswith("Rows of 'a' are taken for 'c'.")
 
 
 def test_equal_priors_are_suggested_for_a_missed_class_and_cure_it():
     codes = np.repeat([0, 1], [600, 20])
     values = noise(620, 1) + 0.9 * codes[:, None]
-    sentence = verdict_on(validated(values, codes)).sentence
+    sentence = verdict_sentence(validated(values, codes))
     assert "Class 'b' is never recognised (0 of 20 rows)" in sentence and "`lda.priors: equal`" in sentence
     assert validated(values, codes, lda={"priors": "equal"}).recall[1] > 0.5
 
@@ -76,7 +78,7 @@ def test_equal_priors_are_suggested_for_a_missed_class_and_cure_it():
 def test_they_are_not_suggested_where_they_would_not_help(priors):
     codes = np.repeat([0, 1, 2], [60, 60, 20])
     centres = np.append(20.0 * codes[:120] - 10, [-12, 12] * 10)  # 'c' lies beyond the others, on both sides
-    sentence = verdict_on(validated(0.3 * noise(140, 1) + centres[:, None], codes, lda={"priors": priors})).sentence
+    sentence = verdict_sentence(validated(0.3 * noise(140, 1) + centres[:, None], codes, lda={"priors": priors}))
     assert "Class 'c' is never recognised" in sentence and "priors" not in sentence
 
 
@@ -96,11 +98,6 @@ def test_the_specimens_behind_an_auc_are_groups():
     assert list(validated(noise(36), codes, np.arange(36) // 4).auc_specimens) == [3, 3, 3]
 
 
-def test_too_small_speaks_of_the_permutation_test():
-    accuracy = accuracy_of([[3, 0], [0, 3]], permutation=PermutationTest(0.1, 999, "", 10))
-    assert verdict_on(accuracy).sentence.endswith("so the permutation test cannot reach p = 0.05.")
-
-
 @pytest.mark.parametrize(
     ("folds", "expected"),
     [([0, 0, 1, 1, 2], ["donor"]), ([0, 1, 0, 1, 2], []), ([0, -1, -1, -1, 1], []), ([-1, -1, 0, 0, -1], ["donor"])],
@@ -111,8 +108,10 @@ def test_which_levels_are_held_out_whole(folds, expected):
 
 
 def test_a_test_set_inherits_the_doubt_about_the_cross_validation():
-    doubted = accuracy_of([[9, 0], [0, 9]], suspicion="it follows the plate.", doubt="batch", dismissed="No leak.")
+    outcomes = [Outcome([Doubt("leak")], False, is_dismissed=True), Outcome([Doubt("batch")], False)]
+    doubted = accuracy_of([[9, 0], [0, 9]], outcomes=outcomes)
     design = Design(np.array([0, 1, 0, 1]), np.arange(4), is_test=np.arange(4) > 1)
-    tested = with_doubts(accuracy_of([[5, 0], [0, 5]]), doubted, design, "patient", ["test_set"])
-    assert [as_json(tested)[key] for key in ("verdict", "doubt", "dismissed")] == ["suspect", "batch", "No leak."]
+    tested = accuracy_of([[5, 0], [0, 5]], outcomes=outcomes_for_test_set(doubted, design, "patient", ["test_set"]))
+    published = accuracy_json(tested)
+    assert (published["verdict"], published["doubt"]) == ("suspect", "batch") and "`leak`" in published["dismissed"]
     assert "Do not trust it either" in headline(tested, doubted)

@@ -102,6 +102,7 @@ def _predict(options: argparse.Namespace) -> None:
     from eigenreport.models.model import Model
     from eigenreport.models.new_table import new_table
     from eigenreport.models.predictions import write_predictions
+    from eigenreport.wording.verdict import accuracy_note
 
     model = load_model(public_form(options.model), Model)
     given = {"source": options.table, "read": read_settings(options.read)}
@@ -112,7 +113,7 @@ def _predict(options: argparse.Namespace) -> None:
         warn(found.warnings)
         if scored := found.accuracy:
             print(
-                f"Against the table's own labels: {scored.errors:,} of {scored.rows:,} wrong. {scored.note}",
+                f"Against the table's own labels: {scored.errors:,} of {scored.rows:,} wrong. {accuracy_note(scored)}",
                 file=sys.stderr,
             )
         whole.seek(0)

@@ -23,7 +23,7 @@ from eigenreport.statistics.pca.scalings import Comparison
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.cross_validation import HeldOutSample
 from eigenreport.validation.diagnostic_test import DiagnosticTest
-from eigenreport.validation.ranks import Ranks, conclusion
+from eigenreport.validation.ranks import Ranks
 from eigenreport.validation.verdict import Verdict, verdict_on
 
 
@@ -89,11 +89,6 @@ class Findings:
         return self.scored.get("test") if "headline" in self.scored.get("test", {}) else None
 
     @property
-    def rank_conclusion(self) -> str:
-        """How many discriminants are needed, in words."""
-        return conclusion(self.ranks, self.lda)
-
-    @property
     def design_in_tests(self) -> str:
         """What the tests of single features allow for, with the grouping column's name in place of its setting."""
         words, group = str(self.files.json("cache/tests_left_out.json")["allowed_for"]), quoted(self.profile["group"])
@@ -110,7 +105,7 @@ class Findings:
     def lda_plots(self) -> list[str]:
         """The two score plots, the one to believe first."""
         names = ["lda_scores", "lda_held_out"]
-        return names[::-1] if self.is_wide or self.verdict.warning else names
+        return names[::-1] if self.is_wide or self.verdict.distrusts_training_rows else names
 
     @property
     def projected_spread(self) -> float | None:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import scipy
 
 from eigenreport.base import limits
-from eigenreport.base.spelling import listing, quoted
+from eigenreport.base.spelling import quoted
 from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
 from eigenreport.models.carried import has_true_classes, headings_for, text_columns, true_classes
@@ -133,16 +133,13 @@ class _Scoring:
             return None
         confusion = np.array([[self.pairs[label, code] for code in range(len(own))] for label in [*own, *others]])
         odds, codes = (np.concatenate(parts) for parts in zip(*self.odds, strict=True))
-        notes = [f"The model has no class {listing(others)}, so those rows count as errors."] if others else []
-        if len(codes) < confusion.sum():
-            notes.append(f"The AUC is that of the first {len(codes):,} labelled rows.")
         return Accuracy(
-            "test-set",
+            None,
             [*own, *others],
             confusion,
             areas_under_roc(odds, codes),
             self._design_effect(),
-            note=" ".join(notes),
+            auc_rows=len(codes) if len(codes) < confusion.sum() else 0,
             is_grouped=bool(self.groups),
         )
 

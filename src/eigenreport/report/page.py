@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from eigenreport.base.messages import axes_note, matching_name
+from eigenreport.base.spelling import p_equals
 from eigenreport.figures.marks.feature_labels import labels_with_names
 from eigenreport.findings.findings import Findings
 from eigenreport.report.attachments import MAIN_SHARE, MODEL, Attachments, as_json
@@ -17,11 +18,13 @@ from eigenreport.report.rendering import render
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
+from eigenreport.wording.classifier import diagnostic_sentence, rank_conclusion, sampled_for_test
 from eigenreport.wording.methods_text import methods_text
 from eigenreport.wording.other_tools import in_other_tools
 from eigenreport.wording.rotated import rotated_components
 from eigenreport.wording.stages import SCALED
 from eigenreport.wording.tally import lda_input, tally
+from eigenreport.wording.verdict import main_figures, verdict_sentence
 from eigenreport.wording.walkthrough import textbook_lines, worked_numbers
 
 
@@ -54,6 +57,12 @@ def write_report(
         verdicts=Counter(check["verdict"] for check in found.checks),
         warnings=warnings_in(notes.values()),
         axes_note=axes_note,
+        p_equals=p_equals,
+        verdict_sentence=verdict_sentence,
+        main_figures=main_figures,
+        diagnostic_sentence=diagnostic_sentence,
+        sampled_for_test=sampled_for_test,
+        rank_conclusion=rank_conclusion,
         declared=declared,
         exhibits=exhibits,
         methods=methods_text(found, settings, of_the_fits, bibliography),

@@ -72,7 +72,7 @@ def _caution(ranks: Ranks, lda: Lda) -> str:
     return f"If `lda.rank` is chosen by these errors, the cross-validated accuracy is too hopeful, and {fair}."
 
 
-def as_a_test(test: DiagnosticTest, accuracy: Accuracy) -> str:
+def diagnostic_sentence(test: DiagnosticTest, accuracy: Accuracy) -> str:
     """Say how the LDA would serve as a diagnostic test at a posterior of 0.5, or why that cannot be said."""
     if test.obstacle == "units":
         unit = "groups" if accuracy.is_grouped else "rows"

@@ -8,6 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from eigenreport.base.spelling import percent, quoted
 from eigenreport.figures.layout.canvas import FAINT, Canvas, Chart
 from eigenreport.figures.layout.names import distinctly_short
+from eigenreport.wording.classifier import sampled_for_test
 
 OTHER_PREVALENCE = 0.02  # a prior this far from the prevalence is worth a remark
 
@@ -44,6 +45,6 @@ def calibration(canvas: Canvas) -> Iterator[Chart]:
         f"rows and a 95% interval{' that allows for the groups' if accuracy.is_grouped else ''}. "
         "A lower Brier score is better.",
         prior_remark if abs(prior - test.prevalence) > OTHER_PREVALENCE else "",
-        test.note,
+        sampled_for_test(accuracy),
         sampled=False,
     )

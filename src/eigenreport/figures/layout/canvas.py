@@ -22,6 +22,7 @@ from eigenreport.figures.marks.arrow_choice import arrow_choice
 from eigenreport.figures.marks.feature_labels import feature_labels
 from eigenreport.findings.findings import Findings
 from eigenreport.reading.cells.labels import natural_order
+from eigenreport.wording.verdict import main_figures, verdict_sentence, verdict_warning
 
 INK, FAINT, ALERT = "#222222", "#D4D4D4", "#B3261E"
 LEGEND_BESIDE, LEGEND_CLASSES = 12, 40
@@ -213,20 +214,20 @@ class Canvas:
     @property
     def verdict_lines(self) -> tuple[str, ...]:
         """Its sentence and its numbers, which hold for all of the LDA's figures."""
-        return _plain(self.found.verdict.sentence), _plain(self.found.accuracy.figures)
+        return _plain(verdict_sentence(self.found.accuracy)), "; ".join(main_figures(self.found.accuracy))
 
     def print_verdict(
         self, figure: Figure, of_training_rows: bool = True, result: str = "", is_doubted: bool = False
     ) -> None:
         """In the caption and, since figures travel alone, by default on the figure. Other rows' `result` leads."""
         verdict = self.found.verdict
-        remark = verdict.warning if of_training_rows and verdict.claims_a_difference else ""
-        if of_training_rows and self.found.is_wide and not verdict.warning:
+        remark = verdict_warning(self.found.accuracy) if of_training_rows and verdict.is_overstated else ""
+        if of_training_rows and self.found.is_wide and not verdict.distrusts_training_rows:
             remark = "With this many features, unseen rows may spread far more than the training rows."
-        is_alarming = not verdict.claims_a_difference or (of_training_rows and verdict.warning)
+        is_alarming = not verdict.claims_a_difference or (of_training_rows and verdict.is_overstated)
         lines = [*self.verdict_lines, f"{OF_TRAINING_ROWS} {remark}".strip() if of_training_rows else ""]
         if result:  # of the cross-validation, only a doubt matters here
-            lines = [result, "" if verdict.claims_a_difference else verdict.sentence]
+            lines = [result, "" if verdict.claims_a_difference else verdict_sentence(self.found.accuracy)]
             is_alarming = is_alarming or is_doubted
         self._head(figure, lines, bool(is_alarming), room_for=[result] if result else [])
 
@@ -242,7 +243,10 @@ class Canvas:
     def wrapped_lines(self, lines: Sequence[str], inches: float) -> list[str]:
         """A heading's `lines`, broken to fit that width."""
         width = int(inches * 72 / (0.56 * self.settings["font_size"]))
-        pieces = (line.split("; ") if line == self.verdict_lines[1] and len(line) > width else [line] for line in lines)
+        pieces = (
+            main_figures(self.found.accuracy) if line == self.verdict_lines[1] and len(line) > width else [line]
+            for line in lines
+        )
         return [own for piece in chain.from_iterable(pieces) for own in textwrap.wrap(piece, width)]
 
 

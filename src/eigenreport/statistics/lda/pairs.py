@@ -17,6 +17,7 @@ from eigenreport.methods.lda import Lda
 from eigenreport.statistics.lda.permanova import BUDGET, Units, compacted, shuffle_cost
 from eigenreport.validation.auc import auc_deviation_by_chance
 from eigenreport.validation.permutation import FEWEST_PERMUTATIONS
+from eigenreport.wording.shuffles import how_shuffled
 
 MOST_LISTED, MOST_SHUFFLED = 5_000, 500  # all pairs of 100 classes, and of 32
 SHUFFLES_PER_PAIR = 40  # so that Holm's adjusted p-value can reach half the level
@@ -110,7 +111,10 @@ def pair_shuffles(values: Array, design: Design, pairs: Array, wanted: int, seed
             reasons.append(str(reason))
             continue
         p_values[at] = units.shuffled_p_value(count, random)
-        schemes.append(units.shuffles.words + ("" if units.shuffles.is_exact else " (approximate, as blocks cross)"))
+        schemes.append(
+            how_shuffled(units.shuffles.scheme)
+            + ("" if units.shuffles.scheme.is_exact else " (approximate, as blocks cross)")
+        )
         most_arrangements = max(most_arrangements, units.shuffles.arrangements)
 
     sentences = []

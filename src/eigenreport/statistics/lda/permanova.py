@@ -13,6 +13,7 @@ from eigenreport.design.shuffles import FEWEST_SHUFFLES, LEVEL
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.effects import Effects, level_means
 from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, allowed_shuffles
+from eigenreport.wording.shuffles import how_shuffled
 
 NAN = float("nan")
 BUDGET = 4e7  # in the units of `shuffle_cost`; about two seconds
@@ -99,7 +100,7 @@ class Units:
         as_large = 0
         for start in range(0, count, batch):
             labellings = self.shuffles.draw_for_units(random, min(batch, count - start))
-            if self.shuffles.is_exact:  # every level keeps its mix of classes, so one root serves all
+            if self.shuffles.scheme.is_exact:  # every level keeps its mix of classes, so one root serves all
                 squares = _between_squares(labellings, residuals, root)
             else:
                 roots = np.array([_class_root(labels, effects) for labels in labellings])
@@ -200,8 +201,10 @@ def _method(units: Units, rows: int, count: int, wanted: int) -> str:
     if units.factors:
         sentences.append("The classes are tested after the design's blocks, and R² is a share of what those leave.")
     if count:
-        sentences.append(f"PERMANOVA's p is from {count:,} shuffles of the labels{units.shuffles.words}.")
-    if count and not units.shuffles.is_exact:
+        sentences.append(
+            f"PERMANOVA's p is from {count:,} shuffles of the labels{how_shuffled(units.shuffles.scheme)}."
+        )
+    if count and not units.shuffles.scheme.is_exact:
         sentences.append("The blocks cross, so it is approximate.")
     if count < wanted:
         sentences.append(f"That is fewer than the {wanted:,} asked for, to bound the cost.")
