@@ -152,7 +152,7 @@ def membership_of(posteriors, codes):
         held_out=SimpleNamespace(predicted=np.where(codes < 0, -1, posteriors.argmax(axis=1)), odds=logit(posteriors)),
         accuracy=Accuracy(FoldScheme(5), names, np.diag(np.arange(classes)[::-1] + 1) + 1, np.ones(classes)),
     )
-    (chart,) = membership(Canvas(found, checked_settings({})["figures"]))
+    chart = membership(Canvas(found, checked_settings({})["figures"]))
     return chart
 
 

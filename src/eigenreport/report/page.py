@@ -9,7 +9,7 @@ import yaml
 
 from eigenreport.base.messages import axes_note, matching_name
 from eigenreport.base.spelling import p_equals
-from eigenreport.figures.marks.feature_labels import labels_with_names
+from eigenreport.figures.layout.names import labels_with_names
 from eigenreport.findings.findings import Findings
 from eigenreport.report.attachments import MAIN_SHARE, MODEL, Attachments, as_json
 from eigenreport.report.exhibits import Exhibits
@@ -20,12 +20,11 @@ from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared,
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
 from eigenreport.wording.classifier import diagnostic_sentence, rank_conclusion, sampled_for_test
 from eigenreport.wording.methods_text import methods_text
-from eigenreport.wording.other_tools import in_other_tools
 from eigenreport.wording.rotated import rotated_components
 from eigenreport.wording.stages import SCALED
 from eigenreport.wording.tally import lda_input, tally
 from eigenreport.wording.verdict import main_figures, verdict_sentence
-from eigenreport.wording.walkthrough import textbook_lines, worked_numbers
+from eigenreport.wording.walkthrough import in_other_tools, textbook_lines, worked_numbers
 
 
 def write_report(
@@ -65,6 +64,7 @@ def write_report(
         rank_conclusion=rank_conclusion,
         declared=declared,
         exhibits=exhibits,
+        lda_plots=_lda_plots(found, exhibits),
         methods=methods_text(found, settings, of_the_fits, bibliography),
         bibliography=bibliography,
         tally=tally(found),
@@ -89,6 +89,14 @@ def write_report(
     body, _, end = page.rpartition("</body>")
     scripts = render("scripts.html", attachments=attachments.items)
     target.write_text(f"{body}{scripts}</body>{end}", encoding="utf-8", newline="\n")
+
+
+def _lda_plots(found: Findings, exhibits: Exhibits) -> list[str]:
+    """Name the LDA's two score plots, the one to believe first."""
+    names = exhibits.names("lda scores")
+    return (
+        names[::-1] if not found.lda.why_absent and (found.is_wide or found.verdict.distrusts_training_rows) else names
+    )
 
 
 def _load_tables_and_files(attachments: Attachments, exhibits: Exhibits, note_on_values: str) -> None:
