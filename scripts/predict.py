@@ -9,9 +9,9 @@ import numpy as np
 
 from eigenreport.base.messages import warn
 from eigenreport.config.file_systems import scratch_folder
-from eigenreport.dataset.rows.designs import design_of
+from eigenreport.dataset.dataset import design_of
 from eigenreport.dataset.rows.ids import numbering
-from eigenreport.dataset.rows.subsets import stored
+from eigenreport.dataset.rows.partition import stored
 from eigenreport.dataset.table import Table
 from eigenreport.design.design import Design
 from eigenreport.job.files import numbering_of_own_rows, open_dataset, open_subset
@@ -28,6 +28,7 @@ from eigenreport.results.storage import restore, save
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.doubts import outcomes_for_test_set, shared_groups
 from eigenreport.wording.doubts import observation
+from eigenreport.wording.predictions import prediction_warnings
 from eigenreport.wording.verdict import accuracy_json, headline
 
 
@@ -42,10 +43,10 @@ def main(job: Job) -> None:
     with opened as table:
         path = job.output.predictions
         with path.open("wb") as stream:
-            predicted = write_predictions(model, table, title, stream)
+            predicted = write_predictions(model, table, stream)
         on_ids = numbering(table.parts, table.stores) if given else numbering_of_own_rows(job)
         save(job.output.shown, shown_rows(table, predicted, path, on_ids))
-        warn(predicted.warnings)
+        warn(prediction_warnings(model, predicted, title))
         tested, figures = predicted.accuracy, {}
         if given and table.size and "group" in table.parts[0].keys:
             if shared := shared_groups(design_of(fitted, table), group):

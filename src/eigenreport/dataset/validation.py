@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, plural
-from eigenreport.config.settings import removed_columns
-from eigenreport.dataset.account import Account
-from eigenreport.dataset.account_entries import account_for_left_out, account_for_reading, account_for_stages
+from eigenreport.base.spelling import listing, plural, quoted
+from eigenreport.config.settings import removed_columns, with_removed_renamed
+from eigenreport.dataset.account import Account, file_steps
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.features.annotations import annotations_of
 from eigenreport.dataset.features.categorical import (
@@ -22,7 +21,6 @@ from eigenreport.dataset.features.categorical import (
     with_fitted_levels,
     with_indicators,
 )
-from eigenreport.dataset.features.file_columns import file_steps
 from eigenreport.dataset.features.filtering import filtered
 from eigenreport.dataset.features.selection import left_out_warnings, measurements, without_variation
 from eigenreport.dataset.part_summary import PartSummary, merge_parts, refuse_too_large, summarise_table
@@ -30,14 +28,13 @@ from eigenreport.dataset.plan import Plan, Sample
 from eigenreport.dataset.rows import gaps
 from eigenreport.dataset.rows.faults import refuse_faults
 from eigenreport.dataset.rows.ids import sample_sheet_warnings
-from eigenreport.dataset.rows.partition import FITTED, KeptRows, class_names, partition
-from eigenreport.dataset.rows.subsets import NewStore
+from eigenreport.dataset.rows.partition import FITTED, KeptRows, NewStore, class_names, partition
 from eigenreport.dataset.sampling import draw_sample
 from eigenreport.dataset.table import Table
-from eigenreport.dataset.transform_checks import refuse_idle_transforms, refuse_unremovable, with_removed_named
 from eigenreport.methods.blocks import UNLABELLED
 from eigenreport.methods.summary import Summary
-from eigenreport.pipeline.preparation import IMPUTATIONS, Preparation, learn, steps_of
+from eigenreport.pipeline.preparation import IMPUTATIONS, STAGES, Preparation, learn, steps_of
+from eigenreport.pipeline.stages.removal import level_name
 from eigenreport.reading.cells.levels import natural_order, refuse_measurement, refuse_too_many_classes
 from eigenreport.reading.part import InMemory, Part, Store
 from eigenreport.reading.remarks import reading_warnings
@@ -86,20 +83,18 @@ def validate(
     features, left_out = measurements(parts)
     levels = levels_of_files(parts)
     left_out |= {column: "empty" for column in levels if not levels[column]}
-    features = [name for name in features if name not in left_out]
-    settings = with_removed_named(settings, parts)
-    whole = Table(parts, stores, features, [], drop_incomplete=False)
-    _refuse_featureless(whole, left_out)
+    settings = _with_removed_named(settings, parts)
+    whole = _without(Table(parts, stores, features, [], drop_incomplete=False), left_out)
     account.dropped_features |= first.left_out
-    account.add("read", "", whole.size, len(features) + len(left_out))
-    from_file = file_steps(first, [*features, *left_out], whole.size)
-    account_for_reading(parts, settings, account)
-    account_for_left_out(left_out, account)
+    account.add("read", rows=whole.size, features=len(whole.features) + len(left_out))
+    from_file = file_steps(first, [*whole.features, *left_out], whole.size)
+    account.add_reading(parts, settings)
+    account.add_left_out(left_out)
 
     whole = with_indicators(whole, levels, new_store)
     set_aside = partition(whole, settings, new_store, account)
     table = with_fitted_levels(set_aside.pop(FITTED), account)
-    table = replace(table, features=filtered(table, whole, settings.get("filter", {}), account))
+    table = filtered(table, whole, settings.get("filter", {}), account)
     table = replace(
         table,
         classes=_classes(table.parts, list(class_names(whole, settings).values())),
@@ -107,16 +102,17 @@ def validate(
         design=removed_columns(settings),
     )
     flat = without_variation(table.parts, table.features, keep_constant, settings["missing"] == "half-minimum")
-    flat |= constant_indicators(_without(table, flat, left_out | flat))
-    table = _without(table, flat, left_out | flat)
+    flat |= constant_indicators(_without(table, left_out | flat))
+    table = _without(table, left_out | flat)
     preparation, summary = _prepare(table, settings, cached)
     # Dropping rows can leave a column constant that was not.
     if not settings["transform"] and not keep_constant and (level := summary.low == summary.high).any():
         flat |= dict.fromkeys(compress(table.features, level), "constant")
-        table = _without(table, flat, left_out | flat)
+        table = _without(table, left_out | flat)
         preparation, summary = _prepare(table, settings, cached)
-    account_for_left_out(flat, account)
-    analysed = account_for_stages(table, preparation, summary, account)
+    account.add_left_out(flat)
+    account.add_stages(table, preparation, summary.rows)
+    analysed = list(preparation.features(table.features))
 
     warnings = [*dict.fromkeys(text for part in parts for text in reading_warnings(part.remarks)), *account.warnings]
     warnings += left_out_warnings(left_out | flat)
@@ -150,7 +146,6 @@ def validate(
         list(table.features),
         analysed,
         list(table.classes),
-        settings["missing"],
         preparation,
         annotations_of(whole.parts[0], analysed),
         account.left_out_by_class,
@@ -167,8 +162,12 @@ def _prepare(table: Table, settings: Mapping[str, Any], cached: Cached | None) -
         gaps.refuse_any_gap(table)
     if missing == "half-minimum":
         gaps.refuse_unfillable(table)
-    refuse_unremovable(table)
-    refuse_idle_transforms(table, settings)
+    _refuse_unremovable(table)
+    idle = [step.name for step in steps_of(settings) if STAGES[step.name].spares_indicators]
+    if idle and table.is_indicator.all():
+        raise Refusal(
+            f"All features are categorical, and {listing(idle)} would leave them alone. Take it out of `transform`."
+        )
     if next(table.blocks(), None) is None:
         gaps.refuse_dropping_most(table, rows_used=0)
     with table.naming_places():
@@ -202,27 +201,50 @@ def _unlabelled_warning(table: Table, count: int) -> list[str]:
     ]
 
 
-def _without(table: Table, flat: Mapping[str, str], left_out: dict[str, str]) -> Table:
-    table = replace(table, features=[name for name in table.features if name not in flat])
-    _refuse_featureless(table, left_out)
-    return table
-
-
-def _refuse_featureless(table: Table, left_out: dict[str, str]) -> None:
-    if not table.features:
-        first = table.parts[0]
-        reading = "; ".join(f"{key}: {value}" for key, value in first.origin.items() if "sha256" not in key)
-        reading = f" ({reading})" if reading else ""
-        raise NoFeatures(
-            f"No numeric column with at least two different values is left to analyse{reading}. "
-            + "".join(text + " " for text in left_out_warnings(left_out))
-            + f"The columns are {listing(first.columns)}. Check `read`, `features` and `ignore`."
-            + (" To analyse text, such as genotypes, list its columns in `categorical`." if first.words else ""),
-            first.words,
-        )
+def _without(table: Table, left_out: dict[str, str]) -> Table:
+    """Leave these columns out, unless no feature would remain."""
+    if (rest := table.without(left_out)).features:
+        return rest
+    first = table.parts[0]
+    reading = "; ".join(f"{key}: {value}" for key, value in first.origin.items() if "sha256" not in key)
+    raise NoFeatures(
+        f"No numeric column with at least two different values is left to analyse{reading and f' ({reading})'}. "
+        + "".join(text + " " for text in left_out_warnings(left_out))
+        + f"The columns are {listing(first.columns)}. Check `read`, `features` and `ignore`."
+        + (" To analyse text, such as genotypes, list its columns in `categorical`." if first.words else ""),
+        first.words,
+    )
 
 
 def _without_empty_classes(table: Table, summary: Summary) -> tuple[Table, Summary]:
     present = np.append(summary.class_counts > 0, True)
     kept = {name: getattr(summary, name)[present] for name in ("counts", "anchors", "shifts")}
     return replace(table, classes=list(compress(table.classes, present))), replace(summary, **kept)
+
+
+def _with_removed_named(settings: Mapping[str, Any], parts: Sequence[Part]) -> Mapping[str, Any]:
+    """Give each position under `remove` its name, since a new table may have its columns elsewhere."""
+    for column in removed_columns(settings):
+        names = dict.fromkeys(part.names_by_position.get(column, column) for part in parts)
+        if len(names) > 1:
+            raise Refusal(
+                f"In `transform`, `remove` asks for column {column}, but the files have {listing(names)} there. "
+                "Give the column's name."
+            )
+    return with_removed_renamed(settings, parts[0].names_by_position)
+
+
+def _refuse_unremovable(table: Table) -> None:
+    """Refuse a `remove` of the label, or of a column that is more like the rows' ids."""
+    first = table.parts[0]
+    for column in table.design:
+        if "label" in first.keys and first.named.get(column, column) == first.keys["label"]:
+            raise Refusal(
+                f"In `transform`, `remove` names the label {quoted(column)}, which would remove all that is sought."
+            )
+        sizes = Counter(level_name(cell) for block in table.all_blocks() for cell in block.column(column).to_pylist())
+        if 2 * len(alone := [level for level, size in sizes.items() if size == 1]) > table.size:
+            raise Refusal(
+                f"In `transform`, `remove` names {quoted(column)}, in which most rows have a value of their "
+                f"own, such as {listing(alone[:3])}. It takes each value as a batch, and so would leave nothing."
+            )

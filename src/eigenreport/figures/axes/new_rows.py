@@ -75,7 +75,7 @@ def new_rows(canvas: Canvas, projection: Projection, name: str) -> Chart | None:
         if marked[1].any()
         else "",
         on_names,
-        "These ids are row numbers." if on_names and shown.numbering else "",
+        "These ids are row numbers." if on_names and shown.numbering.rows else "",
         "Stars stand in for rows far outside the range shown." if is_moved.any() else "",
         *projection.beside_classifier(),
         *notes,
