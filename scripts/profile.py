@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from eigenreport.base.messages import warn
-from eigenreport.checks.review import review
+from eigenreport.checks.registry import review
 from eigenreport.dataset.features.annotations import annotations_of_dropped
 from eigenreport.dataset.plan import Sample
 from eigenreport.dataset.rows.gaps import dropped_rows

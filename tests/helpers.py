@@ -11,7 +11,7 @@ import numpy as np
 import yaml
 
 import eigenreport
-from eigenreport.checks.review import review
+from eigenreport.checks.registry import review
 from eigenreport.config.checking import checked_settings
 from eigenreport.dataset.part_summary import summarise_part
 from eigenreport.dataset.validation import validate

@@ -13,7 +13,7 @@ import pandas as pd
 
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing
-from eigenreport.checks.values.transforms import confounding_warnings, order_warnings
+from eigenreport.checks.transforms import confounding_warnings, order_warnings
 from eigenreport.config.checking import checked_settings
 from eigenreport.config.settings import Settings
 from eigenreport.dataset.validation import validate

@@ -19,7 +19,7 @@ from numpy.testing import assert_allclose
 
 import eigenreport
 from eigenreport.base.messages import Refusal
-from eigenreport.checks.review import advice_on
+from eigenreport.checks.registry import advice_on
 from eigenreport.cli import main
 from eigenreport.config.checking import checked_datasets, checked_settings
 from eigenreport.methods.pca import fit_pca

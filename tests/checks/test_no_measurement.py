@@ -9,7 +9,7 @@ import pytest
 import yaml
 from helpers import DATA, validated
 
-from eigenreport.checks.review import advice_on
+from eigenreport.checks.registry import advice_on
 from eigenreport.cli import main
 from eigenreport.config.checking import checked_settings
 

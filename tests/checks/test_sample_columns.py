@@ -10,7 +10,7 @@ from helpers import validated
 from numpy.testing import assert_allclose
 
 from eigenreport.base.messages import Refusal
-from eigenreport.checks.review import advice_on
+from eigenreport.checks.registry import advice_on
 from eigenreport.cli import main
 from eigenreport.config.checking import checked_datasets, checked_settings
 

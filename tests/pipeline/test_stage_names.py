@@ -6,7 +6,7 @@ from dataclasses import MISSING, fields
 import pytest
 from helpers import ROOT
 
-from eigenreport.checks.values.transforms import BAD_ORDERS, LOGS, SIZES
+from eigenreport.checks.transforms import BAD_ORDERS, LOGS, SIZES
 from eigenreport.config.checking import dataset_schema
 from eigenreport.pipeline.preparation import IMPUTATIONS, STAGES
 from eigenreport.pipeline.stage import Stage

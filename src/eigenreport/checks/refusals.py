@@ -7,12 +7,11 @@ from typing import Any
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
-from eigenreport.checks.columns.totals import ANY_WORD
-from eigenreport.checks.rows.assays import dropping
-from eigenreport.checks.rows.classes import filling_gaps
-from eigenreport.checks.values.codes import low_markers
-from eigenreport.checks.values.gaps import FILL_GAPS, without_sparse_columns
-from eigenreport.checks.values.scales import scale_advice
+from eigenreport.checks.lost_classes import filling_gaps
+from eigenreport.checks.missing_values import FILL_GAPS, low_markers, without_sparse_columns
+from eigenreport.checks.rows import dropping
+from eigenreport.checks.scales import scale_advice
+from eigenreport.checks.totals import ANY_WORD
 from eigenreport.dataset.rows.faults import NotSamples
 from eigenreport.dataset.rows.gaps import TooManyGaps
 from eigenreport.dataset.validation import NoFeatures

@@ -10,7 +10,7 @@ from eigenreport.checks.advice import Advice, as_typed
 from eigenreport.checks.design.doubt import Doubt
 from eigenreport.checks.design.likeness import likeness
 from eigenreport.checks.design.sampled_study import SampledStudy
-from eigenreport.checks.values.transforms import LOGS, SIZES
+from eigenreport.checks.transforms import LOGS, SIZES
 from eigenreport.design.design import numbered
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.effects import level_means

@@ -10,7 +10,7 @@ import pyarrow as pa
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.checks.advice import Advice
-from eigenreport.checks.layout.crossing import Clues, Column, Crossing, find_crossing
+from eigenreport.checks.layout.long_layout import Clues, Column, Crossing, find_crossing
 from eigenreport.checks.layout.preview import sample_ids
 from eigenreport.checks.observed import Observed
 from eigenreport.config.settings import as_list, label_columns

@@ -1,7 +1,9 @@
 """Whether a file's samples are its columns, from its first rows."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,9 @@ from eigenreport.checks.layout.forms import forms_of_files, forms_of_quantities,
 from eigenreport.checks.layout.preview import Preview, sample_ids
 from eigenreport.checks.layout.programs import program_advice
 from eigenreport.checks.layout.sample_columns import quantity_titles
+from eigenreport.checks.observed import Observed
 from eigenreport.reading.layouts.transposed import TRANSPOSED_ONLY
-from eigenreport.reading.programs import Headings
+from eigenreport.reading.programs import Headings, known_programs
 from eigenreport.reading.vocabulary import is_word, word_within
 
 
@@ -84,3 +87,17 @@ def _describes_features(table: Preview) -> bool:
     has_masses = any(is_word(cell, "mass_to_charge", "feature_ids") for row in rows for cell in row)
     named = {at for row in rows for at, cell in enumerate(row) if is_word(cell, "feature_names")}
     return has_masses or any(table.holds_text(at) for at in named if at < len(table.headings))
+
+
+def features_as_rows(seen: Observed) -> Iterator[Advice]:
+    """Without a label, rows that are named like a program's unmistakable columns show a table that lies on its side."""
+    if seen.settings["read"]["transpose"] or "label" in seen.settings:
+        return
+    ends = [*islice(seen.table.all_blocks(), 1), *deque(seen.table.all_blocks(), maxlen=1)]
+    columns = [cells for block in ends for cells in (block.ids, *map(block.metadata, block.part.metadata[:1]))]
+    row_names = Headings(name for cells in columns for name in [*cells[:5].to_pylist(), *cells[-5:].to_pylist()])
+    cures = [cure for program in known_programs().values() for cure in program.cures if cure.anywhere]
+    patterns = [name for cure in cures if row_names.has_all(cure.needs) for name in cure.settings.get("ignore", [])]
+    names = [name for pattern in patterns for name in row_names.matching(pattern)]
+    if names:
+        yield Advice(f"Rows are named {listing(names)}, so samples seem to be columns.", {"read": {"transpose": True}})

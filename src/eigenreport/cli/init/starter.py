@@ -9,23 +9,21 @@ from typing import Any
 
 from eigenreport.base.messages import Refusal
 from eigenreport.checks.advice import Advice, with_advice
+from eigenreport.checks.layout.files import sample_file_advice, sheet_advice
 from eigenreport.checks.layout.long_tables import long_advice
 from eigenreport.checks.layout.orientation import known_layout, orientation_advice
 from eigenreport.checks.layout.programs import left_in_by_program
 from eigenreport.checks.layout.sample_columns import column_advice
-from eigenreport.checks.layout.sample_files import sample_file_advice
-from eigenreport.checks.layout.sheets import sheet_advice
+from eigenreport.checks.missing_values import FILL_GAPS
 from eigenreport.checks.observed import Observed
 from eigenreport.checks.refusals import cure_for
-from eigenreport.checks.review import advice_on, review, suggestions
-from eigenreport.checks.values.gaps import FILL_GAPS
-from eigenreport.cli.init.config_text import config_text
-from eigenreport.cli.init.slow_folds import fewer_folds
-from eigenreport.cli.init.table_description import table_description
+from eigenreport.checks.registry import advice_on, review, suggestions
+from eigenreport.cli.init.texts import config_text, table_description
 from eigenreport.config.addresses import HIDDEN
 from eigenreport.config.checking import checked_settings
 from eigenreport.config.file_systems import scratch_folder
 from eigenreport.config.planning import source_files
+from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.features.selection import shared_numeric
 from eigenreport.dataset.table import Table
 from eigenreport.dataset.validation import Validated, validate
@@ -33,6 +31,7 @@ from eigenreport.reading.fetch import local_copy
 from eigenreport.reading.part import ArrowFile, InMemory
 from eigenreport.reading.reader import naming, read_part
 from eigenreport.reading.sheets import UnlistedIds
+from eigenreport.validation.folds.fold_cost import fold_cost
 
 CONFIG = Path("config/config.yaml")
 
@@ -153,3 +152,22 @@ def _likely_id(found: Validated) -> str | None:
         if all(cell and cell.count(" ") < 2 for cell in cells)
     ]
     return next(iter(named + sorted(distinct, key=lambda name: not name.lower().endswith("id"))), None)
+
+
+PATIENCE = 30  # seconds on one core, by `fold_cost`
+FOLDS = 10
+
+
+def fewer_folds(dataset: Dataset, settings: Mapping[str, Any]) -> list[Advice]:
+    """Nothing if that is quick, or if the table is so large that the 5 folds of `auto` suit it better."""
+    if settings["validation"]["folds"] != "auto":
+        return []
+    fit = dataset.trained(settings)
+    if fit.lda.why_absent:
+        return []
+    cost = fold_cost(fit.lda, fit.recipe, dataset.design, max(len(dataset.table.features), len(fit.lda.centre)))
+    count = dataset.design.folds("auto", 0).count  # whatever they cost
+    if count <= FOLDS or count * cost.seconds <= PATIENCE or cost.share_of_budget(FOLDS) > 1:
+        return []
+    saw = f"Leaving out one at a time would take {count:,} refits, which is slow."
+    return [Advice(saw, {"validation": {"folds": FOLDS}})]

@@ -1,11 +1,33 @@
-"""Doubts about the classes. Labels are text as typed, so doubts become warnings, never merges."""
+"""Rows that describe the assays, and hold numbers enough to pass for samples."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from eigenreport.base.spelling import listing, plural, quoted
+import numpy as np
+
+from eigenreport.base.spelling import listing, percent, plural, quoted
+from eigenreport.checks.advice import Advice
+from eigenreport.checks.observed import Observed
+from eigenreport.dataset.plan import Sample
+from eigenreport.dataset.rows.assay_rows import AssayRows, assay_rows
+from eigenreport.dataset.rows.ids import repeated_ids
+from eigenreport.dataset.table import Table
+from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
+from eigenreport.reading.part import Part
+
+
+def rows_about_assays(seen: Observed) -> Iterator[Advice]:
+    """Such as a row of detection limits below the samples."""
+    if rows := assay_rows(seen.table):
+        yield dropping(rows)
+
+
+def dropping(rows: AssayRows) -> Advice:
+    """The advice to leave them out."""
+    return Advice(rows.saw, {"rows": {"drop": rows.conditions}})
+
 
 DOUBTS_SHOWN = 10
 
@@ -56,3 +78,35 @@ def _one_edit_apart(one: str, other: str) -> bool:
     one, other = one[at:], other[at:]
     swapped = one[:2] == other[:2][::-1] and one[2:] == other[2:]
     return swapped or one[1:] == other[1:] or one[1:] == other or one == other[1:]
+
+
+FEWEST_MEASURED = 3  # beside categorical columns. With fewer, rows are the same by chance
+
+
+def copy_warnings(parts: Sequence[Part], sample: Sample, is_indicator: Array) -> list[str]:
+    """Of identical files, or many identical rows."""
+    by_content: dict[str, list[str]] = {}
+    for part in parts:
+        by_content.setdefault(part.origin["sha256"], []).append(part.origin["source"])
+    if copies := next((sources for sources in by_content.values() if len(sources) > 1), None):
+        return [f"The files {listing(copies)} are identical, so their rows count twice. Keep one in `source`."]
+    if is_indicator.any() and np.sum(~is_indicator) < FEWEST_MEASURED:
+        return []
+    repeats = len(sample.codes) - len({hash(row.tobytes()) for row in sample.values})
+    if 10 * repeats <= len(sample.codes):  # rounded measurements repeat now and then
+        return []
+    return [
+        f"{percent(repeats / len(sample.codes), 0)} of the rows repeat another row in every feature. If they are "
+        "copies, cross-validation and the tests are too hopeful: remove them, or set `validation.group`."
+    ]
+
+
+def id_warnings(table: Table) -> list[str]:
+    """Of ids that name several rows, unless those rows are already kept in one fold."""
+    first = table.parts[0]
+    if first.keys.get("id") in (None, first.keys.get("group")) or not (repeated := repeated_ids(table)):
+        return []
+    return [
+        f"Some ids name more than one row, such as {listing(repeated[:5])}. If these are repeated "
+        "measurements, set `validation.group` so that they stay in one fold."
+    ]

@@ -8,8 +8,8 @@ import numpy as np
 
 from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
-from eigenreport.checks.columns.totals import ANY_WORD
 from eigenreport.checks.observed import Observed
+from eigenreport.checks.totals import ANY_WORD
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.numbers import USUAL_MARKERS, as_number
 

@@ -1,8 +1,6 @@
-"""Columns that number the rows, whatever their names.
+"""Columns that a file's format declares to be no measurements."""
 
-A counter moves in steps of one and does not repeat itself. A sorted measurement that is so dense has ties.
-"""
-
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress
 
@@ -12,6 +10,47 @@ from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
 from eigenreport.methods.blocks import Array
+from eigenreport.reading.annotations import RANKS, lineage_of, rank_of
+
+
+def declared_columns(seen: Observed) -> Iterator[Advice]:
+    """Such as months, or the codes of districts, which SPSS and Stata store as numbers."""
+    declared = seen.part.declared
+    for kind in dict.fromkeys(declared.values()):
+        names = [name for name in seen.features if declared.get(name) == kind]
+        if names and not seen.part.chosen:
+            saw = f"The file declares {listing(names)} as {kind}, so the numbers seem to measure nothing."
+            yield Advice(saw, {"ignore": names}, is_doubtful=len(seen.features) - len(names) < 2)
+
+
+ROUNDING = 0.01
+
+
+def nested_ranks(seen: Observed) -> Iterator[Advice]:
+    """Species are the usual choice; failing them, the narrowest rank."""
+    if seen.part.chosen or "rank" in seen.settings.get("filter", {}).get("keep", {}) or not _includes_members(seen):
+        return
+    present = set(map(rank_of, seen.features))
+    ranks = [rank for rank in RANKS.values() if rank in present]
+    choice = "species" if "species" in ranks else ranks[-1]
+    yield Advice(
+        f"The features seem to be of several ranks, each of which includes the next: {listing(ranks, len(RANKS))}. "
+        "One rank counts each organism once.",
+        {"filter": {"keep": {"rank": choice}}},
+    )
+
+
+def _includes_members(seen: Observed) -> bool:
+    """Whether most taxa hold at least their members' sum. In other tables a taxon holds what no member was given."""
+    positions = {lineage_of(name): at for at, name in enumerate(seen.features)}
+    members = defaultdict(list)
+    for lineage, at in positions.items():
+        if len(lineage) > 1 and lineage[:-1] in positions:
+            members[positions[lineage[:-1]]].append(at)
+    totals = np.nansum(seen.values, axis=0)
+    inclusive = [totals[taxon] >= (1 - ROUNDING) * totals[below].sum() for taxon, below in members.items()]
+    return sum(inclusive) > 0.8 * len(inclusive)
+
 
 FEWEST_STEPS, FEWEST_SHUFFLED = 10, 25
 COLUMNS_TRIED = 30  # as that within which a counter starts again

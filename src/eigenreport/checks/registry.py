@@ -3,31 +3,27 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from eigenreport.checks import missing_values as codes
+from eigenreport.checks import totals
 from eigenreport.checks.advice import Advice
-from eigenreport.checks.columns import totals
-from eigenreport.checks.columns.bookkeeping import bookkeeping_columns
-from eigenreport.checks.columns.counters import counters
-from eigenreport.checks.columns.declared import declared_columns
-from eigenreport.checks.columns.taxa import nested_ranks
-from eigenreport.checks.columns.uncertainties import error_columns
+from eigenreport.checks.columns import counters, declared_columns, nested_ranks
 from eigenreport.checks.design.batches import batch_warnings
 from eigenreport.checks.design.pairing import pairing_advice
 from eigenreport.checks.design.row_totals import normalisation_advice
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.checks.design.subjects import grouping_advice
-from eigenreport.checks.layout import annotations, odd_samples
+from eigenreport.checks.headings import bookkeeping_columns, error_columns
+from eigenreport.checks.layout import annotations
+from eigenreport.checks.layout import annotations as odd_samples
 from eigenreport.checks.layout.long_tables import long_as_it_stands
+from eigenreport.checks.layout.orientation import features_as_rows
 from eigenreport.checks.layout.programs import left_in_by_program
-from eigenreport.checks.layout.sideways import features_as_rows
+from eigenreport.checks.lost_classes import sparing_classes
+from eigenreport.checks.missing_values import sparse_columns
 from eigenreport.checks.observed import Observed
-from eigenreport.checks.rows.assays import rows_about_assays
-from eigenreport.checks.rows.classes import sparing_classes
-from eigenreport.checks.rows.labels import label_warnings
-from eigenreport.checks.rows.repeats import copy_warnings, id_warnings
-from eigenreport.checks.values import codes
-from eigenreport.checks.values.gaps import sparse_columns
-from eigenreport.checks.values.scales import answers_in_words
-from eigenreport.checks.values.transforms import confounding_warnings, order_warnings
+from eigenreport.checks.rows import copy_warnings, id_warnings, label_warnings, rows_about_assays
+from eigenreport.checks.scales import answers_in_words
+from eigenreport.checks.transforms import confounding_warnings, order_warnings
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 

@@ -1,1 +1,0 @@
-"""Checks for columns that measure nothing."""

@@ -1,1 +1,0 @@
-"""Checks of the values, their gaps and their transforms."""
