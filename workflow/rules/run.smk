@@ -25,7 +25,7 @@ RUN_FILE = RUN.saved()
 save_addresses()
 CONFIG_FILES = dict.fromkeys(os.path.abspath(path).removeprefix(os.getcwd() + os.sep) for path in config_files())
 REPEATED_KEYS = [text for path in CONFIG_FILES for text in repeated_keys(path)]
-CLOSING = Closing(RUN, os.getcwd(), time.time(), IS_EXAMPLE, REPEATED_KEYS)
+CLOSING = Closing(RUN, os.getcwd(), IS_EXAMPLE, REPEATED_KEYS)
 
 if is_main_process():
     with refusals_as_errors():
@@ -43,6 +43,7 @@ def close():
 
 
 onstart:
+    CLOSING.forget_failures()
     for text in CLOSING.keep_edits():
         CLOSING.warnings.append(text)
         logger.warning(WARNING_MARK + text)

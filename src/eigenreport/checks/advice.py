@@ -1,8 +1,8 @@
-"""Advice is data: what a rule saw, and the settings that cure it."""
+"""What a check finds: an observation, and the settings that cure it."""
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
@@ -10,27 +10,23 @@ import yaml
 
 @dataclass(frozen=True)
 class Advice:
-    """`init` writes the `settings`, with `saw` as their comment. `run` only warns."""
+    """What one check found. `init` writes the `settings`, with the `observation` as their comment; `run` only warns."""
 
-    saw: str
-    settings: Mapping[str, Any]
+    observation: str = field(compare=False)  # for people alone
+    settings: Mapping[str, Any]  # the cure; empty if no setting is one
     is_optional: bool = False  # a choice for the user, which `init` offers as a comment and `run` does not mention
     is_doubtful: bool = False  # the cure could spoil a sound table, so `init` too only warns
-
-    @property
-    def cure(self) -> str:
-        """The settings, for a message."""
-        return as_typed(self.settings)
+    code: str = ""  # the check's key in the registry, which fills it in
 
     @property
     def warning(self) -> str:
-        """What `run` says."""
-        return f"{self.saw} If so, set {self.cure}."
+        """The observation and its cure, as `run` prints them."""
+        return f"{self.observation} If so, set {as_typed(self.settings)}." if self.settings else self.observation
 
 
-def as_typed(settings: Mapping[str, Any]) -> str:
-    """Such as `validation.group: animal`."""
-    return " and ".join(f"`{key}: {inline(value)}`" for key, value in _dotted(settings))
+def as_typed(settings: Mapping[str, Any], quote: str = "`") -> str:
+    """Spell settings for a message, such as `validation.group: animal`."""
+    return " and ".join(f"{quote}{key}: {inline(value)}{quote}" for key, value in _dotted(settings))
 
 
 def _dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -42,13 +38,13 @@ def _dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def inline(value: Any) -> str:
-    """As YAML on one line."""
+    """Write a value as YAML on one line."""
     text = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=float("inf"), sort_keys=False)
     return text.strip()[1:-1] if text.count("\n") == 1 else json.dumps(value)
 
 
 def with_advice(settings: Any, more: Any) -> Any:
-    """Mappings merge and lists grow. A single value is replaced."""
+    """Add `more` to the settings: mappings merge, lists grow, and a single value is replaced."""
     if isinstance(settings, Mapping) and isinstance(more, list):  # markers for all columns, beside those for some
         more = {"*": more}
     if isinstance(settings, list) and isinstance(more, Mapping):

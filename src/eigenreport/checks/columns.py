@@ -1,4 +1,4 @@
-"""Columns that a file's format declares to be no measurements."""
+"""Checks for columns that measure nothing or count twice, judged by their numbers or by the file's own types."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,25 +9,26 @@ import numpy as np
 from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
+from eigenreport.dataset.features.row_counters import counts_up, is_row_counter
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.annotations import RANKS, lineage_of, rank_of
 
+ROUNDING = 0.01
+COLUMNS_TRIED = 30  # as that within which a counter starts again
+
 
 def declared_columns(seen: Observed) -> Iterator[Advice]:
-    """Such as months, or the codes of districts, which SPSS and Stata store as numbers."""
+    """Find months, districts' codes and the like, which SPSS and Stata store as numbers and declare as such."""
     declared = seen.part.declared
     for kind in dict.fromkeys(declared.values()):
         names = [name for name in seen.features if declared.get(name) == kind]
         if names and not seen.part.chosen:
-            saw = f"The file declares {listing(names)} as {kind}, so the numbers seem to measure nothing."
-            yield Advice(saw, {"ignore": names}, is_doubtful=len(seen.features) - len(names) < 2)
-
-
-ROUNDING = 0.01
+            observation = f"The file declares {listing(names)} as {kind}, so the numbers seem to measure nothing."
+            yield Advice(observation, {"ignore": names}, is_doubtful=len(seen.features) - len(names) < 2)
 
 
 def nested_ranks(seen: Observed) -> Iterator[Advice]:
-    """Species are the usual choice; failing them, the narrowest rank."""
+    """Find features of several taxonomic ranks, and advise keeping the species or else the narrowest rank."""
     if seen.part.chosen or "rank" in seen.settings.get("filter", {}).get("keep", {}) or not _includes_members(seen):
         return
     present = set(map(rank_of, seen.features))
@@ -52,12 +53,8 @@ def _includes_members(seen: Observed) -> bool:
     return sum(inclusive) > 0.8 * len(inclusive)
 
 
-FEWEST_STEPS, FEWEST_SHUFFLED = 10, 25
-COLUMNS_TRIED = 30  # as that within which a counter starts again
-
-
 def counters(seen: Observed) -> Iterator[Advice]:
-    """Row numbers with gaps, in another order, or starting again within another column, which may be a number too."""
+    """Find row numbers that have gaps, are in another order, or start again within another column."""
     if seen.part.places.transposed:
         return
     rows = seen.leading
@@ -68,34 +65,19 @@ def counters(seen: Observed) -> Iterator[Advice]:
     names = []
     for name, column in columns.items():
         steps = np.diff(column)
-        within = [other for other, same in stays.items() if _restarts(steps, same)] if _is_stepwise(steps) else []
+        is_stepwise = np.mean(steps == 1) >= 1 / 3  # this spares most columns the search
+        within = [other for other, same in stays.items() if is_stepwise and _restarts(steps, same)]
         names += [other for other in within if other in columns and _numbers_runs(columns[other])]
-        if within or _counts_up(steps) or _is_shuffled_counter(column):
+        if within or is_row_counter(column):
             names.append(name)
     names = list(dict.fromkeys(names))
     if seen.can_spare(names):
         yield Advice(f"These count upwards like row numbers, and measure nothing: {listing(names)}.", {"ignore": names})
 
 
-def _counts_up(steps: Array) -> bool:
-    steps = steps[~np.isnan(steps)]
-    return bool(len(steps) >= FEWEST_STEPS and np.mean(steps > 0) >= 0.95 and np.mean(steps == 1) >= 2 / 3)
-
-
-def _is_stepwise(steps: Array) -> bool:
-    """A quick test, which spares most columns the search for one to restart within."""
-    return bool(np.mean(steps == 1) >= 1 / 3)
-
-
 def _restarts(steps: Array, stays: Array) -> bool:
     """Whether it counts up while another column `stays` the same, and mostly falls back where that changes."""
-    return bool(0.6 <= stays.mean() < 1 and np.mean(steps[~stays] <= 0) >= 0.5 and _counts_up(steps[stays]))
-
-
-def _is_shuffled_counter(column: Array) -> bool:
-    """As after the table was sorted by something else."""
-    steps = np.diff(np.sort(column))
-    return bool(len(column) >= FEWEST_SHUFFLED and np.all(steps > 0) and np.mean(steps == 1) >= 0.85)
+    return bool(0.6 <= stays.mean() < 1 and np.mean(steps[~stays] <= 0) >= 0.5 and counts_up(steps[stays]))
 
 
 def _numbers_runs(column: Array) -> bool:

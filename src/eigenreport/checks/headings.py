@@ -1,4 +1,4 @@
-"""Columns that say where, when and in which batch, told by their names and confirmed by their values."""
+"""Checks for columns that measure nothing, which go by the words in a heading and only then by the numbers."""
 
 import re
 from collections import Counter
@@ -10,6 +10,8 @@ import numpy as np
 from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
+from eigenreport.checks.totals import SURE_WORD
+from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.vocabulary import listed_words, words_of
 
@@ -18,7 +20,7 @@ LEAST_GRID_METRES = 10_000
 
 
 def bookkeeping_columns(seen: Observed) -> Iterator[Advice]:
-    """Batches, run order, map coordinates and positions in an image."""
+    """Find columns of batches, run order, map coordinates and positions in an image."""
     headings = {tuple(words_of(name)) for name in seen.part.columns}
     names = [
         name
@@ -26,8 +28,8 @@ def bookkeeping_columns(seen: Observed) -> Iterator[Advice]:
         if _is_design(name, column) or _is_place(words_of(name), column, headings)
     ]
     if seen.can_spare(names):
-        saw = f"By their names and values, these describe the study and measure nothing: {listing(names)}."
-        yield Advice(saw, {"ignore": names})
+        observation = f"By their names and values, these describe the study and measure nothing: {listing(names)}."
+        yield Advice(observation, {"ignore": names})
 
 
 def _is_design(name: str, column: Array) -> bool:
@@ -35,7 +37,9 @@ def _is_design(name: str, column: Array) -> bool:
     if words & listed_words("descriptive"):
         return True
     telling = words - listed_words("filler", "numbering")
-    known = listed_words("design", "numbered") if words & listed_words("numbering") else listed_words("design")
+    known = listed_words("design", "subjects")
+    if words & listed_words("numbering"):
+        known |= listed_words("numbered")
     is_named = (telling and telling <= known) or re.fullmatch(r"[A-Z]{1,3}ID", name)
     return bool(is_named) and not np.any(column % 1 > 0)
 
@@ -56,14 +60,16 @@ def _is_place(words: list[str], column: Array, headings: set[tuple[str, ...]]) -
 
 
 def error_columns(seen: Observed) -> Iterator[Advice]:
-    """They are judged together, since the error of a trace may well exceed it."""
+    """Find columns that give the error of the one before. They are judged together: a trace's error may exceed it."""
     columns = dict(zip(seen.features, seen.values.T, strict=True))
     measured_by = {error: name for error, name in _named_as_errors(seen.part.columns).items() if error in columns}
     fits = [_is_small_beside(columns[error], columns[name]) for error, name in measured_by.items() if name in columns]
     names = list(measured_by)
     if fits and np.mean(fits) >= 0.5 and seen.can_spare(names):
-        saw = f"These give the uncertainty of the column before them, and would count it twice: {listing(names)}."
-        yield Advice(saw, {"ignore": names})
+        observation = (
+            f"These give the uncertainty of the column before them, and would count it twice: {listing(names)}."
+        )
+        yield Advice(observation, {"ignore": names})
 
 
 def _named_as_errors(headings: Sequence[str]) -> dict[str, str]:
@@ -100,3 +106,15 @@ def _is_small_beside(errors: Array, values: Array) -> bool:
     both = ~np.isnan(errors + values)
     errors, values = errors[both], np.abs(values[both])
     return bool(both.any() and np.mean(errors > 0) >= 0.95 and np.mean(errors < values / 2) >= 0.5)
+
+
+def doubtful_features(table: Table) -> Iterator[str]:
+    """Warn of features that have no name, or the name of a summary."""
+    features, part = table.measured.features, table.parts[0]
+    doubts = {
+        "it has no name in the header": [name for name in part.unnamed if part.headed and name in features],
+        "its name suggests a summary of the others": [name for name in features if re.match(SURE_WORD, name)],
+    }
+    for doubt, names in doubts.items():
+        if names and not part.chosen:
+            yield f"Analysed as a feature, though {doubt}: {listing(names)}. If that is wrong, add it to `ignore`."

@@ -17,7 +17,7 @@ EVERYONE = re.compile("all|overall", re.IGNORECASE)
 
 
 def sparing_classes(advice: Advice, seen: Observed) -> Advice | None:
-    """The advice, with its new gaps filled if dropping them would lose a class. None if it drops one outright."""
+    """Amend advice so that it fills any new gaps that would cost a class. Returns None if it drops one outright."""
     if "rows" in advice.settings and _classes_within(_dropped_rows(advice, seen), seen):
         return None
     if "missing_values" not in advice.settings.get("read", {}):
@@ -28,11 +28,11 @@ def sparing_classes(advice: Advice, seen: Observed) -> Advice | None:
 
 
 def filling_gaps(advice: Advice, lost: Sequence[str]) -> Advice:
-    """The advice, and `missing: median` if its gaps are in every row of the `lost` classes."""
+    """Add `missing: median` to advice whose gaps are in every row of the `lost` classes, if there are any."""
     if not lost:
         return advice
-    saw = f"{advice.saw} Every row of {listing(lost)} then has a gap, so those rows cannot be dropped."
-    return replace(advice, saw=saw, settings={**advice.settings, "missing": "median"})
+    observation = f"{advice.observation} Every row of {listing(lost)} then has a gap, so those rows cannot be dropped."
+    return replace(advice, observation=observation, settings={**advice.settings, "missing": "median"})
 
 
 def _classes_within(rows: Array, seen: Observed) -> list[str]:

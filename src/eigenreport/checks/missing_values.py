@@ -1,4 +1,4 @@
-"""Numbers that are not measurements: codes for a missing value, detection limits, and zeros for "not found"."""
+"""Checks of gaps, and of numbers that stand for them: codes, detection limits, and zeros for "not found"."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -20,6 +20,7 @@ CODE = re.compile(r"-?(9+[78]?|88+|77+|9+\.9+)|-1|-666+")
 WIDE = 500  # among more features than this, one will hold a 99 by chance
 NAMED_COLUMNS = 25
 FAINTEST_INTENSITY, FEWEST_PEAKS = 100, 10
+LEAST_SHARE_REGAINED, MOST_COLUMNS = 0.2, 3
 
 
 def _has_spoken(seen: Observed, name: str) -> bool:
@@ -55,7 +56,7 @@ def _codes_in(column: Array, low: float, high: float) -> list[float]:
 
 
 def missing_codes(seen: Observed) -> Iterator[Advice]:
-    """Such as -999 among positive values, or 99 on a scale of 1 to 5."""
+    """Find codes for a missing value, such as -999 among positive values, or 99 on a scale of 1 to 5."""
     found: dict[str, list[float]] = {}
     for name, column, low, high in zip(seen.features, seen.values.T, *seen.extremes, strict=True):
         if (CODE.fullmatch(f"{low:.7g}") or CODE.fullmatch(f"{high:.7g}")) and not _has_spoken(seen, name):
@@ -65,32 +66,35 @@ def missing_codes(seen: Observed) -> Iterator[Advice]:
     if not (found := {name: codes for name, codes in found.items() if min(codes) < -9 or not is_chance}):
         return
     codes = sorted({code for own in found.values() for code in own})
-    saw = (
+    observation = (
         f"{' and '.join(map(str, codes))} in {listing(found, 5)} lies far outside the other values, like a code for "
         f"a missing value."
     )
     # One entry serves all columns if the codes occur nowhere else.
     elsewhere = np.isin(seen.values[:, [name not in found for name in seen.features]], codes).any()
     yield Advice(
-        saw, {"read": {"missing_values": {"*": codes} if len(found) > NAMED_COLUMNS and not elsewhere else found}}
+        observation,
+        {"read": {"missing_values": {"*": codes} if len(found) > NAMED_COLUMNS and not elsewhere else found}},
     )
 
 
 def low_markers(settings: Mapping[str, Any]) -> list[str]:
-    """Those of `read.missing_values` that mean too little to measure."""
+    """List the markers in `read.missing_values` that mean too little to measure."""
     return [marker for marker in NumberFormat.of(settings["read"]).missing_values if means("low", marker)]
 
 
 def low_values_dropped(seen: Observed) -> Iterator[Advice]:
-    """Dropping the rows that have `< LOD` leaves only those in which everything is high."""
+    """Find markers such as `< LOD` whose rows are dropped, which leaves only those in which everything is high."""
     low = low_markers(seen.settings)
     if low and seen.settings["missing"] == "drop" and np.isnan(seen.values).any() and np.nanmin(seen.extremes[0]) >= 0:
-        saw = f"{listing(low)} seems to mean too little to measure, so dropping its rows would keep only high values."
-        yield Advice(saw, {"missing": "half-minimum"})
+        observation = (
+            f"{listing(low)} seems to mean too little to measure, so dropping its rows would keep only high values."
+        )
+        yield Advice(observation, {"missing": "half-minimum"})
 
 
 def negative_limits(seen: Observed) -> Iterator[Advice]:
-    """Geochemists write -0.5 for "below 0.5": a few negative values, none of them larger than the true ones."""
+    """Find detection limits that are written as negative values, as geochemists write -0.5 for "below 0.5"."""
     if "below_limit" in seen.settings["read"] or _has_spoken(seen, "*"):
         return
     limited, limits, repeats = [], set[float](), 0
@@ -114,51 +118,41 @@ def negative_limits(seen: Observed) -> Iterator[Advice]:
         limits, repeats = limits | set(negative), repeats + len(negative) - len(set(negative))
     if repeats >= 2 and not all(CODE.fullmatch(f"{-limit:g}") for limit in limits):
         limited = [name for name in limited if name not in odd]
-        saw = f"The negative values in {listing(limited, 5)} match the smallest positive ones, like detection limits."
+        observation = (
+            f"The negative values in {listing(limited, 5)} match the smallest positive ones, like detection limits."
+        )
         if odd:
-            saw += f" But the setting would also change those in {listing(odd, 5)}, which look like measurements."
-        yield Advice(saw, {"read": {"below_limit": "-"}}, is_doubtful=bool(odd))
+            observation += (
+                f" But the setting would also change those in {listing(odd, 5)}, which look like measurements."
+            )
+        yield Advice(observation, {"read": {"below_limit": "-"}}, is_doubtful=bool(odd))
 
 
 def zeros_for_not_found(seen: Observed) -> Iterator[Advice]:
-    """Intensities are large or exactly 0, where counts also take the values between."""
+    """Find zeros that mean "not found". Intensities are large or exactly 0, but counts take the values between."""
     with_zeros = seen.values[:, (seen.values == 0).any(axis=0)]
     if with_zeros.shape[1] < 3 or np.nanmin(seen.extremes[0]) < 0 or _has_spoken(seen, "*"):
         return
     if (positive := with_zeros[with_zeros > 0]).size and (faintest := np.percentile(positive, 1)) >= FAINTEST_INTENSITY:
-        saw = (
+        observation = (
             f"{percent(np.mean(seen.values == 0))} of the values are zero, in "
             f"{plural(with_zeros.shape[1], 'feature')}, and "
             f'hardly any lie between zero and {faintest:,.0f}: a zero seems to mean "not found".'
         )
         filling = {"missing": "half-minimum"} if seen.settings["missing"] == "drop" else {}
         is_narrow = len(seen.features) < FEWEST_PEAKS  # such as sources of income, where a zero is true
-        yield Advice(saw, {"read": {"missing_values": {"*": [0]}}, **filling}, is_doubtful=is_narrow)
+        yield Advice(observation, {"read": {"missing_values": {"*": [0]}}, **filling}, is_doubtful=is_narrow)
 
 
-FILL_GAPS = Advice(
-    "Most rows have a gap, so they cannot be dropped. If a gap means too little to detect, use half-minimum.",
-    {"missing": "median"},
-)
-LEAST_SHARE_REGAINED, MOST_COLUMNS = 0.2, 3
-
-
-def sparse_columns(seen: Observed) -> Iterator[Advice]:
-    """One column behind most dropped rows."""
-    advice = without_sparse_columns(seen.table)
-    if advice:
-        yield advice
-
-
-def without_sparse_columns(table: Table) -> Advice | None:
-    """Ignoring the column with the most gaps, and any that tie with it, if that keeps more numbers than it loses."""
+def sparse_columns(table: Table) -> Iterator[Advice]:
+    """Advise ignoring the column with the most gaps, and any that tie with it, if that keeps more numbers."""
     gaps = gaps_by_feature(table)
     is_sparse = gaps == gaps.max()
     others = np.sum(~is_sparse)
     if table.parts[0].chosen or not table.drop_incomplete or gaps.max() < LEAST_SHARE_REGAINED * table.size:
-        return None
+        return
     if is_sparse.sum() > MOST_COLUMNS or others < 2:
-        return None
+        return
     dropped = still_dropped = 0
     for block in table.all_blocks():
         dropped += int(block.incomplete.sum())
@@ -166,10 +160,10 @@ def without_sparse_columns(table: Table) -> Advice | None:
     regained = dropped - still_dropped
     keeps_more = others * (table.size - still_dropped) > len(gaps) * (table.size - dropped)
     if regained < LEAST_SHARE_REGAINED * table.size or regained <= still_dropped or not keeps_more:
-        return None
+        return
     names = list(dict.fromkeys(map(table.column_of, compress(table.features, is_sparse))))
-    saw = (
+    observation = (
         f"Gaps in {listing(names)} alone cost {regained:,} of {table.size:,} rows, which seem worth more. "
         "`missing: median` instead would keep both."
     )
-    return Advice(saw, {"ignore": names})
+    yield Advice(observation, {"ignore": names})

@@ -1,4 +1,4 @@
-"""What the rules look at: some of a table's raw rows, and its settings."""
+"""What the checks look at: some of a table's raw rows, and its settings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ class Observed:
 
     @classmethod
     def of(cls, table: Table, settings: Mapping[str, Any]) -> "Observed":
-        """Read the sample."""
+        """Read the sample from a table."""
         size = min(MOST_ROWS, max(60, MOST_CELLS // len(table.features)))
         return cls._of_rows(table, settings, stratified_sample(replace(table, drop_incomplete=False).codes(), size))
 
@@ -48,12 +48,12 @@ class Observed:
 
     @property
     def leading(self) -> "Observed":
-        """As many rows, but the table's first, so that each follows the one before it."""
+        """The same view of the table's first rows, in which each row follows the one before it."""
         size = len(self.values)
         return self if size == self.table.size else self._of_rows(self.table, self.settings, np.arange(size))
 
     def can_spare(self, names: Sequence[str]) -> bool:
-        """Whether to advise ignoring these features: the user has not listed them, and two others remain."""
+        """Tell whether these features may be ignored: the user has not listed them, and two others remain."""
         return not self.part.chosen and 0 < len(names) <= len(self.table.features) - 2
 
     @property
@@ -73,11 +73,11 @@ class Observed:
 
     @property
     def labels(self) -> Array:
-        """Each row's label (n,); empty without one."""
+        """Each row's label (n,), which is empty if it has none."""
         name = self.part.keys.get("label")
         return self.texts[name].to_numpy() if name else np.full(len(self.texts), "", object)
 
     @cached_property
     def extremes(self) -> tuple[Array, Array]:
-        """Those of the whole table, and not only of the sample."""
+        """Each feature's lowest and highest value in the whole table, and not only in the sample."""
         return self.table.extremes()

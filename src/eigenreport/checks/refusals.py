@@ -1,14 +1,15 @@
-"""Refusals that have only one sensible cure."""
+"""Checks of a refusal, for those that have only one sensible cure."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.lost_classes import filling_gaps
-from eigenreport.checks.missing_values import FILL_GAPS, low_markers, without_sparse_columns
+from eigenreport.checks.missing_values import low_markers, sparse_columns
 from eigenreport.checks.rows import dropping
 from eigenreport.checks.scales import scale_advice
 from eigenreport.checks.totals import ANY_WORD
@@ -23,44 +24,62 @@ from eigenreport.reading.sheets import UnlistedIds
 from eigenreport.reading.vocabulary import means
 
 
-def cure_for(refusal: Refusal, settings: Mapping[str, Any]) -> Advice | None:
-    """None if the user must be asked."""
+def repeated_features(refusal: Refusal, settings: Mapping[str, Any]) -> Iterator[Advice]:
+    """Advise numbering features that share a name, and averaging the repeats in a long table."""
     if isinstance(refusal, RepeatedFeatures) and not refusal.may_be_data:
-        saw = (
+        observation = (
             f"Several features have one name, such as {listing(refusal.names[:3])}. They are numbered; sum or mean "
-            f"would join them."
+            "would join them."
         )
-        return Advice(saw, {"read": {"repeated_features": "keep"}})
+        yield Advice(observation, {"read": {"repeated_features": "keep"}})
     if isinstance(refusal, RepeatedMeasurements):
-        saw = f"{refusal.example} Such repeats are taken for replicates, and averaged."
-        return Advice(saw, {"read": {"repeated_features": "mean"}})
-    if isinstance(refusal, NotSamples):
-        return dropping(refusal.rows)
-    if isinstance(refusal, UnlistedIds):
-        return _for_unlisted(refusal)
-    if isinstance(refusal, NoFeatures):
-        return scale_advice(refusal.words, fewest=1)
-    if isinstance(refusal, TooManyGaps) and (low := low_markers(settings)):
-        return Advice(f"{listing(low)} means too little to measure.", {"missing": "half-minimum"})
+        observation = f"{refusal.example} Such repeats are taken for replicates, and averaged."
+        yield Advice(observation, {"read": {"repeated_features": "mean"}})
+
+
+def explained_gaps(refusal: Refusal, settings: Mapping[str, Any]) -> Iterator[Advice]:
+    """Advise on too many gaps that stand for low values, or that lie in a few columns."""
     if isinstance(refusal, TooManyGaps):
-        return without_sparse_columns(refusal.table) or FILL_GAPS
-    return _for_strays(refusal, settings) if isinstance(refusal, StrayValues) else None
+        if low := low_markers(settings):
+            yield Advice(f"{listing(low)} means too little to measure.", {"missing": "half-minimum"})
+        else:
+            yield from sparse_columns(refusal.table)
 
 
-def _for_unlisted(refusal: UnlistedIds) -> Advice | None:
-    """Summaries and controls need no row in the sheet. Any other ids may be a class that it lacks."""
+def scattered_gaps(refusal: Refusal, settings: Mapping[str, Any]) -> Iterator[Advice]:
+    """Advise filling the gaps where there are too many to drop their rows."""
+    if isinstance(refusal, TooManyGaps):
+        yield Advice(
+            "Most rows have a gap, so they cannot be dropped. If a gap means too little to detect, use half-minimum.",
+            {"missing": "median"},
+        )
+
+
+def not_samples(refusal: Refusal, settings: Mapping[str, Any]) -> Iterator[Advice]:
+    """Advise dropping rows about the assays, and summaries or controls that the sample sheet lacks."""
+    if isinstance(refusal, NotSamples):
+        yield dropping(refusal.rows)
+    if not isinstance(refusal, UnlistedIds):
+        return
     ids = list(dict.fromkeys(refusal.ids))
-    summaries = [name for name in ids if ANY_WORD.fullmatch(name)]
-    if summaries:
-        saw = f"The rows {listing(summaries)} are not in the sample sheet, and by their names sum up the others."
-        return Advice(saw, {"rows": {"drop": {"id": summaries}}})
-    are_controls = all(means("control", name) for name in ids) and not any(
-        means("control", name) for name in refusal.listed
-    )
-    if are_controls and not refusal.spare and 4 * len(ids) <= len(refusal.listed):
-        saw = f"The rows {listing(ids)} are not in the sample sheet, and by their names are controls."
-        return Advice(saw, {"rows": {"drop": {"id": ids}}})
-    return None
+    is_control = partial(means, "control")
+    are_controls = all(map(is_control, ids)) and not any(map(is_control, refusal.listed))
+    if summaries := [name for name in ids if ANY_WORD.fullmatch(name)]:
+        ids, role = summaries, "sum up the others"
+    elif are_controls and not refusal.spare and 4 * len(ids) <= len(refusal.listed):
+        role = "are controls"
+    else:
+        return  # they may be a class that the sheet lacks
+    observation = f"The rows {listing(ids)} are not in the sample sheet, and by their names {role}."
+    yield Advice(observation, {"rows": {"drop": {"id": ids}}})
+
+
+def stray_values(refusal: Refusal, settings: Mapping[str, Any]) -> Iterator[Advice]:
+    """Advise how to read the words that stand where numbers were expected."""
+    if isinstance(refusal, NoFeatures) and (advice := scale_advice(refusal.words, fewest=1)):
+        yield advice
+    if isinstance(refusal, StrayValues) and (advice := _for_strays(refusal, settings)):
+        yield advice
 
 
 def _is_list_of_choices(cell: str) -> bool:
@@ -83,16 +102,16 @@ def _for_strays(refusal: StrayValues, settings: Mapping[str, Any]) -> Advice | N
             {"read": {"below_limit": "<"}},
         )
     if low := [cell for cell in cells if means("low", cell)]:
-        saw = (
+        observation = (
             f"{listing(low)} means too little to measure, and gives no limit. It becomes half of the feature's "
             "smallest value, as does any other gap."
         )
-        return Advice(saw, {"read": {"missing_values": {"*": low}}, "missing": "half-minimum"})
+        return Advice(observation, {"read": {"missing_values": {"*": low}}, "missing": "half-minimum"})
     if scales := scale_advice(kinds, fewest=1):
         return scales
     if markers := [cell for cell in cells if means("absent", cell) or means("off_scale", cell)]:
-        saw = f"Among the numbers stands {listing(markers)}, for no value."
-        return filling_gaps(Advice(saw, {"read": {"missing_values": {"*": markers}}}), refusal.lost)
+        observation = f"Among the numbers stands {listing(markers)}, for no value."
+        return filling_gaps(Advice(observation, {"read": {"missing_values": {"*": markers}}}), refusal.lost)
     if len(kinds) == 1 and all(map(ANY_WORD.search, cells)):
         return Advice(f"{listing(kinds)} numbers the rows, and names others {listing(cells)}.", {"ignore": list(kinds)})
     return None

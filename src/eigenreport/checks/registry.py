@@ -1,86 +1,114 @@
-"""All that looks wrong in a validated table."""
+"""Every check of a table under its code, and the functions that run them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from eigenreport.checks import missing_values as codes
-from eigenreport.checks import totals
+from eigenreport.base.messages import Refusal
+from eigenreport.checks import columns, headings, missing_values, refusals, rows, scales, totals, transforms
 from eigenreport.checks.advice import Advice
-from eigenreport.checks.columns import counters, declared_columns, nested_ranks
-from eigenreport.checks.design.batches import batch_warnings
-from eigenreport.checks.design.pairing import pairing_advice
-from eigenreport.checks.design.row_totals import normalisation_advice
+from eigenreport.checks.design import batches, pairing, row_totals, subjects
 from eigenreport.checks.design.sampled_study import SampledStudy
-from eigenreport.checks.design.subjects import grouping_advice
-from eigenreport.checks.headings import bookkeeping_columns, error_columns
-from eigenreport.checks.layout import annotations
-from eigenreport.checks.layout import annotations as odd_samples
-from eigenreport.checks.layout.long_tables import long_as_it_stands
-from eigenreport.checks.layout.orientation import features_as_rows
-from eigenreport.checks.layout.programs import left_in_by_program
+from eigenreport.checks.layout import annotations, files, long_tables, orientation, programs, sample_columns
 from eigenreport.checks.lost_classes import sparing_classes
-from eigenreport.checks.missing_values import sparse_columns
 from eigenreport.checks.observed import Observed
-from eigenreport.checks.rows import copy_warnings, id_warnings, label_warnings, rows_about_assays
-from eigenreport.checks.scales import answers_in_words
-from eigenreport.checks.transforms import confounding_warnings, order_warnings
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 
-# In the order in which `init` follows them, since each fault can hide or mimic those after it.
-RULES = (
-    long_as_it_stands,
-    declared_columns,
-    nested_ranks,
-    left_in_by_program,
-    odd_samples.feature_as_header,
-    rows_about_assays,
-    answers_in_words,
-    annotations.annotations_as_samples,
-    odd_samples.summaries_as_samples,
-    odd_samples.unlike_the_samples,
-    features_as_rows,
-    totals.summary_rows,
-    totals.summary_features,
-    bookkeeping_columns,
-    counters,
-    error_columns,
-    codes.missing_codes,
-    codes.low_values_dropped,
-    codes.negative_limits,
-    codes.zeros_for_not_found,
-    sparse_columns,
-)
+# For `init`, on the leading rows of a file that is not yet read.
+FILE_CHECKS: dict[str, Callable[..., Iterable[Advice]]] = {
+    "sample_files": files.sample_file_advice,
+    "sheets": files.sheet_advice,
+    "program_layout": orientation.known_layout,
+    "long_layout": long_tables.long_advice,
+    "orientation": orientation.orientation_advice,
+    "sample_columns": sample_columns.column_advice,
+}
+# For `init`, on a refusal and the settings. The first that gives advice is followed.
+REFUSAL_CHECKS: dict[str, Callable[[Refusal, Mapping[str, Any]], Iterable[Advice]]] = {
+    "repeated_features": refusals.repeated_features,
+    "not_samples": refusals.not_samples,
+    "stray_values": refusals.stray_values,
+    "explained_gaps": refusals.explained_gaps,
+    "scattered_gaps": refusals.scattered_gaps,
+}
+# On the raw measurements. `init` follows them in this order, since each fault can hide or mimic those after it.
+TABLE_CHECKS: dict[str, Callable[[Observed], Iterable[Advice]]] = {
+    "long_table": long_tables.long_as_it_stands,
+    "declared_columns": columns.declared_columns,
+    "nested_ranks": columns.nested_ranks,
+    "program_extras": programs.left_in_by_program,
+    "feature_as_header": annotations.feature_as_header,
+    "assay_rows": rows.rows_about_assays,
+    "ordinal_answers": scales.answers_in_words,
+    "annotations_as_samples": annotations.annotations_as_samples,
+    "summaries_as_samples": annotations.summaries_as_samples,
+    "odd_samples": annotations.unlike_the_samples,
+    "features_as_rows": orientation.features_as_rows,
+    "summary_rows": totals.summary_rows,
+    "summary_features": totals.summary_features,
+    "bookkeeping_columns": headings.bookkeeping_columns,
+    "row_counters": columns.counters,
+    "error_columns": headings.error_columns,
+    "missing_codes": missing_values.missing_codes,
+    "low_values_dropped": missing_values.low_values_dropped,
+    "negative_limits": missing_values.negative_limits,
+    "zeros_for_not_found": missing_values.zeros_for_not_found,
+    "sparse_columns": lambda seen: missing_values.sparse_columns(seen.table),
+}
+# On a study that has classes.
+DESIGN_CHECKS: dict[str, Callable[[SampledStudy], Iterable[Advice]]] = {
+    "subjects": subjects.grouping_advice,
+    "row_totals": row_totals.normalisation_advice,
+    "pairing": pairing.pairing_advice,
+}
+# On any study. No setting is a sure cure for these, so they give only an observation.
+WARNING_CHECKS: dict[str, Callable[[SampledStudy], Iterable[str]]] = {
+    "batches": lambda study: batches.batch_warnings(study) if study.has_classes else [],
+    "doubtful_features": lambda study: headings.doubtful_features(study.dataset.table),
+    "doubtful_labels": lambda study: rows.label_warnings(study.dataset),
+    "transform_order": lambda study: transforms.order_warnings(study.dataset),
+    "confounded_removal": lambda study: transforms.confounding_warnings(study.dataset),
+    "repeated_ids": lambda study: rows.id_warnings(study.dataset.table),
+    "copied_rows": lambda study: rows.copy_warnings(study.dataset, study.sample),
+}
+CHECKS: dict[str, Callable[..., Iterable[Advice]]] = {**FILE_CHECKS, **REFUSAL_CHECKS, **TABLE_CHECKS, **DESIGN_CHECKS}
+
+
+def run_check(code: str, *arguments: Any) -> list[Advice]:
+    """Run the check that has this code, and mark its advice with the code."""
+    return [replace(advice, code=code) for advice in CHECKS[code](*arguments)]
+
+
+def cure_for(refusal: Refusal, settings: Mapping[str, Any]) -> Advice | None:
+    """Find the one sensible cure for a refusal. Returns None if the user must be asked."""
+    return next((advice for code in REFUSAL_CHECKS for advice in run_check(code, refusal, settings)), None)
 
 
 def advice_on(dataset: Dataset, sample: Sample, settings: Mapping[str, Any]) -> Iterator[Advice]:
-    """What looks wrong and has a cure in the settings."""
+    """Find what looks wrong in a validated table and has a cure in the settings."""
     measured, study = dataset.table.measured, SampledStudy(dataset, sample, settings)
-    if measured.features:  # the rules are about measurements, and would misread the 0/1 features of levels
+    if measured.features:  # the checks are about measurements, and would misread the 0/1 features of levels
         seen = Observed.of(measured, settings)
-        for rule in RULES:
-            yield from filter(None, (sparing_classes(advice, seen) for advice in rule(seen)))
+        for code in TABLE_CHECKS:
+            yield from filter(None, (sparing_classes(advice, seen) for advice in run_check(code, seen)))
     if study.has_classes:
-        yield from grouping_advice(study)
+        yield from run_check("subjects", study)
 
 
 def suggestions(dataset: Dataset, sample: Sample, settings: Mapping[str, Any]) -> list[Advice]:
-    """Transforms that the design may call for. Only the user can tell."""
+    """Suggest transforms that the design may call for, of which only the user can judge."""
     study = SampledStudy(dataset, sample, settings)
-    return [*normalisation_advice(study), *pairing_advice(study)] if study.has_classes else []
+    return run_check("row_totals", study) + run_check("pairing", study) if study.has_classes else []
+
+
+def all_advice(dataset: Dataset, sample: Sample, settings: Mapping[str, Any]) -> list[Advice]:
+    """Find all that looks wrong in a validated table, whether or not a setting cures it."""
+    study = SampledStudy(dataset, sample, settings)
+    curable = list(advice_on(dataset, sample, settings))
+    return curable + [Advice(text, {}, code=code) for code, check in WARNING_CHECKS.items() for text in check(study)]
 
 
 def review(dataset: Dataset, sample: Sample, settings: Mapping[str, Any]) -> list[str]:
-    """Warnings about what may be wrong with the table, beyond what was done to it."""
-    table, study = dataset.table, SampledStudy(dataset, sample, settings)
-    class_sizes = dict(zip(dataset.plan.classes, dataset.summary.class_counts.tolist(), strict=True))
-    return [
-        *(advice.warning for advice in advice_on(dataset, sample, settings)),
-        *(batch_warnings(study) if study.has_classes else []),
-        *totals.doubtful_features(table.measured.features, table.parts[0]),
-        *label_warnings(class_sizes),
-        *order_warnings(dataset),
-        *confounding_warnings(dataset),
-        *id_warnings(table),
-        *copy_warnings(table.parts, sample, dataset.plan.is_indicator),
-    ]
+    """Word all that looks wrong in a validated table as warnings."""
+    return [advice.warning for advice in all_advice(dataset, sample, settings)]

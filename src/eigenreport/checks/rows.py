@@ -1,7 +1,7 @@
-"""Rows that describe the assays, and hold numbers enough to pass for samples."""
+"""Checks of the rows: those that are no samples, doubtful labels, and repeats."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import combinations
 
 import numpy as np
@@ -9,34 +9,33 @@ import numpy as np
 from eigenreport.base.spelling import listing, percent, plural, quoted
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
+from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 from eigenreport.dataset.rows.assay_rows import AssayRows, assay_rows
 from eigenreport.dataset.rows.ids import repeated_ids
 from eigenreport.dataset.table import Table
-from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
-from eigenreport.reading.part import Part
+
+DOUBTS_SHOWN = 10
+FEWEST_MEASURED = 3  # beside categorical columns. With fewer, rows are the same by chance
 
 
 def rows_about_assays(seen: Observed) -> Iterator[Advice]:
-    """Such as a row of detection limits below the samples."""
+    """Find rows that describe the assays and pass for samples, such as a row of detection limits."""
     if rows := assay_rows(seen.table):
         yield dropping(rows)
 
 
 def dropping(rows: AssayRows) -> Advice:
-    """The advice to leave them out."""
+    """Advise leaving out these rows about the assays."""
     return Advice(rows.saw, {"rows": {"drop": rows.conditions}})
 
 
-DOUBTS_SHOWN = 10
-
-
-def label_warnings(counts: Mapping[str, int]) -> list[str]:
-    """Of labels that look like missing markers, like slips for one another, or that occur once."""
-    warnings = []
+def label_warnings(dataset: Dataset) -> Iterator[str]:
+    """Warn of labels that look like missing markers or like slips, or that occur once. They are never merged."""
+    counts = dict(zip(dataset.plan.classes, dataset.summary.class_counts.tolist(), strict=True))
     if markers := [name for name in counts if name.lower() in (*USUAL_MARKERS, "none", "-", ".")]:
-        warnings.append(
+        yield (
             f"A label looks like a missing marker, but is kept as a class: {listing(markers)}. "
             "If it means no label, add it to `read.missing_values`."
         )
@@ -47,12 +46,11 @@ def label_warnings(counts: Mapping[str, int]) -> list[str]:
         for one, other in combinations(counts, 2)
         if (how := _slight_difference(one, other, counts))
     ]
-    warnings += doubts[:DOUBTS_SHOWN]
+    yield from doubts[:DOUBTS_SHOWN]
     if len(doubts) > DOUBTS_SHOWN:
-        warnings.append(f"{len(doubts) - DOUBTS_SHOWN} more pairs of classes are nearly alike.")
+        yield f"{len(doubts) - DOUBTS_SHOWN} more pairs of classes are nearly alike."
     if single := [name for name, count in counts.items() if count == 1]:
-        warnings.append(f"Classes of one row, which cross-validation cannot get right: {listing(single)}.")
-    return warnings
+        yield f"Classes of one row, which cross-validation cannot get right: {listing(single)}."
 
 
 def _slight_difference(one: str, other: str, counts: Mapping[str, int]) -> str:
@@ -80,33 +78,28 @@ def _one_edit_apart(one: str, other: str) -> bool:
     return swapped or one[1:] == other[1:] or one[1:] == other or one == other[1:]
 
 
-FEWEST_MEASURED = 3  # beside categorical columns. With fewer, rows are the same by chance
-
-
-def copy_warnings(parts: Sequence[Part], sample: Sample, is_indicator: Array) -> list[str]:
-    """Of identical files, or many identical rows."""
+def copy_warnings(dataset: Dataset, sample: Sample) -> Iterator[str]:
+    """Warn of identical files, or of many identical rows, which could be in a training and a test fold at once."""
     by_content: dict[str, list[str]] = {}
-    for part in parts:
+    for part in dataset.table.parts:
         by_content.setdefault(part.origin["sha256"], []).append(part.origin["source"])
+    is_indicator = dataset.plan.is_indicator
     if copies := next((sources for sources in by_content.values() if len(sources) > 1), None):
-        return [f"The files {listing(copies)} are identical, so their rows count twice. Keep one in `source`."]
-    if is_indicator.any() and np.sum(~is_indicator) < FEWEST_MEASURED:
-        return []
-    repeats = len(sample.codes) - len({hash(row.tobytes()) for row in sample.values})
-    if 10 * repeats <= len(sample.codes):  # rounded measurements repeat now and then
-        return []
-    return [
-        f"{percent(repeats / len(sample.codes), 0)} of the rows repeat another row in every feature. If they are "
-        "copies, cross-validation and the tests are too hopeful: remove them, or set `validation.group`."
-    ]
+        yield f"The files {listing(copies)} are identical, so their rows count twice. Keep one in `source`."
+    elif not is_indicator.any() or np.sum(~is_indicator) >= FEWEST_MEASURED:
+        repeats = len(sample.codes) - len({hash(row.tobytes()) for row in sample.values})
+        if 10 * repeats > len(sample.codes):  # rounded measurements repeat now and then
+            yield (
+                f"{percent(repeats / len(sample.codes), 0)} of the rows repeat another row in every feature. If they "
+                "are copies, cross-validation and the tests are too hopeful: remove them, or set `validation.group`."
+            )
 
 
-def id_warnings(table: Table) -> list[str]:
-    """Of ids that name several rows, unless those rows are already kept in one fold."""
-    first = table.parts[0]
-    if first.keys.get("id") in (None, first.keys.get("group")) or not (repeated := repeated_ids(table)):
-        return []
-    return [
-        f"Some ids name more than one row, such as {listing(repeated[:5])}. If these are repeated "
-        "measurements, set `validation.group` so that they stay in one fold."
-    ]
+def id_warnings(table: Table) -> Iterator[str]:
+    """Warn of ids that name several rows, unless those rows are already kept in one fold."""
+    keys = table.parts[0].keys
+    if keys.get("id") not in (None, keys.get("group")) and (repeated := repeated_ids(table)):
+        yield (
+            f"Some ids name more than one row, such as {listing(repeated[:5])}. If these are repeated "
+            "measurements, set `validation.group` so that they stay in one fold."
+        )

@@ -20,18 +20,18 @@ Scale = Mapping[str, int]
 
 
 def answers_in_words(seen: Observed) -> Iterator[Advice]:
-    """Columns that were kept as text, and are a questionnaire's answers."""
+    """Find columns that were kept as text, and are a questionnaire's answers."""
     if advice := scale_advice(seen.part.words, len(seen.features)):
         yield advice
 
 
 def scale_advice(words: Words, features: int = 0, fewest: int = FEWEST_QUESTIONS) -> Advice | None:
-    """The numbers for these columns' `words`. It is doubtful if they are few beside the table's other `features`."""
+    """Advise numbers for these columns' `words`, doubtfully if they are few beside the table's other `features`."""
     answers = {name: [cell for cell in cells if not _is_no_answer(cell)] for name, cells in words.items()}
     numbers, questions = _numbers_and_questions({name: cells for name, cells in answers.items() if cells})
     if len(questions) < fewest:
         return None
-    saw = (
+    observation = (
         f"The answers in {plural(len(questions), 'column')}, such as {listing(questions[:2])}, lie on an ordered "
         "scale. Numbering them takes its steps as equal."
     )
@@ -39,13 +39,13 @@ def scale_advice(words: Words, features: int = 0, fewest: int = FEWEST_QUESTIONS
     gaps = sorted({cell for name in questions for cell in words[name] if _is_no_answer(cell)})
     if gaps:
         settings["read"]["missing_values"] = {"*": gaps}
-        saw += f" {listing(gaps)} counts as no answer."
+        observation += f" {listing(gaps)} counts as no answer."
     numbered = set(map(plain_word, numbers))
     others = [name for name in words if name not in questions and numbered.intersection(map(plain_word, words[name]))]
     if others:
         settings["ignore"] = others
-        saw += f" These share a word with it but do not fit it, and stay text: {listing(others)}."
-    return Advice(saw, settings, is_doubtful=4 * len(questions) < features)
+        observation += f" These share a word with it but do not fit it, and stay text: {listing(others)}."
+    return Advice(observation, settings, is_doubtful=4 * len(questions) < features)
 
 
 def _is_no_answer(cell: str) -> bool:

@@ -1,9 +1,9 @@
-"""Rows and columns that sum up the others."""
+"""Checks for rows and columns that sum up the others."""
 
 import re
 import warnings
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, compress
 
 import numpy as np
@@ -13,7 +13,6 @@ from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
 from eigenreport.methods.blocks import Array
-from eigenreport.reading.part import Part
 
 # Enough in itself, where it is rare. The other words also name people, states and strains, so they need proof.
 SURE_WORD = r"(?i)^((grand|sub)[ -]?)?(total|sum|mean|average|avg|median|st(d|andard)?[ .]*dev(iation)?)s?[.:]?$"
@@ -55,15 +54,15 @@ def _is_summary_row(seen: Observed, row: int, is_named: Array) -> bool:
 
 
 def summary_rows(seen: Observed) -> Iterator[Advice]:
-    """Rows of means, deviations or totals, anywhere in the table."""
+    """Find rows of means, deviations or totals, anywhere in the table."""
     marks = _summary_marks(seen)
     if len(seen.texts) < seen.table.size:
         for name, cell in _sure_words_below(seen):
             marks[name] = list(dict.fromkeys([*marks.get(name, []), cell]))
     if marks:
         cells = listing(dict.fromkeys(chain(*marks.values())))
-        saw = f"The rows marked {cells} seem to sum up the others, and are no samples."
-        yield Advice(saw, {"rows": {"drop": marks}})
+        observation = f"The rows marked {cells} seem to sum up the others, and are no samples."
+        yield Advice(observation, {"rows": {"drop": marks}})
     else:
         yield from _unnamed_total(seen)
 
@@ -108,12 +107,12 @@ def _unnamed_total(seen: Observed) -> Iterator[Advice]:
     if is_total or is_mean:
         (block,) = deque(seen.table.all_blocks(), maxlen=1)
         kind = "totals" if is_total else "means"
-        saw = f"The numbers in {block.place(-1)} are the {kind} of the other rows, so it seems to be no sample."
-        yield Advice(saw, {"rows": {"drop": {"id": [block.ids[-1].as_py()]}}})
+        observation = f"The numbers in {block.place(-1)} are the {kind} of the other rows, so it seems to be no sample."
+        yield Advice(observation, {"rows": {"drop": {"id": [block.ids[-1].as_py()]}}})
 
 
 def summary_features(seen: Observed) -> Iterator[Advice]:
-    """A feature that is named as, and is, the total or the mean of the others."""
+    """Find features that are named as, and are, the total or the mean of the others."""
     is_named = np.array([bool(re.match(SURE_WORD, name)) for name in seen.features])
     columns = seen.values[:COMPARED].T
     named = dict(zip(compress(seen.features, is_named), columns[is_named], strict=True))
@@ -121,18 +120,5 @@ def summary_features(seen: Observed) -> Iterator[Advice]:
         return
     names = [name for name, column in named.items() if _sums_up(column, columns[~is_named])]
     if names:
-        saw = f"These are computed from the other features, and seem to be none themselves: {listing(names)}."
-        yield Advice(saw, {"ignore": names})
-
-
-def doubtful_features(features: Sequence[str], part: Part) -> list[str]:
-    """Warnings of features that have no name, or the name of a summary."""
-    doubts = {
-        "it has no name in the header": [name for name in part.unnamed if part.headed and name in features],
-        "its name suggests a summary of the others": [name for name in features if re.match(SURE_WORD, name)],
-    }
-    return [
-        f"Analysed as a feature, though {doubt}: {listing(names)}. If that is wrong, add it to `ignore`."
-        for doubt, names in doubts.items()
-        if names and not part.chosen
-    ]
+        observation = f"These are computed from the other features, and seem to be none themselves: {listing(names)}."
+        yield Advice(observation, {"ignore": names})

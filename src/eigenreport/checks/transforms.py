@@ -26,7 +26,7 @@ CONFOUNDED = 0.25
 
 
 def order_warnings(dataset: Dataset) -> Iterator[str]:
-    """Of transforms in an order, or on values, that defeat their purpose."""
+    """Warn of transforms in an order, or on values, that defeat their purpose."""
     for first, second in combinations(dataset.plan.preparation.transforms, 2):
         for early, late, effect in BAD_ORDERS:
             if first in early and second in late:
@@ -60,7 +60,7 @@ def _uneven_spacing(features: Sequence[str]) -> Iterator[str]:
 
 
 def confounding_warnings(dataset: Dataset) -> Iterator[str]:
-    """Of a `remove` column that says much about the class."""
+    """Warn of a `remove` column that says much about the class."""
     if not dataset.plan.preparation.design:
         return
     design = dataset.design.where(dataset.design.is_labelled)

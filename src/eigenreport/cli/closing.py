@@ -1,6 +1,6 @@
 """The last words of a run: each dataset's warnings, verdict and report, and then any refusal."""
 
-import re
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Any
 
 from eigenreport.base.messages import REFUSAL_MARK, WARNING_MARK
 from eigenreport.job.receipts import Ledger, Receipt
-from eigenreport.job.run import INDEX, Run
+from eigenreport.job.run import FAILURES, INDEX, Run
 from eigenreport.results.checksums import checksum
 from eigenreport.results.json_files import read_json
 from eigenreport.results.notes import NOTES, warnings_in
@@ -29,22 +29,22 @@ class Closing:
 
     run: Run
     folder: str  # the working directory
-    started: float
     is_example: bool
     warnings: list[str]  # that are about no one dataset
 
     def failures(self) -> dict[str, str]:
-        """Why each dataset stopped, from the logs that this run wrote."""
-        found: dict[str, str] = {}
+        """Tell why each dataset stopped, from the first of the records that its failed jobs left."""
+        records = {name: sorted(Path(FAILURES, name).glob("*.json")) for name in self.run.datasets}
+        first = {name: read_json(paths[0]) for name, paths in records.items() if paths}
+        return {name: f"{failure['message']}\n(from {failure['log']})" for name, failure in first.items()}
+
+    def forget_failures(self) -> None:
+        """Remove the records of earlier runs' failed jobs."""
         for name in self.run.datasets:
-            for log in sorted(Path(self.run.logs, name).rglob("*.log")):
-                text = log.read_text(encoding="utf-8", errors="replace") if log.stat().st_mtime >= self.started else ""
-                if refusal := re.search(rf"^{REFUSAL_MARK}(.*?)(^Traceback |\Z)", text, re.MULTILINE | re.DOTALL):
-                    found.setdefault(name, f"{refusal[1].strip()}\n(from {log})")
-        return found
+            shutil.rmtree(FAILURES / name, ignore_errors=True)
 
     def summary(self, with_warnings: bool) -> Iterator[str]:
-        """Lines on the results that are current. Those of an earlier config are never announced."""
+        """Give lines on the results that are current. Those of an earlier config are never announced."""
         if with_warnings:
             yield from (WARNING_MARK + text for text in self.warnings)
         for name in self.run.datasets:
@@ -66,7 +66,7 @@ class Closing:
                 yield from ["", f"{name}:", *lines]
 
     def refusals(self) -> Iterator[str]:
-        """Lines on what failed. Snakemake follows a failed job with many of its own, so these go last."""
+        """Give lines on what failed. Snakemake follows a failed job with many of its own, so these go last."""
         for text in dict.fromkeys(self.failures().values()):
             yield from ["", REFUSAL_MARK + text]
 
@@ -80,7 +80,7 @@ class Closing:
         return lines
 
     def write_index_with_failures(self) -> None:
-        """Snakemake skips the index once a report that it needs has failed."""
+        """Write the index, which Snakemake skips once a report that it needs has failed."""
         from eigenreport.report.index import write_index  # no other path through the Snakefile needs its libraries
 
         results = Path(self.run.results)

@@ -16,7 +16,7 @@ PLACEHOLDERS = {"label": "COLUMN", "id": "COLUMN", "ignore": "COLUMN", "samples"
 
 
 def as_source(tables: Sequence[str], sample_sheet: str | None) -> str | list[str]:
-    """The tables on the command line. A glob that the shell has expanded becomes a glob again, if a plain one fits."""
+    """Turn the command's tables into `source`. A glob that the shell has expanded becomes one again, if it can."""
     if len(tables) == 1:
         return tables[0]
     pattern = with_slashes(os.path.join(os.path.dirname(tables[0]), "*" + os.path.splitext(tables[0])[1]))
@@ -26,7 +26,7 @@ def as_source(tables: Sequence[str], sample_sheet: str | None) -> str | list[str
 
 
 def read_settings(pairs: Sequence[str]) -> dict[str, Any]:
-    """From the values of --read."""
+    """Turn the KEY=VALUE pairs of --read into the `read` settings."""
     read: dict[str, Any] = {}
     for key, _, text in (pair.partition("=") for pair in pairs):
         if key == "missing_values":
@@ -62,7 +62,7 @@ def _as_one_word(text: str) -> str:
 
 
 def with_options(message: str, options: Collection[str]) -> str:
-    """The message, with each setting that the command takes, such as `read.decimal: ","`, as it is typed there."""
+    """Respell each setting in a message that the command takes, such as `read.decimal: ","`, as its option."""
 
     def typed(found: re.Match[str]) -> str:
         key, value = found[1], (found[2] or "").strip("[]")

@@ -142,15 +142,16 @@ def run(options: list[str]) -> int:
         return 128 + snakemake.stopped_by
     if "refusal" in told:
         raise Refusal(told["refusal"])
-    has_started = told.pop("has_started", False)
+    # Any other request gets its own output alone, and no word of an earlier run's failures.
+    is_about_jobs = told.pop("has_started", False) or snakemake.spoke_of_jobs
     held, refusals = [] if verbose else list(snakemake.held), []
     if told:
         closing = Closing(**told | {"run": Run(**told["run"])})
         with chdir(closing.folder):
-            refusals = list(closing.refusals()) if status else []
+            refusals = list(closing.refusals()) if status and is_about_jobs else []
             if not status and not any(map(ABOUT_JOBS.match, held)):
                 say(held, sys.stderr)  # a request such as --unlock or --report
-            if has_started or snakemake.spoke_of_jobs:  # any other request gets its own output alone
+            if is_about_jobs:
                 say(closing.summary(with_warnings=True), sys.stdout)
     if status:
         say(refusals or _own_complaint(held), sys.stderr)

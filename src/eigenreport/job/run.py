@@ -11,6 +11,7 @@ from eigenreport.results.checksums import SCRATCH, text_digest
 
 FIRST_STEPS = ("download", "read", "summarise", "validate")  # they write only working files
 INDEX = "index.html"
+FAILURES = SCRATCH / "failures"  # a folder for each dataset, in which a failed job leaves its message
 
 
 def saved(name: str, content: Any) -> Path:

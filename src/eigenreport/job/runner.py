@@ -6,6 +6,7 @@ import logging
 import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -16,7 +17,7 @@ from eigenreport.job import ingredients
 from eigenreport.job.description import JobDescription
 from eigenreport.job.job import Job
 from eigenreport.job.receipts import Ledger, Receipt
-from eigenreport.job.run import FIRST_STEPS, Run
+from eigenreport.job.run import FAILURES, FIRST_STEPS, Run
 from eigenreport.results.checksums import checksum
 from eigenreport.results.drafts import Drafts
 from eigenreport.results.folder import ResultsFolder
@@ -62,23 +63,30 @@ def run_job(main: Script, words: Sequence[str]) -> int:
     logger.handlers, logger.propagate = [in_file, on_console, warnings], False
     logger.setLevel(logging.DEBUG)
     logging.raiseExceptions = False  # on a full disk the log fails too, and the console must still be readable
+    failure = Path(FAILURES, described.dataset, f"{described.name}.json")
     try:
+        failure.unlink(missing_ok=True)  # of an earlier attempt
         _carry_out(main, described, Run(**read_json(given.run)), given.threads, warnings.texts)
     except Refusal as refusal:
-        logger.error("%s%s", REFUSAL_MARK, refusal)
+        message = str(refusal)
+        logger.error("%s%s", REFUSAL_MARK, message)
     except OSError as error:
         cure = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "Correct that"
         if isinstance(error, PermissionError):
             cure = "Close any program that has the file open, or correct its permissions,"
-        logger.error("%s%s. %s and run again; finished steps are kept.", REFUSAL_MARK, error, cure)
+        message = f"{error}. {cure} and run again; finished steps are kept."
+        logger.error("%s%s", REFUSAL_MARK, message)
     except Exception:
-        fault = "failed on a fault in eigenreport itself. Please report it, with its log."
-        logger.exception("%sStep %s %s", REFUSAL_MARK, described.rule, fault)
+        message = f"Step {described.rule} failed on a fault in eigenreport itself. Please report it, with its log."
+        logger.exception("%s%s", REFUSAL_MARK, message)
     else:
         logger.debug("Finished %s.", described.rule)
         return 0
     finally:
         in_file.close()
+    with suppress(OSError):  # the disk may be full
+        failure.parent.mkdir(parents=True, exist_ok=True)
+        write_json(failure, {"message": message.strip(), "log": given.log})
     return 1
 
 

@@ -60,8 +60,9 @@ summaries: [average, mean, median, sd, 'st(d|andard)? dev(iation)?', std, sem, c
 
 # Whole numbers, under a name with only these words and filler: "plate no", but not "plate count".
 design: [batch, plate, block, run, lane, well, cage, tray, rep, replicate, repeat, session, site, station, plot, field,
-  year, order, injection, sequence, subject, patient, participant, animal, mouse, donor, individual, sample, group,
-  class, id]
+  year, order, injection, sequence, mouse, donor, individual, group, class, id]
+# These name whom a row is about. They count as `design` too, and as the ids of rows and of a long table's samples.
+subjects: [subject, patient, participant, animal, sample]
 filler: ["no", nr, num, number, code, index, of, analytical, acquisition, technical, biological, location, decimal,
   deg, dd, x, "y", e, "n"]
 # These may also name a score, so they need a word of `numbering`: "reading no", but not "reading".

@@ -1,4 +1,4 @@
-"""Where samples are columns: the columns that are not, by their headings and their place."""
+"""Where samples are columns: checks for the columns that are none, by their headings, place and cells."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,20 +15,22 @@ from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
 from eigenreport.reading.layouts.transposed import possible_samples
 from eigenreport.reading.vocabulary import is_word, word_within
 
+FEWEST_FEATURES = 10
+
 
 def shape_of(name: str) -> str:
-    """Such as "inj#" for "inj07". A study's ids tend to share one."""
+    """Replace the numbers in a name, so that "inj07" gives "inj#". A study's ids tend to share one shape."""
     return re.sub(r"\d+", "#", name)
 
 
 def annotation_advice(names: Sequence[str]) -> Advice:
-    """For columns that describe the features."""
-    saw = f"These columns seem to describe the features, and to be no samples: {listing(names)}."
-    return Advice(saw, {"ignore": list(names)})
+    """Advise ignoring these columns, which describe the features."""
+    observation = f"These columns seem to describe the features, and to be no samples: {listing(names)}."
+    return Advice(observation, {"ignore": list(names)})
 
 
 def other_columns(table: Preview, ids: Sequence[str]) -> list[str]:
-    """Before the table is read: the columns that would be taken for samples, and are none."""
+    """List the columns of an unread table that would be taken for samples, and are none."""
     form, known, labels = table.read.get("sample_columns", "{id}"), set(ids), table.label_row
     possible = set(possible_samples(table.source, table.top, table.read))
     columns = {at: name for at, name in ids_by_column(form, table.headings).items() if at in possible}
@@ -54,7 +56,7 @@ def other_columns(table: Preview, ids: Sequence[str]) -> list[str]:
 
 
 def annotations_as_samples(seen: Observed) -> Iterator[Advice]:
-    """After it is read: columns such as mz and rt, which hold numbers just as the samples do."""
+    """Find columns such as mz and rt that were read as samples, since they hold numbers too."""
     if seen.part.places.transposed and "sample_columns" not in seen.settings["read"]:
         names = _annotation_names(seen.texts[seen.id_name].tolist(), (seen.labels != "").tolist())
         if names:
@@ -88,21 +90,18 @@ def _among_annotations(headings: Sequence[str], annotations: set[str]) -> list[s
     return before if are_numbered and not any(re.search(r"\d", name) for name in before) else []
 
 
-FEWEST_FEATURES = 10
-
-
 def feature_as_header(seen: Observed) -> Iterator[Advice]:
-    """A table without a header, whose first feature's values became the samples' ids."""
+    """Find a table without a header, whose first feature's values became the samples' ids."""
     if not seen.part.places.transposed or seen.settings["read"]["header"] != "auto" or "samples" in seen.settings:
         return
     is_like_features = seen.id_name not in seen.part.unnamed and shape_of(seen.id_name) in map(shape_of, seen.features)
     if is_like_features and all(map(looks_numeric, seen.texts[seen.id_name])):
-        saw = f"The first row, {quoted(seen.id_name)}, seems to be a feature and no header."
-        yield Advice(saw, {"read": {"header": False, "feature_names": 1}})
+        observation = f"The first row, {quoted(seen.id_name)}, seems to be a feature and no header."
+        yield Advice(observation, {"read": {"header": False, "feature_names": 1}})
 
 
 def summaries_as_samples(seen: Observed) -> Iterator[Advice]:
-    """Columns that one line above the header calls an average or a deviation, while another gives them no class."""
+    """Find columns that one line above the header calls an average or the like, while another gives no class."""
     if not seen.part.places.transposed:
         return
     ids, described = seen.texts[seen.id_name], seen.texts.drop(columns=seen.id_name)
@@ -113,12 +112,12 @@ def summaries_as_samples(seen: Observed) -> Iterator[Advice]:
         if words and not is_summary.all() and lacks_class[is_summary].all():
             names = ids[is_summary].unique().tolist()
             shares_name = ids[~is_summary].isin(names).any()  # `ignore` would take that sample too
-            saw = f"The columns marked {listing(words)} seem to sum up the others, and to be no samples."
-            yield Advice(saw, {"rows": {"drop": {line: words}}} if shares_name else {"ignore": names})
+            observation = f"The columns marked {listing(words)} seem to sum up the others, and to be no samples."
+            yield Advice(observation, {"rows": {"drop": {line: words}}} if shares_name else {"ignore": names})
 
 
 def unlike_the_samples(seen: Observed) -> Iterator[Advice]:
-    """A column without a class, named unlike the samples, that holds another kind of number."""
+    """Find columns without a class, named unlike the samples, that hold another kind of number."""
     if not seen.part.places.transposed or len(seen.features) < FEWEST_FEATURES or "samples" in seen.settings:
         return
     names, sizes = seen.texts[seen.id_name].to_numpy(), np.nan_to_num(np.abs(seen.values))

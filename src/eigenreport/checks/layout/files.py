@@ -1,4 +1,4 @@
-"""Which sheet of a workbook has the measurements, and which describes the samples."""
+"""Checks of what each sheet of a workbook holds, and of files that each hold one sample."""
 
 import json
 from collections import Counter
@@ -18,10 +18,11 @@ from eigenreport.reading.layouts.sample_file import layout_of_values, stem_of, v
 from eigenreport.reading.programs import Headings
 
 MOST_SHEETS = 8
+SEPARATORS = "_- ."
 
 
 def sheet_advice(path: Path, settings: Mapping[str, Any]) -> Iterator[Advice]:
-    """The sheets to read, unless the first will do."""
+    """Advise which sheet has the measurements, unless it is the first, and which describes the samples."""
     first = Preview.of(path, settings)
     names = getattr(first.source, "visible_sheets", [])[:MOST_SHEETS]
     if not first.source.head or len(names) < 2:
@@ -57,11 +58,8 @@ def _measures(table: Preview, ids: Sequence[str]) -> bool:
     return table.has_numbers and (table.id_column(ids) is not None or bool(forms_with_ids(table.headings, ids)))
 
 
-SEPARATORS = "_- ."
-
-
 def sample_file_advice(paths: Sequence[Path], settings: Mapping[str, Any]) -> Iterator[Advice]:
-    """Whether each of several files is one sample and, if so, whether its name holds the class."""
+    """Find whether each of several files is one sample and, if so, whether its name holds the class."""
     if len(paths) < 2:
         return
     sources = [open_source(path, settings["read"], []) for path in paths[:2]]
@@ -99,8 +97,8 @@ def _class_in_name(label: str, stems: Sequence[str]) -> Advice:
     for separator in SEPARATORS:
         starts = Counter(stem.partition(separator)[0] for stem in stems)
         if all(separator in stem for stem in stems) and len(starts) > 1 and min(starts.values()) > 1:
-            saw = f"The files' names start with {listing(starts, joint='or')}, which is taken for the class."
-            return Advice(saw, {"split": {"id": f"{{{label}}}{separator}*"}})
+            observation = f"The files' names start with {listing(starts, joint='or')}, which is taken for the class."
+            return Advice(observation, {"split": {"id": f"{{{label}}}{separator}*"}})
     raise Refusal(
         f"Each file is one sample, but names such as {listing(stems[:3])} do not start with a class. "
         "Give a sheet of these names and their classes with `samples`."

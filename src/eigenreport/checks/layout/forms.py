@@ -17,14 +17,14 @@ MOST_FORMS = 200
 
 
 def ids_by_column(form: str, headings: Sequence[str]) -> dict[int, str]:
-    """The id in each heading that has this form."""
+    """Return the id in each heading that has this form, by the heading's position."""
     template = Template(form)
     parts = {at: template.parts(heading) for at, heading in enumerate(headings)}
     return {at: pieces[template.names.index("id")] for at, pieces in parts.items() if pieces}
 
 
 def forms_with_ids(headings: Sequence[str], ids: Sequence[str]) -> list[str]:
-    """For each block of columns that has the most of these ids, its simplest form."""
+    """Find the simplest form of each block of columns that has the most of these ids."""
     known, votes = set(ids), Counter[str]()
     for name in filter(None, ids[:40]):
         for heading in (heading for heading in headings[1:] if name in heading):
@@ -58,7 +58,7 @@ def _ends(after: str) -> Iterator[str]:
 
 
 def forms_of_quantities(headings: Sequence[str]) -> list[str]:
-    """For each block of headings that start or end with one quantity, such as "{id} Peak area", its form."""
+    """Find the form of each block of headings that start or end with one quantity, such as "{id} Peak area"."""
     members = defaultdict(list)
     for heading in (heading for heading in headings if word_within(heading, "quantities")):
         for gap in [] if word_within(heading, "derived") else PUNCTUATION.finditer(heading):
@@ -77,7 +77,7 @@ def forms_of_quantities(headings: Sequence[str]) -> list[str]:
 
 
 def forms_of_files(headings: Sequence[str]) -> list[str]:
-    """For each block of headings that are the names of runs' files, its form."""
+    """Find the form of each block of headings that are the names of runs' files."""
     members = defaultdict(list)
     for heading in headings:
         if extension := word_within(heading, "run_files"):
@@ -108,7 +108,7 @@ def _preference(text: str) -> list[float]:
 
 
 def chosen(options: Sequence[str], key: str) -> str:
-    """The form or title of the usual quantity, a normalised one first. Otherwise the user is asked for `read.<key>`."""
+    """Choose the form or title of the usual quantity, a normalised one first, or else ask for `read.<key>`."""
     direct = [text for text in options if not word_within(text, "derived")] or options
     best = min(map(_preference, direct))
     usual = [text for text in direct if _preference(text) == best]

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.numbers import USUAL_MARKERS, as_number
+from eigenreport.reading.vocabulary import listed_words
 
 CELLS_EXAMINED = 500
 NEARLY_ALL = 0.95
@@ -21,7 +22,7 @@ FEATURE_WORDS = re.compile(
     r"lipid|measure(ment)?|metabolite|molecule|otu|asv|param(eter)?|peptide|precursor|probe|protein|question|target|"
     r"taxon|trait|transcript|variable|wavelength|wavenumber)s?\b"
 )
-SAMPLE_WORDS = re.compile(r"\b(sample|specimen|subject|patient|participant|animal|mouse|donor|run|file)s?\b")
+SAMPLE_WORDS = re.compile(rf"\b({'|'.join(listed_words('subjects'))}|specimen|mouse|donor|run|file)s?\b")
 OCCASION_WORDS = re.compile(
     r"\b(visit|time(point)?|day|week|month|year|date|session|wave|trial|phase|period|season)s?\b"
 )
@@ -39,12 +40,12 @@ class Column:
 
     @cached_property
     def examined(self) -> Array:
-        """Rows from all over the table."""
+        """The positions of some rows from all over the table."""
         return np.random.default_rng(0).permutation(len(self.codes))[:CELLS_EXAMINED]
 
     @cached_property
     def numbers(self) -> Array:
-        """Those of the `examined` rows, with NaN for any other cell."""
+        """The numbers in the `examined` rows, with NaN for any other cell."""
         return np.array([as_number(cell) for cell in self.texts.take(self.codes[self.examined]).to_pylist()])
 
     @cached_property
@@ -62,7 +63,7 @@ class Column:
         return is_whole and (is_dense or self.is_called(REPLICATE_WORDS))
 
     def is_called(self, words: re.Pattern[str]) -> bool:
-        """Whether its heading has one of these words."""
+        """Tell whether its heading has one of these words."""
         return bool(words.search(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", self.name).lower()))
 
 
@@ -76,7 +77,7 @@ class Clues:
 
 
 @dataclass(frozen=True)
-class Crossing:
+class LongLayout:
     """The columns of a long table."""
 
     sample: list[str]
@@ -85,18 +86,18 @@ class Crossing:
     is_sure: bool  # that `sample` and `feature` are not the other way round
 
 
-def find_crossing(columns: Sequence[Column], clues: Clues) -> Crossing | None:
-    """The reading of these columns as a long table, if there is one."""
+def find_long_layout(columns: Sequence[Column], clues: Clues) -> LongLayout | None:
+    """Find the columns of sample, feature and value. Returns None if these columns are no long table."""
     rows = len(columns[0].codes)
     keys = [column for column in columns if 2 <= column.levels <= 0.6 * rows]
     labels = [column for column in columns if column.name.casefold() in map(str.casefold, clues.labels)]
     pairs = list(_crossed_pairs(keys, labels, clues))
     for sample, feature in sorted(pairs, key=lambda pair: _merit(*pair), reverse=True)[:4]:
-        crossing = _crossing(sample, feature, columns, labels, clues)
-        if crossing and not crossing.is_sure and (feature, sample) in pairs:
-            return _by_variance(crossing, sample, feature, columns)
-        if crossing:
-            return replace(crossing, is_sure=True)
+        layout = _layout_of(sample, feature, columns, labels, clues)
+        if layout and not layout.is_sure and (feature, sample) in pairs:
+            return _by_variance(layout, sample, feature, columns)
+        if layout:
+            return replace(layout, is_sure=True)
     return None
 
 
@@ -161,9 +162,9 @@ def _merit(sample: Column, feature: Column) -> tuple[bool, int, bool, bool, bool
     return is_named, cells, not feature.is_numeric, sample.is_called(SAMPLE_WORDS), not sample.is_numeric
 
 
-def _crossing(
+def _layout_of(
     sample: Column, feature: Column, columns: Sequence[Column], labels: Sequence[Column], clues: Clues
-) -> Crossing | None:
+) -> LongLayout | None:
     samples, features = [sample], [feature]
     is_class = any(_combinations(sample, label) == label.levels for label in labels)
     third = _third_key(sample, feature, columns, with_replicates=is_class)
@@ -181,7 +182,7 @@ def _crossing(
     if not values or not (clues.roles or len(values) == 1 or _outweighs(sample, feature, values, is_named)):
         return None
     is_sure = is_named or sample.is_called(SAMPLE_WORDS) or feature.is_called(OCCASION_WORDS)
-    return Crossing(_names(samples), _names(features), _names(values), is_sure)
+    return LongLayout(_names(samples), _names(features), _names(values), is_sure)
 
 
 def _names(columns: Sequence[Column]) -> list[str]:
@@ -219,10 +220,10 @@ def _explained(value: Column, by: Column) -> float:
     return float(1 - ((ranks - groups.transform("mean")) ** 2).sum() / spare / ranks.var())
 
 
-def _by_variance(crossing: Crossing, sample: Column, feature: Column, columns: Sequence[Column]) -> Crossing:
+def _by_variance(layout: LongLayout, sample: Column, feature: Column, columns: Sequence[Column]) -> LongLayout:
     """Where either column could be the sample. Features differ far more than samples do."""
-    value = next(column for column in columns if column.name == crossing.values[0])
+    value = next(column for column in columns if column.name == layout.values[0])
     lead = _explained(value, feature) - _explained(value, sample)
     if lead < -0.5:
-        return Crossing(crossing.feature, crossing.sample, crossing.values, True)
-    return replace(crossing, is_sure=lead > 0.5)
+        return LongLayout(layout.feature, layout.sample, layout.values, True)
+    return replace(layout, is_sure=lead > 0.5)

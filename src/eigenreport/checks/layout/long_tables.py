@@ -10,7 +10,7 @@ import pyarrow as pa
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.checks.advice import Advice
-from eigenreport.checks.layout.long_layout import Clues, Column, Crossing, find_crossing
+from eigenreport.checks.layout.long_layout import Clues, Column, LongLayout, find_long_layout
 from eigenreport.checks.layout.preview import sample_ids
 from eigenreport.checks.observed import Observed
 from eigenreport.config.settings import as_list, label_columns
@@ -28,7 +28,7 @@ IF_WIDE = "If each row is a sample, set `read.long: false`."
 
 
 def long_advice(path: Path, settings: Mapping[str, Any]) -> Iterator[Advice]:
-    """Before a file is read: the keys of `read.long` that are not yet given."""
+    """Advise the keys of `read.long` that are not yet given, if an unread file is a long table."""
     read = settings["read"]
     given = read.get("long", {})
     if given is False or len(given) == len(ROLES) or read["transpose"]:
@@ -36,24 +36,24 @@ def long_advice(path: Path, settings: Mapping[str, Any]) -> Iterator[Advice]:
     columns = _leading_columns(path, settings)
     roles = {role: [str(name) for name in as_list(names)] for role, names in given.items()}
     clues = Clues(_labels(settings, [column.name for column in columns]), sample_ids(settings), roles)
-    crossing = find_crossing(columns, clues) if columns else None
-    if crossing is None:
+    layout = find_long_layout(columns, clues) if columns else None
+    if layout is None:
         return
-    if not crossing.is_sure:
+    if not layout.is_sure:
         raise Refusal(
-            f"The table seems to have one measurement a row, for each {listing(crossing.sample + crossing.feature)}. "
-            f"Say which column names the samples, as in `read.long.sample: {json.dumps(crossing.sample[0])}`. {IF_WIDE}"
+            f"The table seems to have one measurement a row, for each {listing(layout.sample + layout.feature)}. "
+            f"Say which column names the samples, as in `read.long.sample: {json.dumps(layout.sample[0])}`. {IF_WIDE}"
         )
-    if len(crossing.values) > 1 and "value" not in given:
+    if len(layout.values) > 1 and "value" not in given:
         raise Refusal(
-            f"{_seen(crossing)} The value could be {listing(crossing.values, 20, 'or')}. Say which, as in "
-            f"`read.long.value: {json.dumps(crossing.values[0], ensure_ascii=False)}`. {IF_WIDE}"
+            f"{_seen(layout)} The value could be {listing(layout.values, 20, 'or')}. Say which, as in "
+            f"`read.long.value: {json.dumps(layout.values[0], ensure_ascii=False)}`. {IF_WIDE}"
         )
-    yield Advice(_seen(crossing), {"read": {"long": _keys(crossing) | given}})
+    yield Advice(_seen(layout), {"read": {"long": _keys(layout) | given}})
 
 
 def long_as_it_stands(seen: Observed) -> Iterator[Advice]:
-    """After it is read: a long table whose rows were taken for samples."""
+    """Find a long table whose rows were read as samples."""
     part = seen.part
     if "long" in seen.settings["read"] or part.places.transposed or len(part.columns) > MOST_COLUMNS:
         return
@@ -65,19 +65,19 @@ def long_as_it_stands(seen: Observed) -> Iterator[Advice]:
         numbers = zip(part.numeric, values_of(batch).T, strict=True)
         cells |= {name: pa.array(values, from_pandas=True) for name, values in numbers}
     columns = [Column(name, cells[name]) for name in part.columns if name in cells]
-    crossing = find_crossing(columns, Clues(part.label_parts))
-    if crossing:
-        saw = f"{_seen(crossing)} Each row was analysed as a sample, but this seems to be a long table."
-        yield Advice(saw, {"read": {"long": _keys(crossing)}}, is_doubtful=True)
+    layout = find_long_layout(columns, Clues(part.label_parts))
+    if layout:
+        observation = f"{_seen(layout)} Each row was analysed as a sample, but this seems to be a long table."
+        yield Advice(observation, {"read": {"long": _keys(layout)}}, is_doubtful=True)
 
 
-def _seen(crossing: Crossing) -> str:
-    samples, features = (" with ".join(map(quoted, names)) for names in (crossing.sample, crossing.feature))
+def _seen(layout: LongLayout) -> str:
+    samples, features = (" with ".join(map(quoted, names)) for names in (layout.sample, layout.feature))
     return f"Each {samples} has a row for each {features}."
 
 
-def _keys(crossing: Crossing) -> dict[str, Any]:
-    columns = (crossing.sample, crossing.feature, crossing.values[:1])
+def _keys(layout: LongLayout) -> dict[str, Any]:
+    columns = (layout.sample, layout.feature, layout.values[:1])
     return {role: names if len(names) > 1 else names[0] for role, names in zip(ROLES, columns, strict=True)}
 
 

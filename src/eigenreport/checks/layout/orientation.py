@@ -1,4 +1,4 @@
-"""Whether a file's samples are its columns, from its first rows."""
+"""Checks of whether a file's samples are its columns."""
 
 import re
 from collections import deque
@@ -19,15 +19,15 @@ from eigenreport.reading.programs import Headings, known_programs
 from eigenreport.reading.vocabulary import is_word, word_within
 
 
-def known_layout(path: Path, settings: Mapping[str, Any], typed: Mapping[str, Any]) -> Iterator[Advice]:
-    """What the program that wrote the file is known to need."""
+def known_layout(path: Path, typed: Mapping[str, Any], settings: Mapping[str, Any]) -> Iterator[Advice]:
+    """Advise what the program that wrote the file is known to need, unless the user has `typed` otherwise."""
     preview = Preview.of(path, settings)
     if preview.source.head:
         yield from program_advice(Headings.of(preview.source), preview.top.headings, sample_ids(settings), typed)
 
 
 def orientation_advice(path: Path, settings: Mapping[str, Any]) -> Iterator[Advice]:
-    """That samples are columns or, if they are rows, which column has the sample sheet's ids."""
+    """Advise that samples are columns or, if they are rows, which column has the sample sheet's ids."""
     if settings["read"]["transpose"] or "long" in settings["read"]:
         return
     table, ids = Preview.of(path, settings), sample_ids(settings)
@@ -90,7 +90,7 @@ def _describes_features(table: Preview) -> bool:
 
 
 def features_as_rows(seen: Observed) -> Iterator[Advice]:
-    """Without a label, rows that are named like a program's unmistakable columns show a table that lies on its side."""
+    """Find a table without a label that lies on its side: its rows are named like a program's own columns."""
     if seen.settings["read"]["transpose"] or "label" in seen.settings:
         return
     ends = [*islice(seen.table.all_blocks(), 1), *deque(seen.table.all_blocks(), maxlen=1)]

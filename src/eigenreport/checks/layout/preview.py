@@ -34,7 +34,7 @@ class Preview:
 
     @cached_property
     def headings(self) -> list[str]:
-        """One for each column."""
+        """The heading of each column."""
         return self.top.headings
 
     @cached_property
@@ -43,17 +43,17 @@ class Preview:
         return [self._padded(record) for record in self.source.head if record.line >= self.top.layout.start]
 
     def column(self, at: int) -> list[str]:
-        """The cells that hold something."""
+        """Return the cells of one column that hold something."""
         return [row[at] for row in self.body if row[at].lower() not in USUAL_MARKERS]
 
     @cached_property
     def numeric_rows(self) -> list[list[str]]:
-        """Without the rows of labels."""
+        """The rows below the header, without those that hold labels."""
         counts = [sum(map(looks_numeric, row[1:])) for row in self.body]
         return [row for row, count in zip(self.body, counts, strict=True) if 3 * count > max(counts)]
 
     def holds_text(self, at: int) -> bool:
-        """Whether most of a column's cells are no numbers."""
+        """Tell whether most of a column's cells are no numbers."""
         cells = [row[at] for row in self.numeric_rows if row[at].lower() not in USUAL_MARKERS]
         return 2 * sum(looks_numeric(cell.lstrip("<")) for cell in cells) < len(cells)
 
@@ -69,7 +69,7 @@ class Preview:
         return all(tidy(name).casefold() in cells for name in self.labels)
 
     def id_column(self, ids: Sequence[str]) -> int | None:
-        """The first column that mostly holds these ids."""
+        """Find the first column that mostly holds these ids."""
         known = set(ids)
         for at in range(len(self.headings[:30])):
             cells = self.column(at)
@@ -99,18 +99,18 @@ class Preview:
 
 
 def label_names(settings: Mapping[str, Any]) -> list[str]:
-    """The label's columns that are given by name."""
+    """List the label's columns that are given by name."""
     return [name for name in label_columns(settings) if isinstance(name, str)]
 
 
 def is_sheet_unsettled(settings: Mapping[str, Any]) -> bool:
-    """Whether `samples` names the table's own workbook, and no sheet in it."""
+    """Tell whether `samples` names the table's own workbook, and no sheet in it."""
     given = settings.get("samples")
     return bool(given and given["source"] == settings["source"][0] and "sheet" not in given["read"])
 
 
 def sample_ids(settings: Mapping[str, Any]) -> list[str]:
-    """Those of the sample sheet, if there is one."""
+    """Read the sample sheet's ids. Returns [] if there is no sheet."""
     if "samples" not in settings or is_sheet_unsettled(settings):
         return []
     samples = checked_settings({"samples": settings["samples"]})["samples"]

@@ -23,7 +23,7 @@ Key = tuple[str, ...]  # the path to a setting
 def program_advice(
     headings: Headings, header: Sequence[str], sheet_ids: Sequence[str], typed: Mapping[str, Any]
 ) -> Iterator[Advice]:
-    """Before a file is read. Of several cures that give one setting a single value, the first that applies wins."""
+    """Fit a known program's cures to an unread file. Of several that give one setting a value, the first wins."""
     program = known_programs().get(recognised(headings))
     if program is None:
         return
@@ -46,7 +46,7 @@ def program_advice(
             template = _form_for_sheet(values[SAMPLE_COLUMNS], header, sheet_ids)
             settings = with_advice(settings, {"read": {"sample_columns": template}})
             overruled |= set() if template else {SAMPLE_COLUMNS}
-        reason = f"The file is laid out as {program.name} writes it." if overruled else advice.saw
+        reason = f"The file is laid out as {program.name} writes it." if overruled else advice.observation
         settings = _without(settings, overruled)
         if settings:
             yield Advice(reason, settings, advice.is_optional)
@@ -84,7 +84,7 @@ def _contradicted(values: Mapping[Key, Any], typed: Mapping[str, Any]) -> set[Ke
 
 
 def left_in_by_program(seen: Observed) -> Iterator[Advice]:
-    """After it is read: columns, features and rows that its program is known to add, and that are still analysed."""
+    """Find columns, features and rows that the table's program is known to add, and that are still analysed."""
     part = seen.part
     if part.chosen:
         return

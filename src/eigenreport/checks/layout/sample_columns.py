@@ -17,7 +17,7 @@ from eigenreport.reading.vocabulary import is_word, rank_as, word_within
 
 
 def column_advice(path: Path, settings: Mapping[str, Any]) -> Iterator[Advice]:
-    """Each rule sees the table as those before it would have it read."""
+    """Advise which columns are the samples. Each step sees the table as those before it would have it read."""
     table = Preview.of(path, settings)
     if not (table.read["transpose"] or table.source.features_in_rows) or not table.source.head or "columns" in settings:
         return
@@ -40,8 +40,10 @@ def _missing_header(table: Preview, ids: Sequence[str]) -> Iterator[Advice]:
         return
     numbers = [as_number(cell) for cell in cells]
     if shape_of(name) in map(shape_of, table.column(0)) or not any(numbers):
-        saw = f"The first row, {quoted(name)}, is like the others, so there is no header. The samples are numbered."
-        yield Advice(saw, {"read": {"header": False, "feature_names": 1}})
+        observation = (
+            f"The first row, {quoted(name)}, is like the others, so there is no header. The samples are numbered."
+        )
+        yield Advice(observation, {"read": {"header": False, "feature_names": 1}})
     elif numbers != sorted(numbers):
         raise Refusal(
             f"It is unclear whether the row {quoted(name)} names the samples, as {listing(cells[:3])}. If so, set "
@@ -50,7 +52,7 @@ def _missing_header(table: Preview, ids: Sequence[str]) -> Iterator[Advice]:
 
 
 def quantity_titles(table: Preview) -> list[str]:
-    """The titles of blocks that repeat the same headings, or the one title that stands over a line of classes."""
+    """List the titles of blocks that repeat the same headings, or the one that stands over a line of classes."""
     blocks = titled_blocks(table.source.head)
     most_lines = max((len(block.described) for block in blocks), default=0)
     blocks = [block for block in blocks if len(block.described) == most_lines]
@@ -67,8 +69,8 @@ def _titled_block(table: Preview, ids: Sequence[str]) -> Iterator[Advice]:
     are_classes = table.label_row or (line_names and line_names.isdisjoint(titles))
     if titles and (not are_classes or any(word_within(title, "quantities") for title in titles)):
         title = chosen(titles, "block")
-        saw = f"The samples stand under {quoted(title)}.{_passed_over(titles, title)}"
-        yield Advice(saw, {"read": {"block": title}})
+        observation = f"The samples stand under {quoted(title)}.{_passed_over(titles, title)}"
+        yield Advice(observation, {"read": {"block": title}})
 
 
 def _form_of_headings(table: Preview, ids: Sequence[str]) -> Iterator[Advice]:
@@ -83,17 +85,14 @@ def _form_of_headings(table: Preview, ids: Sequence[str]) -> Iterator[Advice]:
         forms = forms_of_quantities(headings) or forms_of_files(headings)
     if forms and "{id}" not in forms:
         form = chosen(forms, "sample_columns")
-        saw = f"The samples' columns have this form.{_passed_over(forms, form) or ' The others describe the features.'}"
-        yield Advice(saw, {"read": {"sample_columns": form}})
+        others = _passed_over(forms, form) or " The others describe the features."
+        yield Advice(f"The samples' columns have this form.{others}", {"read": {"sample_columns": form}})
 
 
 def _passed_over(options: Sequence[str], choice: str) -> str:
-    others = [option for option in options if option != choice]
-    return (
-        f" It is preferred to {listing(others)}: a normalised quantity comes first, then the usual one."
-        if others
-        else ""
-    )
+    if others := [option for option in options if option != choice]:
+        return f" It is preferred to {listing(others)}: a normalised quantity comes first, then the usual one."
+    return ""
 
 
 def _names_column(table: Preview, ids: Sequence[str]) -> Iterator[Advice]:
@@ -115,5 +114,5 @@ def _names_column(table: Preview, ids: Sequence[str]) -> Iterator[Advice]:
     are_fractions = not table.holds_text(0) and not all(map(str.isdecimal, first))
     if columns and (share_distinct(0) <= 0.5 or (are_fractions and known)):
         name = headings[known[0][1] if known else columns[0]]
-        saw = f"The first column does not name the features, and {quoted(name)} does."
-        yield Advice(saw, {"read": {"feature_names": name}})
+        observation = f"The first column does not name the features, and {quoted(name)} does."
+        yield Advice(observation, {"read": {"feature_names": name}})

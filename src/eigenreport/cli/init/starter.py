@@ -3,21 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from eigenreport.base.messages import Refusal
-from eigenreport.checks.advice import Advice, with_advice
-from eigenreport.checks.layout.files import sample_file_advice, sheet_advice
-from eigenreport.checks.layout.long_tables import long_advice
-from eigenreport.checks.layout.orientation import known_layout, orientation_advice
-from eigenreport.checks.layout.programs import left_in_by_program
-from eigenreport.checks.layout.sample_columns import column_advice
-from eigenreport.checks.missing_values import FILL_GAPS
+from eigenreport.checks.advice import Advice, as_typed, with_advice
 from eigenreport.checks.observed import Observed
-from eigenreport.checks.refusals import cure_for
-from eigenreport.checks.registry import advice_on, review, suggestions
+from eigenreport.checks.registry import advice_on, cure_for, review, run_check, suggestions
 from eigenreport.cli.init.texts import config_text, table_description
 from eigenreport.config.addresses import HIDDEN
 from eigenreport.config.checking import checked_settings
@@ -34,6 +26,8 @@ from eigenreport.reading.sheets import UnlistedIds
 from eigenreport.validation.folds.fold_cost import fold_cost
 
 CONFIG = Path("config/config.yaml")
+PATIENCE = 30  # seconds on one core, by `fold_cost`
+FOLDS = 10
 
 
 def start(given: dict[str, Any]) -> str:
@@ -53,12 +47,10 @@ def start(given: dict[str, Any]) -> str:
     CONFIG.parent.mkdir(exist_ok=True)
     with CONFIG.open("x", encoding="utf-8") as stream:
         stream.write(config_text(_dataset_name(sources), given, followed))
-    said = [
-        f"{'Consider' if own.is_optional else 'Set'} {own.cure.replace('`', '')}\n    {own.saw}" for own in followed
-    ]
-    return "\n".join(
-        [*table_description(found, given), *([""] if said else []), *said, "", f"Wrote {CONFIG}. Next: eigenreport run"]
-    )
+    lines = [*table_description(found, given), *([""] if followed else [])]
+    for own in followed:
+        lines += [f"{'Consider' if own.is_optional else 'Set'} {as_typed(own.settings, '')}", f"    {own.observation}"]
+    return "\n".join([*lines, "", f"Wrote {CONFIG}. Next: eigenreport run"])
 
 
 def _dataset_name(sources: Sequence[str]) -> str:
@@ -80,26 +72,28 @@ def _settle(files: Mapping[str, Path], typed: dict[str, Any]) -> tuple[dict[str,
             followed.append(advice)
         return is_new
 
-    # What must be settled before a table can be read at all. Each step sees what those before it gave.
-    steps = (sheet_advice, partial(known_layout, typed=typed), long_advice, orientation_advice, column_advice)
-    first = next(iter(files))
-    with naming(first):
-        one_sample_each = list(sample_file_advice(list(files.values()), checked_settings(given)))
-        for advice in one_sample_each:
+    def follow_check(code: str, *arguments: Any) -> bool:
+        """Run a check of the unread files under the settings so far, and tell whether it had any advice."""
+        with naming(first):
+            advised = run_check(code, *arguments, checked_settings(given))
+        for advice in advised:
             follow(advice)
-        for step in () if one_sample_each else steps:
-            for advice in step(files[first], checked_settings(given)):
-                follow(advice)
-            if given.get("read", {}).get("long") and step is long_advice:
-                break  # it has no orientation
+        return bool(advised)
+
+    first = next(iter(files))
+    if not follow_check("sample_files", list(files.values())):
+        follow_check("sheets", files[first])
+        follow_check("program_layout", files[first], typed)
+        follow_check("long_layout", files[first])
+        if not given.get("read", {}).get("long"):  # a long table has no orientation
+            follow_check("orientation", files[first])
+            follow_check("sample_columns", files[first])
     with scratch_folder() as folder:
         stores = {source: ArrowFile(Path(folder) / f"{at}.arrow") for at, source in enumerate(files)}
         settings = checked_settings(given)
         while True:
             if given.get("read", {}).get("transpose") and not settings["read"]["transpose"]:  # seen only once read
-                with naming(first):
-                    for advice in column_advice(files[first], checked_settings(given)):
-                        follow(advice)
+                follow_check("sample_columns", files[first])
             settings = checked_settings(given) | {"several_files": len(files) > 1}
             try:
                 parts = [read_part(path, source, settings, stores[source]) for source, path in files.items()]
@@ -113,11 +107,11 @@ def _settle(files: Mapping[str, Path], typed: dict[str, Any]) -> tuple[dict[str,
             study = found.dataset, found.sample, settings
             if not any(follow(advice) for advice in advice_on(*study) if not advice.is_doubtful):
                 found.profile["warnings"] += review(*study)
-                for advice in fewer_folds(found.dataset, settings):
+                for advice in _fewer_folds(found.dataset, settings):
                     follow(advice)
                 return given, followed + suggestions(*study), found
-            if FILL_GAPS in followed:  # the gaps may have gone with what was just left out, so decide again
-                others = [advice for advice in followed if advice != FILL_GAPS]
+            others = [advice for advice in followed if advice.code != "scattered_gaps"]
+            if others != followed:  # the gaps may have gone with what was just left out, so decide again
                 given, followed = typed, []
                 for advice in others:
                     follow(advice)
@@ -131,7 +125,7 @@ def _known_controls(files: Mapping[str, Path], settings: Mapping[str, Any]) -> l
     stores = [InMemory() for _ in files]
     parts = [read_part(path, source, bare, rows) for (source, path), rows in zip(files.items(), stores, strict=True)]
     table = Table(parts, stores, shared_numeric(parts)[0], [], drop_incomplete=False)
-    advised = left_in_by_program(Observed.of(table, bare)) if table.features else []
+    advised = run_check("program_extras", Observed.of(table, bare)) if table.features else []
     return [advice for advice in advised if "rows" in advice.settings]
 
 
@@ -154,12 +148,8 @@ def _likely_id(found: Validated) -> str | None:
     return next(iter(named + sorted(distinct, key=lambda name: not name.lower().endswith("id"))), None)
 
 
-PATIENCE = 30  # seconds on one core, by `fold_cost`
-FOLDS = 10
-
-
-def fewer_folds(dataset: Dataset, settings: Mapping[str, Any]) -> list[Advice]:
-    """Nothing if that is quick, or if the table is so large that the 5 folds of `auto` suit it better."""
+def _fewer_folds(dataset: Dataset, settings: Mapping[str, Any]) -> list[Advice]:
+    """Advise 10 folds where leaving out one row at a time is slow, and the table too small for the 5 of `auto`."""
     if settings["validation"]["folds"] != "auto":
         return []
     fit = dataset.trained(settings)
@@ -169,5 +159,5 @@ def fewer_folds(dataset: Dataset, settings: Mapping[str, Any]) -> list[Advice]:
     count = dataset.design.folds("auto", 0).count  # whatever they cost
     if count <= FOLDS or count * cost.seconds <= PATIENCE or cost.share_of_budget(FOLDS) > 1:
         return []
-    saw = f"Leaving out one at a time would take {count:,} refits, which is slow."
-    return [Advice(saw, {"validation": {"folds": FOLDS}})]
+    observation = f"Leaving out one at a time would take {count:,} refits, which is slow."
+    return [Advice(observation, {"validation": {"folds": FOLDS}}, code="slow_folds")]

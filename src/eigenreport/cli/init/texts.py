@@ -1,4 +1,4 @@
-"""The config that `init` writes, with its comments."""
+"""What `init` writes: the config with its comments, and a description of the table."""
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
@@ -28,7 +28,7 @@ COMMENTS = {
 
 
 def config_text(name: str, given: Mapping[str, Any], followed: Sequence[Advice]) -> str:
-    """Of the dataset `name`. The reasons of the advice that was `followed` stand above their settings."""
+    """Write the config of the dataset `name`, with the reason for each advice `followed` above its setting."""
     defaults: dict[str, Any] = checked_settings({}) | {"ignore": []}
     given = with_full_addresses(given)
     shown = {**given, **{key: given.get(key, defaults[key]) for key in COMMENTS if key in defaults}}
@@ -38,12 +38,14 @@ def config_text(name: str, given: Mapping[str, Any], followed: Sequence[Advice])
         return [f"    # {line}" for text in texts for line in textwrap.wrap(text, 110)]
 
     for key, value in shown.items():
-        reasons = comments(own.saw for own in followed if key in own.settings and not own.is_optional)
+        reasons = comments(own.observation for own in followed if key in own.settings and not own.is_optional)
         setting = f"    {key}: {inline(value)}"
         lines += [*reasons, f"{setting:<34}  # {COMMENTS[key]}" if key in COMMENTS and not reasons else setting]
     optional = [own for own in followed if own.is_optional]
     offered: dict[str, Any] = reduce(with_advice, (own.settings for own in optional), {})
-    lines += comments(own.saw for own in optional) + [f"    # {key}: {inline(value)}" for key, value in offered.items()]
+    lines += comments(own.observation for own in optional) + [
+        f"    # {key}: {inline(value)}" for key, value in offered.items()
+    ]
     hints = {
         "label": ("group", COMMENTS["label"]),
         "validation": ("{group: subject}", "if several rows come from one subject"),
@@ -54,7 +56,7 @@ def config_text(name: str, given: Mapping[str, Any], followed: Sequence[Advice])
 
 
 def table_description(found: Validated, given: Mapping[str, Any]) -> list[str]:
-    """Lines for the console. `given` are the settings that go into the config."""
+    """Describe the table in lines for the console. `given` are the settings that go into the config."""
     profile, sample = found.profile, found.sample
     reading = {key: value for key, value in profile["files"][0].items() if key != "source" and "sha256" not in key}
     classes = [f"{name[:60]} ({count:,})" for name, count in profile["classes"].items()]
