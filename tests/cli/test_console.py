@@ -11,6 +11,7 @@ from helpers import DATA, as_csv, command, console_of, gaussian_classes, validat
 
 from eigenreport.base.messages import Refusal
 from eigenreport.cli import main
+from eigenreport.job.run import FAILURES
 
 BASE = {"source": str(DATA / "numerics/base.csv"), "label": "class"}
 
@@ -65,3 +66,13 @@ def test_a_long_cell_is_quoted_in_part(tmp_path):
     with pytest.raises(Refusal) as refusal:
         validated(tmp_path, "a,b\n1,2\n3,4\n5,6\n7," + "x" * 50_000 + "\n")
     assert "line 5" in str(refusal.value) and len(str(refusal.value)) < 600
+
+
+def test_a_failed_jobs_refusal_comes_last_and_an_earlier_runs_does_not(tmp_path):
+    earlier = tmp_path / FAILURES / "study/a.json"
+    earlier.parent.mkdir(parents=True)
+    earlier.write_text('{"message": "stale", "log": "old.log"}')
+    write_config(tmp_path, {"study": BASE | {"label": "absent"}})
+    *before, log = console_of(tmp_path, status=1).splitlines()
+    assert "stale" not in "".join(before) and log.startswith("(from logs")
+    assert before[-1] in (tmp_path / log[6:-1]).read_text("utf-8") and "'absent'" in "".join(before)

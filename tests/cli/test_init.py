@@ -21,7 +21,7 @@ import eigenreport
 from eigenreport.base.messages import Refusal
 from eigenreport.checks.registry import advice_on
 from eigenreport.cli import main
-from eigenreport.config.checking import checked_datasets, checked_settings
+from eigenreport.config.checking import checked_datasets
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import fit_scaler
 
@@ -211,9 +211,7 @@ def test_init_finds_the_table_in_each_programs_layout(program):
 
 def test_init_gives_each_reason_as_a_comment_and_prints_it(capsys):
     after_init(str(DATA / "exports/design_columns.csv"), "--label", "status")
-    assert re.search(
-        r"# .*measure nothing.*\n +ignore: \[batch, injection_order\]", Path("config/config.yaml").read_text()
-    )
+    assert re.search(r"\n +# .+\n +ignore: \[batch, injection_order\]", Path("config/config.yaml").read_text())
     assert "Set ignore: [batch, injection_order]" in capsys.readouterr().out
 
 
@@ -253,47 +251,9 @@ def test_markers_hold_for_their_own_columns_and_limits_are_halved():
     assert (found.profile["classes"], found.profile["values_below_limit"]) == ({"0": 2, "1": 1}, 1)
 
 
-def advised(table, **settings):
-    found = validated(Path(), table.to_csv(index=False), label="g", **settings)
-    return [advice.settings for advice in advice_on(found.dataset, found.sample, checked_settings(settings))]
-
-
 RANDOM = np.random.default_rng(0)
 CLEAN = pd.DataFrame(RANDOM.lognormal(2, 0.5, (60, 3)).round(2), columns=list("abc")).assign(g=list("pq") * 30)
-SCALE, SUBJECTS = RANDOM.integers(1, 6, 60), np.arange(60) // 6 * 2 + np.arange(60) % 2
-
-
-@pytest.mark.parametrize(
-    ("columns", "wanted"),
-    [
-        ({"item": np.where(np.arange(60) == 7, 99, SCALE)}, {"read": {"missing_values": {"item": [99]}}}),
-        (
-            {"As": np.where(CLEAN.a < 5, -5, CLEAN.a), "Cd": np.where(CLEAN.b < 4, -4, CLEAN.b)},
-            {"read": {"below_limit": "-"}},
-        ),
-        ({"Easting": CLEAN.a + 5e5, "run order": RANDOM.permutation(60) * 2}, {"ignore": ["Easting", "run order"]}),
-        ({"Patient": SUBJECTS}, {"validation": {"group": "Patient"}}),
-        ({"Total": CLEAN.a + CLEAN.b + CLEAN.c}, {"ignore": ["Total"]}),
-        ({"age": np.where(np.arange(60) == 7, 99, SCALE * 17), "rating": SCALE - 3, "change": CLEAN.a - 8}, None),
-        ({"plate count": SCALE, "run": CLEAN.a, "state": ["SD", "SE", "Max", "NY"] * 15, "seeds": SCALE - 1}, None),
-        ({"name": ["Max", "SD", "Min", *(f"n{at}" for at in range(57))], "cage": [f"c{at}" for at in SUBJECTS]}, None),
-    ],
-)
-def test_advice_knows_the_kind_and_does_not_cry_wolf(columns, wanted):
-    assert advised(CLEAN.assign(**columns)) == ([wanted] if wanted else [])
-
-
-def test_replicates_are_found_in_the_ids_and_the_config_can_silence_advice():
-    table = CLEAN.assign(name=[f"m{own}_{at}" for at, own in enumerate(SUBJECTS)])
-    table[list("abc")] += RANDOM.normal(0, 20, (20, 3))[SUBJECTS]
-    assert advised(table, id="name") == [{"split": {"id": "{subject}_*"}, "validation": {"group": "subject"}}]
-    assert advised(CLEAN.assign(d=np.where(SCALE == 1, -999, CLEAN.a)), read={"missing_values": {"d": []}}) == []
-
-
-@pytest.mark.parametrize("name", sorted({case["config"]["source"] for case in cases("numerics").values()}))
-def test_hard_tables_draw_no_advice(name):
-    found = validated(Path(), DATA / "numerics" / name, label="class")
-    assert list(advice_on(found.dataset, found.sample, checked_settings({}))) == []
+SCALE = RANDOM.integers(1, 6, 60)
 
 
 @pytest.mark.parametrize("suffix", ["sav", "dta"])

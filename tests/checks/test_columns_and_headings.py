@@ -105,8 +105,10 @@ def test_one_sign_after_each_measurement():
 
 def test_a_run_warns_and_keeps_its_result():
     table = CLEAN.assign(lfd=np.r_[1:31, 41:71], depth=with_gaps(NOISE, AT % 3 == 0))
-    profile = validated(Path(), table.to_csv(index=False)).profile
+    study = validated(Path(), table.to_csv(index=False))
+    profile, advised = study.profile, advice_on(study.dataset, study.sample, checked_settings({}))
     assert (profile["features"], profile["rows"]) == (list(table), 40)
+    assert [advice.code for advice in advised] == ["row_counters", "sparse_columns"]
     assert all(f"`ignore: [{name}]`" in " ".join(profile["warnings"]) for name in ("lfd", "depth"))
 
 

@@ -11,8 +11,9 @@ from numpy.testing import assert_allclose
 
 import eigenreport
 from eigenreport.base.messages import Refusal
+from eigenreport.checks.registry import advice_on
 from eigenreport.cli import main
-from eigenreport.config.checking import checked_datasets
+from eigenreport.config.checking import checked_datasets, checked_settings
 
 PROGRAMS = DATA / "programs"
 FIVE = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
@@ -51,6 +52,10 @@ def after_init(path, *options):
 
 def raw(study):
     return np.concatenate([block.values for block in study.table.all_blocks()])
+
+
+def codes(study):
+    return [advice.code for advice in advice_on(study.dataset, study.sample, checked_settings({}))]
 
 
 def survey(words):
@@ -102,7 +107,7 @@ def test_other_columns_and_answers_off_the_scale_get_no_number():
 def test_run_keeps_answers_as_metadata_and_warns():
     study = validated(Path(), saved(survey(FIVE)[0].assign(age=np.arange(40) % 7 + 0.5)), label="kind")
     assert study.profile["features"] == ["age"]
-    assert any("read.values" in warning for warning in study.profile["warnings"])
+    assert "ordinal_answers" in codes(study)
 
 
 def test_one_column_of_habits_stays_metadata():
@@ -157,8 +162,8 @@ def test_a_column_of_mostly_text_stays_metadata_when_its_text_is_removed():
 
 def test_a_row_of_limits_is_dropped_by_init_and_only_named_by_run():
     path = saved(table(), "LOD,,0.1,0.2,0.3\n")
-    released = validated(Path(), path, label="kind").profile
-    assert released["rows"] == 13 and any("describe the assays" in warning for warning in released["warnings"])
+    released = validated(Path(), path, label="kind")
+    assert released.profile["rows"] == 13 and "assay_rows" in codes(released)
     assert_allclose(raw(after_init(path, "--label", "kind")[0]), NUMBERS)
 
 
