@@ -160,9 +160,8 @@ def test_a_released_config_keeps_its_odd_column_and_is_warned():
     read = {"transpose": True}
     study = validated(Path(), text_of({"gene": NAMES, "gc": SHARES}, block("{id}")), read=read)
     advice = advice_on(study.dataset, study.sample, checked_settings({"read": read}))
-    assert len(study.sample.ids) == 7 and {own.code: own.settings for own in advice}["odd_samples"] == {
-        "ignore": ["gc"]
-    }
+    assert len(study.sample.ids) == 7
+    assert {own.code: own.settings for own in advice}["odd_samples"] == {"ignore": ["gc"]}
 
 
 def test_no_refusal_speaks_of_a_setting_that_was_not_given():
