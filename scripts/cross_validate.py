@@ -27,6 +27,7 @@ from eigenreport.validation.folds.one_fold import FoldShare, HeldOutRows
 from eigenreport.validation.folds.trial import FoldFits, PlannedTrial, Trial
 from eigenreport.validation.ranks import Ranks, cost_warnings, with_test_rows
 from eigenreport.validation.verdict import as_json
+from eigenreport.wording.lda import no_lda
 
 
 def main(job: Job) -> None:
@@ -45,7 +46,7 @@ def _cross_validate(job: Job) -> None:
     dataset, reduced = open_dataset(job), open_lda(job)
     lda = reduced.of_features(dataset.summary)
     if lda.why_absent:
-        return _write_nothing(job, f"There is no LDA: {lda.why_absent}.")
+        return _write_nothing(job, no_lda(lda.why_absent))
     sample = restore(job.input.sample, Sample)
     trial, accuracy, warnings = assess(dataset, sample, reduced, job.settings, partial(_folds, job))
     accuracy = replace(accuracy, training_errors=_write_rows(job, dataset, lda, trial))

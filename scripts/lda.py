@@ -9,7 +9,7 @@ from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import between_factor
 from eigenreport.results.storage import save
-from eigenreport.validation.degeneracy import lda_warnings
+from eigenreport.wording.lda import lda_warnings
 
 
 def main(job: Job) -> None:
@@ -17,7 +17,7 @@ def main(job: Job) -> None:
     fit, summary = dataset.trained(job.settings), dataset.summary
     features, classes = dataset.plan.features, dataset.plan.classes
     reduced, lda, tuning = fit.reduced_lda, fit.lda, fit.reduced_lda.tuning
-    removed = dataset.design.freedom_removed if dataset.table.design else 0
+    removed = dataset.freedom_removed
     warn(lda_warnings(reduced.inner, reduced.reduction.features(features), job.settings["lda"]["shrinkage"], removed))
 
     def between() -> Array:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing
 from eigenreport.checks.values.transforms import confounding_warnings, order_warnings
@@ -18,6 +19,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.config.settings import Settings
 from eigenreport.dataset.validation import validate
 from eigenreport.methods.blocks import UNLABELLED, Array
+from eigenreport.methods.summary import Summary
 from eigenreport.models.file_format import load_model
 from eigenreport.models.model import Y_COLUMN, Reading, inherited_read
 from eigenreport.models.python_model import PythonModel
@@ -30,27 +32,16 @@ from eigenreport.reading.opening import open_frame
 from eigenreport.reading.part import InMemory
 from eigenreport.reading.reader import convert
 from eigenreport.reading.roles import Roles, assign_roles
-from eigenreport.validation.degeneracy import lda_warnings
 from eigenreport.validation.typicality import fit_typicality, needs_rows
+from eigenreport.wording.lda import lda_warnings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Keys that need the workflow's own reading and validation.
 OF_THE_STUDY = ("categorical", "split", "classes", "read", "rows", "filter", "transform")
-OPTIONS = (
-    "columns",
-    "label",
-    "id",
-    "features",
-    "ignore",
-    *OF_THE_STUDY,
-    "missing",
-    "scaling",
-    "components",
-    "lda",
-    "validation",
-)
+OF_THE_COLUMNS = ("columns", "label", "id", "features", "ignore")
+OPTIONS = (*OF_THE_COLUMNS, *OF_THE_STUDY, "missing", "scaling", "components", "lda", "validation")
 READ_OPTIONS = ("decimal", "missing_values", "below_limit", "values")
 
 
@@ -58,7 +49,8 @@ class _Trained(NamedTuple):
     fit: Fit
     inputs: list[str]
     reading: Reading
-    warnings: list[str]
+    warnings: Sequence[str] = ()
+    freedom_removed: int = 0  # by `remove`
 
 
 def load(path: str | PathLike[str]) -> PythonModel:
@@ -106,7 +98,8 @@ def fit(X: Any, y: Any = None, **options: Any) -> PythonModel:
     fitted, shrinkage = trained.fit, settings["lda"]["shrinkage"]
     classes, features = list(fitted.recipe.classes), fitted.preparation.features(trained.inputs)
     reduced = fitted.reduced_lda
-    for text in trained.warnings + lda_warnings(reduced.inner, reduced.reduction.features(features), shrinkage):
+    of_the_lda = lda_warnings(reduced.inner, reduced.reduction.features(features), shrinkage, trained.freedom_removed)
+    for text in [*trained.warnings, *of_the_lda]:
         warnings.warn(text, stacklevel=2)
     # The limit for atypical rows is found on first use, so the model holds on to the rows if it will need them.
     rows = reduced.reduction.of(fitted.rows) if needs_rows(reduced.inner) else Held(Rows.of(np.zeros((0, 0))))
@@ -126,10 +119,8 @@ def fit(X: Any, y: Any = None, **options: Any) -> PythonModel:
 
 def _roles(frame: pd.DataFrame, settings: Settings) -> Roles:
     """Unlike a file, a frame says which of its columns hold numbers."""
-    roles, kinds = (
-        assign_roles(Columns(open_frame(frame), None), settings),
-        [dtype.kind for dtype in frame.dtypes],
-    )
+    roles = assign_roles(Columns(open_frame(frame), None), settings)
+    kinds = [dtype.kind for dtype in frame.dtypes]
     if roles.chosen:
         return roles
     if flags := [frame.columns[at] for at in roles.candidates if kinds[at] == "b"]:
@@ -153,7 +144,7 @@ def _labels(y: Any, rows: int) -> Array | None:
 def _directly(
     frame: pd.DataFrame, roles: Roles, labels: Array | None, settings: Settings, is_plain: bool
 ) -> _Trained | None:
-    """Train on the numbers as they are, without a copy. None if rows, gaps or stages need looking at first."""
+    """Train on the numbers as they are, without a copy. Return None if they need the workflow's validation."""
     if roles.categorical:
         return None
     table = frame if len(roles.candidates) == frame.shape[1] else frame.iloc[:, roles.candidates]
@@ -170,13 +161,19 @@ def _directly(
     classes, codes = _class_codes(labels, len(values))
     with np.errstate(over="ignore", invalid="ignore"):
         fitted = train(Recipe.of(settings, classes), Held(Rows.of(values, codes, inputs)))
-        if not np.isfinite(fitted.summary.noise).all():
-            raise Refusal("Some values are too large to square. Change their unit.")
-    if not fitted.summary.varying.any():
-        raise Refusal("No feature varies by more than rounding error, so there is nothing to analyse.")
+        if not _has_supported_sizes(values, fitted.summary) or not fitted.summary.varying.any():
+            return None  # for the workflow's checks to refuse
     keys = {key: names[at] for key, at in roles.keys.items()}
     reading = Reading(inherited_read(settings), keys.get("id"), keys.get("label"), [])
-    return _Trained(fitted, inputs, reading, [])
+    return _Trained(fitted, inputs, reading)
+
+
+def _has_supported_sizes(values: Array, summary: Summary) -> bool:
+    """Hold each column against `limits.MAGNITUDE`. The summary clears most of them without a pass over the rows."""
+    norms = np.sqrt(summary.total_squares + summary.rows * summary.mean**2)  # 1 to sqrt(n) times the largest size
+    is_clear = (np.sqrt(summary.rows) / limits.MAGNITUDE < norms) & (norms < limits.MAGNITUDE)
+    sizes = np.abs(values[:, ~is_clear]).max(axis=0)
+    return bool(np.all((sizes == 0) | ((sizes >= 1 / limits.MAGNITUDE) & (sizes <= limits.MAGNITUDE))))
 
 
 def _as_a_study(frame: pd.DataFrame, roles: Roles, y: Any, settings: Settings) -> _Trained:
@@ -191,7 +188,7 @@ def _as_a_study(frame: pd.DataFrame, roles: Roles, y: Any, settings: Settings) -
     fitted = found.dataset.trained(settings)
     doubts = [*found.profile["warnings"], *order_warnings(found.dataset), *confounding_warnings(found.dataset)]
     reading = Reading.of(part, found.plan.inputs, settings, found.plan.levels)
-    return _Trained(fitted, found.plan.inputs, reading, doubts)
+    return _Trained(fitted, found.plan.inputs, reading, doubts, found.dataset.freedom_removed)
 
 
 def _class_codes(labels: Array | None, rows: int) -> tuple[list[str], Array]:

@@ -22,6 +22,7 @@ from eigenreport.dataset.check_settings import refuse_impossible
 from eigenreport.design.design import Design
 from eigenreport.design.resamples import Units
 from eigenreport.figures.layout.canvas import house_style
+from eigenreport.methods.lda import NoLda
 from eigenreport.models.new_table import new_table
 from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.rows import Held, Rows
@@ -194,7 +195,7 @@ def test_a_prior_that_would_round_to_zero_is_refused():
 
 def test_a_vanishing_prior_is_named_as_the_reason_for_no_lda():
     model = eigenreport.fit(TABLE, label="class", lda={"priors": {"a": 1e-300, "b": 1}})
-    assert "`lda.priors` leaves only one class" in model.lda.why_absent
+    assert model.lda.why_absent is NoLda.ONE_PRIOR
 
 
 @pytest.mark.parametrize(("name", "value"), sorted(MAY_BE_INFINITE))

@@ -14,7 +14,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.cli.init.starter import start
 from eigenreport.config.checking import checked_settings
 from eigenreport.crosscheck.delivered import check_delivered_pca
-from eigenreport.crosscheck.scalers import check_scalers
+from eigenreport.crosscheck.pca import check_scalers
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.models.new_table import new_table

@@ -12,9 +12,9 @@ from eigenreport.methods import scatter
 from eigenreport.methods.lda import fit_lda
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import fit_scaler
-from eigenreport.methods.shrinkage import choose_shrinkage
 from eigenreport.methods.summary import merge, summarise
-from eigenreport.validation.degeneracy import lda_warnings
+from eigenreport.methods.whitening import choose_shrinkage
+from eigenreport.wording.lda import lda_warnings
 
 seeds = pytest.mark.parametrize("seed", range(8))
 

@@ -10,9 +10,9 @@ from eigenreport.methods.lda import between_factor, fit_lda
 from eigenreport.methods.pca import covariance_factor, fit_pca
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import summarise
-from eigenreport.pipeline.priors import resolve_priors
+from eigenreport.pipeline.training import resolve_priors
 from eigenreport.statistics.pca.scalings import compare_scalings
-from eigenreport.validation.degeneracy import lda_warnings
+from eigenreport.wording.lda import lda_warnings
 
 
 def pca_of(summary, scaling="standard", components=2):

@@ -18,7 +18,8 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.rows import GROUP
 from eigenreport.pipeline.training import Recipe, train
-from eigenreport.validation.degeneracy import fold_warnings, lda_warnings
+from eigenreport.validation.degeneracy import fold_warnings
+from eigenreport.wording.lda import lda_warnings
 
 SIZES, COMPONENTS = [1, 2, 5, 10, 20, 24], [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20]  # as the manual lists them
 BATCHES = np.repeat(list("pqrst"), 18)  # five, so that each is an inner fold however they are dealt

@@ -19,7 +19,7 @@ from eigenreport.cli.init.starter import CONFIG, start
 from eigenreport.config.checking import checked_settings
 from eigenreport.design.design import Design, numbered
 from eigenreport.methods.downdating import TallTable
-from eigenreport.methods.leading import classes_on_leading
+from eigenreport.methods.ranks import classes_on_leading
 from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import OutsideDomain
 from eigenreport.pipeline.rows import Held, Rows

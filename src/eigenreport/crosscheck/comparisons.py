@@ -6,14 +6,13 @@ import numpy as np
 
 from eigenreport.crosscheck.checks import Check, PairedScores, judged, relative_gap
 from eigenreport.crosscheck.lda import check_lda, check_shrinkage
-from eigenreport.crosscheck.pca import check_pca
+from eigenreport.crosscheck.pca import check_pca, check_scalers
 from eigenreport.crosscheck.reduction import check_reduction
-from eigenreport.crosscheck.scalers import check_scalers
 from eigenreport.crosscheck.textbook import check_textbook_lda, check_textbook_pca
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
-from eigenreport.methods.shrinkage import is_estimated
 from eigenreport.methods.summary import Summary
+from eigenreport.methods.whitening import is_estimated
 from eigenreport.pipeline.reduced_lda import ReducedLda
 from eigenreport.pipeline.rows import Rows
 

@@ -18,7 +18,7 @@ from eigenreport.crosscheck.checks import (
     skipped,
     tolerance_for,
 )
-from eigenreport.crosscheck.lda_problem import residuals
+from eigenreport.crosscheck.lda import residuals
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.methods.lda import Lda
 from eigenreport.methods.pca import Pca

@@ -10,7 +10,7 @@ from eigenreport.base.messages import Refusal, axis_not_kept, matching_name, no_
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.config.planning import new_table_files
 from eigenreport.config.settings import SET_ASIDE
-from eigenreport.pipeline.priors import resolve_priors
+from eigenreport.pipeline.training import resolve_priors
 from eigenreport.results.figure_names import refuse_wrong_panels
 
 

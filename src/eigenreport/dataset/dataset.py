@@ -40,6 +40,11 @@ class Dataset:
         """Who the fitted rows are."""
         return design_of(self.table)
 
+    @property
+    def freedom_removed(self) -> int:
+        """The degrees of freedom that `remove` has used up. Without it, the rows are not read."""
+        return self.design.freedom_removed if self.table.design else 0
+
     def recipe(self, settings: Mapping[str, Any]) -> Recipe:
         """What a fold must do under these settings. Without gaps, it has nothing to learn about them."""
         settings = with_removed_renamed(settings, self.table.parts[0].names_by_position)

@@ -1,6 +1,7 @@
 """Fisher's linear discriminants: the solutions of S_B w = lambda S_W w. Read `textbook.lda` first."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 import scipy
@@ -15,6 +16,16 @@ INFINITE_AXIS_WEIGHT = 1e4
 NEGLIGIBLE_PRIOR = 1e-12
 
 
+class NoLda(Enum):
+    """The reasons for which an LDA has no axis."""
+
+    NO_LABELS = auto()
+    ONE_CLASS = auto()
+    SINGLE_ROWS = auto()  # in every class
+    ONE_PRIOR = auto()  # the others are negligible
+    EQUAL_MEANS = auto()
+
+
 @dataclass(frozen=True)
 class Lda:
     """A fitted LDA of p features and K classes, with d axes."""
@@ -27,8 +38,16 @@ class Lda:
     counts: Array
     priors: Array
     whitening: Whitening
-    why_absent: str  # why there is no axis; empty when there is one
     rank: int = 0  # only so many leading axes classify; 0 for all
+
+    @property
+    def why_absent(self) -> NoLda | None:
+        """The reason why there is no axis, or None if there is one."""
+        if self.eigenvalues.size:
+            return None
+        # S_B is zero, to within rounding, if the means agree or if only one of them has any weight.
+        has_one_prior = np.count_nonzero(self.priors > NEGLIGIBLE_PRIOR) < 2
+        return why_impossible(self.counts) or (NoLda.ONE_PRIOR if has_one_prior else NoLda.EQUAL_MEANS)
 
     @property
     def ratios(self) -> Array:
@@ -101,18 +120,13 @@ class Lda:
 
     def posteriors(self, values: Array) -> Array:
         """Class probabilities (n, K), by Bayes' rule for normal classes that share one covariance matrix."""
-        return posteriors_from(self.distances(values), self.priors)
+        return scipy.special.softmax(log_joint(self.distances(values), self.priors), axis=1)
 
 
-def log_evidence(squared_distances: Array, priors: Array) -> Array:
+def log_joint(squared_distances: Array, priors: Array) -> Array:
     """The log of prior times density (n, K), up to a constant for each row."""
     with np.errstate(divide="ignore"):  # a class absent from a training fold has prior 0
         return np.log(priors) - squared_distances / 2
-
-
-def posteriors_from(squared_distances: Array, priors: Array) -> Array:
-    """Class probabilities (n, K) from squared Mahalanobis distances (n, K)."""
-    return scipy.special.softmax(log_evidence(squared_distances, priors), axis=1)
 
 
 def between_factor(summary: Summary, priors: Array) -> Array:
@@ -129,13 +143,12 @@ def fit_lda(summary: Summary, priors: Array | None = None, shrinkage: float = 0.
     whitening = fit_whitening(summary, shrinkage)
 
     eigenvalues, coefficients = np.zeros(0), np.zeros((summary.features, 0))
-    if not (why_absent := why_impossible(counts)):
+    if not why_impossible(counts):
         eigenvalues, coefficients = _discriminants(summary, priors, whitening)
-        why_absent = "" if eigenvalues.size else _why_no_axis(priors)
 
     offsets = summary.means_from(centre)[:-1]
     coefficients = coefficients * signs(coefficients)
-    lda = Lda(eigenvalues, coefficients, len(eigenvalues), centre, offsets, counts, priors, whitening, why_absent)
+    lda = Lda(eigenvalues, coefficients, len(eigenvalues), centre, offsets, counts, priors, whitening)
     return keeping(lda, components)
 
 
@@ -156,22 +169,13 @@ def in_features(lda: Lda, coefficients: Array, summary: Summary) -> Lda:
     )
 
 
-def why_impossible(counts: Array) -> str:
-    """Why classes with these `counts` of rows allow no LDA; empty if they do."""
+def why_impossible(counts: Array) -> NoLda | None:
+    """Return the reason why classes with these `counts` of rows allow no LDA, or None if they allow one."""
     if not counts.any():
-        return "no row has a label"
+        return NoLda.NO_LABELS
     if np.count_nonzero(counts) == 1:
-        return "all labelled rows are in one class"
-    if counts.max() == 1:
-        return "every class has one row, so there is no scatter within classes to compare with"
-    return ""
-
-
-def _why_no_axis(priors: Array) -> str:
-    """S_B is zero, to within rounding, if the means agree or if only one of them has any weight."""
-    if np.count_nonzero(priors > NEGLIGIBLE_PRIOR) < 2:
-        return f"`lda.priors` leaves only one class with a prior above {NEGLIGIBLE_PRIOR:g}"
-    return "the class means are equal, so no direction separates them"
+        return NoLda.ONE_CLASS
+    return NoLda.SINGLE_ROWS if counts.max() == 1 else None
 
 
 def _discriminants(summary: Summary, priors: Array, whitening: Whitening) -> tuple[Array, Array]:

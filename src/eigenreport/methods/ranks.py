@@ -1,11 +1,15 @@
-"""Bayes' rule on the leading discriminants alone: reduced-rank LDA, which MASS has as `dimen`."""
+"""Bayes' rule on the leading discriminants alone (reduced-rank LDA), or on a table's leading columns."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from eigenreport.methods.blocks import Array
-from eigenreport.methods.lda import Lda, log_evidence
+from eigenreport.methods.lda import Lda, log_joint
+from eigenreport.methods.linalg import SAFE_FOR_PRODUCTS
+from eigenreport.methods.summary import Summary
+from eigenreport.methods.whitening import within_scale
 
 
 class OnAxes(NamedTuple):
@@ -38,7 +42,7 @@ class OnAxes(NamedTuple):
         distances = np.zeros((len(self.scores), len(self.priors)))
         for axis in range(min(rank, self.scores.shape[1])):
             distances += self._squared_gaps(axis)
-        return log_evidence(distances, self.priors)
+        return log_joint(distances, self.priors)
 
     def classes_by_rank(self, ranks: int) -> Array:
         """The predicted class codes (m, ranks) on the first 1, 2, ... axes. A fit with fewer uses all that it has."""
@@ -47,8 +51,27 @@ class OnAxes(NamedTuple):
         for axis in range(ranks):
             if axis < self.scores.shape[1]:
                 distances += self._squared_gaps(axis)
-            predicted[:, axis] = log_evidence(distances, self.priors).argmax(axis=1)
+            predicted[:, axis] = log_joint(distances, self.priors).argmax(axis=1)
         return predicted
 
     def _squared_gaps(self, axis: int) -> Array:
         return (self.scores[:, axis, None] - self.centroids[..., axis]) ** 2
+
+
+def classes_on_leading(summary: Summary, priors: Array, values: Array, widths: Sequence[int]) -> Array | None:
+    """The classes (widths, m) of `values` (m, p) by the plain LDA of that many leading columns.
+
+    With S_W = R'R and R triangular, column j of x R^-1 needs only the first j columns of x. So each further column adds
+    one square to the Mahalanobis distance. None where S_W is too near to singular for that.
+    """
+    scale, flat = within_scale(summary)
+    if flat.any() or len(summary.within) < summary.features:
+        return None
+    triangle = np.linalg.qr(summary.within / scale, mode="r")
+    if np.min(np.diag(triangle) ** 2) < SAFE_FOR_PRODUCTS:
+        return None
+    whitening = np.linalg.inv(triangle) * np.sqrt(summary.degrees_of_freedom) / scale[:, None]
+    rows, means = (values - summary.mean) @ whitening, summary.means_from(summary.mean)[:-1] @ whitening
+    last = np.minimum(widths, summary.features) - 1
+    distances = np.array([np.cumsum((rows - mean) ** 2, axis=1)[:, last] for mean in means])  # (K, m, widths)
+    return np.asarray(log_joint(distances.T, priors * (summary.class_counts > 0)).argmax(axis=2))

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenreport.methods.blocks import UNLABELLED, Array, class_sums
-from eigenreport.methods.lda import log_evidence
+from eigenreport.methods.lda import log_joint
 from eigenreport.methods.linalg import column_squares, row_squares
 from eigenreport.methods.ranks import OnAxes
-from eigenreport.methods.shrinkage import intensity, is_estimated
-from eigenreport.methods.whitening import typical_squares
+from eigenreport.methods.whitening import intensity, is_estimated, typical_squares
 
 COLUMNS_AT_ONCE = 2048
 # The rows' products keep enough digits only above this shrinkage, and below this ratio of between to within.
@@ -32,7 +31,7 @@ class Whitened(NamedTuple):
         if rank:
             return self.on_axes(priors).evidence(rank)
         distances = np.column_stack([row_squares(self.rows - centroid) for centroid in self.centroids])
-        return log_evidence(distances, priors * (self.counts > 0))
+        return log_joint(distances, priors * (self.counts > 0))
 
 
 class WideTable:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from eigenreport.base.messages import Refusal
-from eigenreport.methods.lda import Lda
+from eigenreport.methods.lda import Lda, NoLda
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.whitening import Whitening
@@ -48,6 +48,15 @@ SHAPES = {
     "whitening_basis": "qr",
     "whitening_gains": "r",
 }
+# The format's values of `lda_obstacle`, which earlier releases read. Here the counts and priors give the reason.
+OBSTACLES = {
+    None: "",
+    NoLda.NO_LABELS: "no row has a label",
+    NoLda.ONE_CLASS: "all labelled rows are in one class",
+    NoLda.SINGLE_ROWS: "every class has one row, so there is no scatter within classes to compare with",
+    NoLda.ONE_PRIOR: "`lda.priors` leaves only one class with a prior above 1e-12",
+    NoLda.EQUAL_MEANS: "the class means are equal, so no direction separates them",
+}
 AnyModel = TypeVar("AnyModel", bound=Model)
 DAMAGE = (
     ValueError,
@@ -77,7 +86,7 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         "pca_kept": pca.kept,
         "lda_kept": lda.kept,
         "lda_rank": lda.classifying_axes,
-        "lda_obstacle": lda.why_absent,
+        "lda_obstacle": OBSTACLES[lda.why_absent],
         "shrinkage": whitening.shrinkage,
         "null_weight": typical.null_weight,
         "degrees_of_freedom": typical.degrees_of_freedom,
@@ -204,7 +213,6 @@ def _build(described: dict[str, Any], arrays: dict[str, Any], kind: type[AnyMode
             **named("lda_"),
             kept=described["lda_kept"],
             whitening=whitening,
-            why_absent=described["lda_obstacle"],
             rank=described["lda_rank"],
         ),
         reading=Reading(**described["reading"]),

@@ -11,7 +11,7 @@ from scipy.special import softmax
 from eigenreport.base.spelling import axis_names
 from eigenreport.dataset.features.categorical import has_other_level
 from eigenreport.methods.blocks import Array
-from eigenreport.methods.lda import Lda, log_evidence
+from eigenreport.methods.lda import Lda, log_joint
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.pipeline.preparation import Preparation
@@ -169,7 +169,7 @@ class Model:
             reduced = self.reduction.apply(Rows.of(prepared, features=self.features), strict=False).values
             distances = self.typicality.distances(reduced)
             if not self.lda.why_absent:
-                evidence = log_evidence(self.lda.distances(prepared), self.lda.priors)
+                evidence = log_joint(self.lda.distances(prepared), self.lda.priors)
                 predicted[usable] = np.array(self.classes, object)[evidence.argmax(axis=1)]
                 columns = [softmax(evidence, axis=1), *columns, self.lda.scores(prepared)]
                 columns += [distances, self.typicality.p_values(distances)]

@@ -17,14 +17,15 @@ from eigenreport.pipeline.stages.logarithms import CentredLogRatio, Log, Log1p, 
 from eigenreport.pipeline.stages.normalisation import (
     CountsPerMillion,
     Hellinger,
+    ProbabilisticQuotient,
+    ScatterCorrection,
+    SizeFactors,
     StandardNormalVariate,
     UnitLength,
     UnitTotal,
 )
-from eigenreport.pipeline.stages.reduction import REDUCTIONS, SelectByF
-from eigenreport.pipeline.stages.references import ProbabilisticQuotient, ScatterCorrection, SizeFactors
+from eigenreport.pipeline.stages.reduction import REDUCTIONS, SelectByF, TopVariance
 from eigenreport.pipeline.stages.removal import RemoveEffects
-from eigenreport.pipeline.stages.selection import TopVariance
 from eigenreport.pipeline.stages.smoothing import SavitzkyGolay
 
 # The one list of stages. The schema repeats their names, and a test holds the two together.

@@ -5,20 +5,24 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import listing
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda, fit_lda, why_impossible
 from eigenreport.methods.pca import Pca, fit_pca
 from eigenreport.methods.scaling import Scaler, fit_scaler
-from eigenreport.methods.shrinkage import choose_shrinkage
 from eigenreport.methods.summary import Summary, summarise_blocks
+from eigenreport.methods.whitening import choose_shrinkage
 from eigenreport.pipeline.preparation import IMPUTATIONS, Preparation, Step, learn, steps_of
-from eigenreport.pipeline.priors import resolve_priors
 from eigenreport.pipeline.reduced_lda import ReducedLda, reduced_summary
 from eigenreport.pipeline.rows import Stream, as_blocks, indicators_of, joined
 from eigenreport.pipeline.stages.reduction import REDUCTIONS, LinearStage, ReductionOptions, SelectByF
 from eigenreport.pipeline.tuning import LEDOIT_WOLF, Search, Tuning, tune
+
+SMALLEST_RATIO = 1e-308  # below it, a prior may round to 0, which stands for a class without rows
 
 
 @dataclass(frozen=True)
@@ -149,3 +153,32 @@ def train(recipe: Recipe, raw: Stream, known: Prepared | None = None) -> Fit:
     preparation, rows = learn(recipe.steps, raw)
     summary = summarise_blocks(as_blocks(rows), len(recipe.classes), ranges=recipe.scaling == "minmax")
     return Fit(recipe, preparation, summary, rows)
+
+
+def resolve_priors(setting: str | Mapping[str, float] | Array, classes: Sequence[str], counts: Array) -> Array:
+    """The priors (K,) that `lda.priors` means, for classes with these `counts` of rows."""
+    if isinstance(setting, str):
+        weights = counts if setting == "proportional" else np.ones(len(counts))
+    elif not isinstance(setting, Mapping):
+        weights = setting
+    elif set(setting) == set(classes):
+        weights = _given_weights(setting, classes)
+    else:
+        raise Refusal(
+            f"`lda.priors` names {listing(setting)}, but the classes are {listing(classes) or 'none'}. "
+            "Give one prior for each class, with its name in quotes."
+        )
+    return weights / (weights.sum() or 1)
+
+
+def _given_weights(setting: Mapping[str, float], classes: Sequence[str]) -> Array:
+    weights = np.array([setting[name] for name in classes], float)
+    largest = weights.max(initial=0)
+    if np.any(weights / largest < SMALLEST_RATIO):
+        raise Refusal(
+            f"In `lda.priors`, the smallest weight must be at least {SMALLEST_RATIO:g} of the largest. "
+            "To leave a class out, use `rows.drop`."
+        )
+    # So that the sum cannot overflow. Scaling by a power of 2 changes no digit of the priors.
+    _, exponent = np.frexp(largest)
+    return np.ldexp(weights, -exponent)

@@ -9,9 +9,9 @@ import pandas as pd
 
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda
-from eigenreport.methods.leading import classes_on_leading
-from eigenreport.methods.shrinkage import is_estimated
+from eigenreport.methods.ranks import classes_on_leading
 from eigenreport.methods.summary import Summary, summarise
+from eigenreport.methods.whitening import is_estimated
 from eigenreport.methods.wide import WideTable
 from eigenreport.pipeline.folds import Folds, make_folds
 from eigenreport.pipeline.rows import GROUP, Held, Rows, Stream

@@ -17,6 +17,7 @@ from eigenreport.report.rendering import render
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
+from eigenreport.wording.lda import no_lda
 from eigenreport.wording.methods_text import methods_text
 from eigenreport.wording.other_tools import in_other_tools
 from eigenreport.wording.rotated import rotated_components
@@ -55,6 +56,7 @@ def write_report(
         warnings=warnings_in(notes.values()),
         axes_note=axes_note,
         declared=declared,
+        no_lda=no_lda,
         exhibits=exhibits,
         methods=methods_text(found, settings, of_the_fits, bibliography),
         bibliography=bibliography,

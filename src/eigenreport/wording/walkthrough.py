@@ -10,7 +10,7 @@ import numpy as np
 from eigenreport import textbook
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
-from eigenreport.methods.lda import Lda, between_factor, log_evidence
+from eigenreport.methods.lda import Lda, between_factor, log_joint
 from eigenreport.methods.pca import SPARE_AXES
 
 SHOWN_CLASSES = 12
@@ -63,7 +63,7 @@ def _classified(lda: Lda, row: Array, classes: Sequence[str]) -> dict[str, Any]:
     squared_distances = lda.distances(row)[0]
     posteriors = lda.posteriors(row)[0]
     # Posteriors of far classes all round to 0, and their logarithms do not.
-    ranking = np.argsort(-log_evidence(squared_distances, lda.priors), kind="stable")
+    ranking = np.argsort(-log_joint(squared_distances, lda.priors), kind="stable")
     shown = ranking[:SHOWN_CLASSES]
     return {
         "classes": [classes[code] for code in shown],

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from eigenreport.methods.blocks import UNLABELLED, Array, with_positions
-from eigenreport.methods.lda import Lda, log_evidence
+from eigenreport.methods.lda import Lda, log_joint
 from eigenreport.methods.linalg import row_squares
-from eigenreport.methods.shrinkage import is_estimated
+from eigenreport.methods.whitening import is_estimated
 from eigenreport.pipeline.preparation import learn
 from eigenreport.pipeline.rows import as_blocks
 from eigenreport.pipeline.training import Recipe
@@ -67,7 +67,7 @@ def in_closed_form(task: CrossValidation) -> Iterator[HeldOutRows]:
         overlaps = axes * np.sqrt(np.maximum(lengths, 0))[:, None] @ axes.mT
 
         left_out = LeftOut(lda, values, positions, own, leverage)
-        evidence = left_out.evidence(recipe.rank) if is_truncated else log_evidence(distances, lda.priors)
+        evidence = left_out.evidence(recipe.rank) if is_truncated else log_joint(distances, lda.priors)
         by_rank = task.classes_by_rank(where.start + positions, left_out.classes_by_rank)
         yield HeldOutRows(where.start + positions, evidence, scores, overlaps, by_rank)
     for position in refitted:

@@ -12,8 +12,8 @@ from eigenreport.methods.blocks import Array, by_code, with_positions
 from eigenreport.methods.downdating import TallTable
 from eigenreport.methods.lda import Lda
 from eigenreport.methods.scatter import CELLS_IN_CACHE
-from eigenreport.methods.shrinkage import is_estimated
 from eigenreport.methods.summary import Summary, merge, summarise
+from eigenreport.methods.whitening import is_estimated
 from eigenreport.methods.wide import WideTable
 from eigenreport.pipeline.preparation import Preparation, learn
 from eigenreport.pipeline.rows import CELLS_IN_MEMORY, Held, as_blocks, held_if_small, in_pieces, joined, select

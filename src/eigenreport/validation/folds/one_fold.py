@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from eigenreport.methods.blocks import Array, with_positions
-from eigenreport.methods.lda import Lda, log_evidence
+from eigenreport.methods.lda import Lda, log_joint
 from eigenreport.methods.ranks import OnAxes
 from eigenreport.pipeline.folds import Folds
 from eigenreport.pipeline.preparation import Preparation
@@ -70,7 +70,7 @@ class CrossValidation:
         rotation, overlap = align(fold.centroids, self.lda)
         scores, ranks = (values - fold.centre) @ (fold.coefficients @ rotation), len(self.lda.eigenvalues)
         by_rank = self.classes_by_rank(positions, lambda mask: OnAxes.of(fold, values[mask]).classes_by_rank(ranks))
-        return HeldOutRows(positions, log_evidence(fold.distances(values), fold.priors), scores, overlap, by_rank)
+        return HeldOutRows(positions, log_joint(fold.distances(values), fold.priors), scores, overlap, by_rank)
 
     def by_fit(self, held: Array, fit: Fit) -> list[HeldOutRows]:
         """The rows at the mask `held`, block by block, by a `fit` to the others."""
