@@ -1,7 +1,8 @@
 """Hold our results against scikit-learn's and the textbook's."""
 
-from dataclasses import astuple, replace
+from dataclasses import replace
 
+from eigenreport.crosscheck.checks import Check
 from eigenreport.crosscheck.comparisons import compare_with_others
 from eigenreport.crosscheck.delivered import check_delivered_lda, check_delivered_pca
 from eigenreport.dataset.plan import Sample
@@ -15,6 +16,7 @@ from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Held, Rows, as_blocks
 from eigenreport.pipeline.training import Prepared, Recipe, train
 from eigenreport.results.storage import restore, save
+from eigenreport.wording.crosscheck import explanation
 
 
 def main(job: Job) -> None:
@@ -36,10 +38,15 @@ def main(job: Job) -> None:
         fit = train(recipe, Held(rows), Prepared(Preparation(), summary))
         scaler, pca, reduced = fit.scaler, fit.pca, fit.reduced_lda
 
-    checks, paired = compare_with_others(rows, summary, scaler, pca, reduced, job.settings["lda"]["shrinkage"])
-    checks = [replace(check, explanation=f"{check.explanation} {sample.note}".strip()) for check in checks]
-    write_records(job.output.diff, [astuple(check) for check in checks + on_all_rows])
-    save(job.output.scores, paired)
+    found = compare_with_others(rows, summary, scaler, pca, reduced, job.settings["lda"]["shrinkage"])
+    lines = [_line(check, sample.note) for check in found.checks] + [_line(check) for check in on_all_rows]
+    write_records(job.output.diff, lines)
+    save(job.output.scores, replace(found, checks=found.checks + on_all_rows))
+
+
+def _line(check: Check, sampling: str = "") -> list[str | float]:
+    said = explanation(check, sampling)
+    return [check.method, check.quantity, check.difference, check.tolerance, check.verdict, said, check.against]
 
 
 if __name__ == "__main__":

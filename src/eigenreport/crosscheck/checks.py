@@ -1,15 +1,25 @@
 """A row of the diff, and what it takes to compare two solutions like for like."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 
 from eigenreport.methods.blocks import Array
+from eigenreport.methods.linalg import EPSILON
 
-EPSILON = float(np.finfo(float).eps)
 TOLERANCE = 1e-8
 LOOSEST_TOLERANCE = 1e-3
 SCIKIT_LEARN, TEXTBOOK = "scikit-learn", "textbook"
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A circumstance of a comparison, the evidence that explains its difference, or the reason to skip it."""
+
+    code: str  # its key in wording/crosscheck.py
+    facts: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -20,30 +30,42 @@ class Check:
     quantity: str
     difference: float
     tolerance: float
-    verdict: str
-    explanation: str
-    against: str = SCIKIT_LEARN
+    verdict: Literal["match", "explained", "mismatch", "skipped"]
+    remarks: list[Remark]
+    against: str
 
 
 @dataclass(frozen=True)
-class PairedScores:
-    """Both sides' first two scores (n, 2), for the figures."""
+class Comparison:
+    """The checks of a fit and, for the figures, both sides' first two scores (n, 2)."""
 
+    checks: list[Check]
     our_pca: Array
     their_pca: Array
     our_lda: Array
     their_lda: Array
 
 
-def judged(method: str, quantity: str, difference: float, tolerance: float, how: str, evidence: str = "") -> Check:
-    """`evidence` must come from a test that our result passed and scikit-learn's failed."""
-    verdict = "match" if difference <= tolerance else "explained" if evidence else "mismatch"
-    return Check(method, quantity, float(difference), tolerance, verdict, evidence if verdict == "explained" else how)
+def judged(
+    method: str,
+    quantity: str,
+    difference: float,
+    tolerance: float,
+    *remarks: Remark,
+    evidence: Sequence[Remark] = (),
+    against: str = SCIKIT_LEARN,
+) -> Check:
+    """Give a difference its verdict. Any `evidence` comes from a test that we passed and scikit-learn failed."""
+    is_match = difference <= tolerance
+    if evidence and not is_match:
+        return Check(method, quantity, float(difference), tolerance, "explained", list(evidence), against)
+    verdict: Literal["match", "mismatch"] = "match" if is_match else "mismatch"
+    return Check(method, quantity, float(difference), tolerance, verdict, list(remarks), against)
 
 
-def skipped(method: str, quantity: str, reason: str) -> Check:
-    """A comparison that cannot be made."""
-    return Check(method, quantity, float("nan"), float("nan"), "skipped", reason)
+def skipped(method: str, quantities: Iterable[str], reason: Remark, against: str = SCIKIT_LEARN) -> list[Check]:
+    """Record that these quantities cannot be compared."""
+    return [Check(method, quantity, np.nan, np.nan, "skipped", [reason], against) for quantity in quantities]
 
 
 def centred(values: Array) -> Array:

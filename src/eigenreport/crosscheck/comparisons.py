@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenreport.crosscheck.checks import Check, PairedScores, judged, relative_gap
+from eigenreport.crosscheck.checks import Comparison, judged, relative_gap
 from eigenreport.crosscheck.lda import check_lda, check_shrinkage
 from eigenreport.crosscheck.pca import check_pca, check_scalers
 from eigenreport.crosscheck.reduction import check_reduction
@@ -19,8 +19,8 @@ from eigenreport.pipeline.rows import Rows
 
 def compare_with_others(
     rows: Rows, summary: Summary, scaler: Scaler, pca: Pca, reduced_lda: ReducedLda, shrinkage: str | float
-) -> tuple[list[Check], PairedScores]:
-    """Check what was fitted to the prepared `rows`. Also returns our first scores beside scikit-learn's."""
+) -> Comparison:
+    """Check what was fitted to the prepared `rows`."""
     values, codes, reduction = rows.values, rows.codes, reduced_lda.reduction
     reduced, lda, inner = reduction.apply(rows).values, reduced_lda.of_features(summary), reduced_lda.inner
     if reduction.stages:  # give the inner axes the signs of the delivered ones
@@ -36,17 +36,13 @@ def compare_with_others(
         *lda_checks,
     ]
     if not lda.why_absent:
-        inner_summary = reduced_lda.inner_summary(summary)
-        is_from_tuning = reduced_lda.tuning.shrinks
-        if is_from_tuning or is_estimated(
-            shrinkage, int(inner_summary.varying.sum()), inner_summary.degrees_of_freedom
-        ):
-            checks.append(check_shrinkage(reduced, codes, inner))
+        seen = reduced_lda.inner_summary(summary)
+        if reduced_lda.tuning.shrinks or is_estimated(shrinkage, int(seen.varying.sum()), seen.degrees_of_freedom):
+            checks += check_shrinkage(reduced, codes, inner)
         all_match = all(check.verdict == "match" for check in lda_checks)
         if reduction.stages and lda_scores.shape[1] >= lda.kept and all_match:
             gap = relative_gap(lda.scores(values), lda_scores[:, : lda.kept])
-            checks.append(
-                judged("LDA", "scores from the features", gap, lda_checks[0].tolerance, "With the stages folded in.")
-            )
-    paired = PairedScores(pca.scores(values)[:, :2], pca_scores[:, :2], lda.scores(values)[:, :2], lda_scores[:, :2])
-    return checks + check_textbook_pca(values, scaler, pca) + check_textbook_lda(reduced, codes, inner), paired
+            checks.append(judged("LDA", "scores from the features", gap, lda_checks[0].tolerance))
+    checks += check_textbook_pca(values, scaler, pca) + check_textbook_lda(reduced, codes, inner)
+    scores = pca.scores(values), pca_scores, lda.scores(values), lda_scores
+    return Comparison(checks, *(own[:, :2] for own in scores))

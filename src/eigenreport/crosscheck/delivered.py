@@ -1,17 +1,13 @@
 """Testing the delivered fit in its defining equations, by one pass over all rows that uses none of our summaries."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from eigenreport.crosscheck.checks import EPSILON, LOOSEST_TOLERANCE, TEXTBOOK, TOLERANCE, Check, judged, skipped
+from eigenreport.crosscheck.checks import LOOSEST_TOLERANCE, TEXTBOOK, TOLERANCE, Check, Remark, judged, skipped
 from eigenreport.methods.blocks import Array, Blocks, by_code
 from eigenreport.methods.lda import Lda
+from eigenreport.methods.linalg import EPSILON, column_squares
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
-
-# A quantity's difference, and what that means.
-Gaps = dict[str, tuple[float, str]]
 
 
 class _Moments:
@@ -25,7 +21,7 @@ class _Moments:
         gaps = values - self.claimed_mean
         self.rows += len(gaps)
         self.sums += gaps.sum(axis=0)
-        self.raw_squares += np.einsum("ij,ij->j", gaps, gaps)
+        self.raw_squares += column_squares(gaps)
         self.products += gaps.T @ (gaps @ self.axes)
 
     @property
@@ -65,19 +61,16 @@ def check_delivered_lda(blocks: Blocks, lda: Lda) -> list[Check]:
     return _judged("LDA", _lda_gaps(classes, lda), sizes @ np.abs(lda.coefficients), sum(own.rows for own in classes))
 
 
-def _judged(method: str, gaps: Gaps, sizes: Array, rows: int) -> list[Check]:
+def _judged(method: str, gaps: dict[str, float], sizes: Array, rows: int) -> list[Check]:
     """`sizes` say, for each axis, how far the terms of a score exceed its spread; so many digits cancel."""
     tolerance = TOLERANCE + 64 * EPSILON * float(sizes.max())
-    checks = [
-        judged(method, quantity, gap, tolerance, f"{how} The delivered fit, on all {rows:,} rows.")
-        if tolerance <= LOOSEST_TOLERANCE
-        else skipped(method, quantity, "The scores rest on the last digits of the values, so they cannot be tested.")
-        for quantity, (gap, how) in gaps.items()
-    ]
-    return [replace(check, against=TEXTBOOK) for check in checks]
+    if not tolerance <= LOOSEST_TOLERANCE:
+        return skipped(method, gaps, Remark("scores in last digits"), TEXTBOOK)
+    remark = Remark("delivered", {"rows": rows})
+    return [judged(method, quantity, gap, tolerance, remark, against=TEXTBOOK) for quantity, gap in gaps.items()]
 
 
-def _pca_gaps(whole: _Moments, scaler: Scaler, pca: Pca, ranges: Array, is_indicator: Array | None) -> Gaps:
+def _pca_gaps(whole: _Moments, scaler: Scaler, pca: Pca, ranges: Array, is_indicator: Array | None) -> dict[str, float]:
     eigenvalues, deviations = pca.eigenvalues[: pca.kept], np.sqrt(whole.squares / whole.rows)
     scale = {"standard": deviations, "pareto": np.sqrt(deviations), "minmax": ranges}.get(scaler.method, 1.0)
     if scaler.method == "standard" and is_indicator is not None:
@@ -88,20 +81,15 @@ def _pca_gaps(whole: _Moments, scaler: Scaler, pca: Pca, ranges: Array, is_indic
     roots = np.sqrt(eigenvalues)
     of_scores = whole.axes.T @ whole.scatter_times_axes / (whole.rows - 1) / np.outer(roots, roots)
     total = np.sum(whole.squares / scale**2) / (whole.rows - 1)
+    misplaced = np.abs(whole.error_in_mean @ whole.axes / roots).max()
     return {
-        "eigenvalue equation": (
-            np.abs(covariance_times_axes - pca.loadings * eigenvalues).max() / eigenvalues[0],
-            "C v − λ v, relative to the first λ.",
-        ),
-        "covariance of scores": (
-            max(np.abs(of_scores - np.eye(pca.kept)).max(), np.abs(whole.error_in_mean @ whole.axes / roots).max()),
-            "Scores must have mean 0 and variance λ, and be uncorrelated.",
-        ),
-        "total variance": (abs(pca.eigenvalues.sum() / total - 1), "The eigenvalues must add up to the trace of C."),
+        "eigenvalue equation": np.abs(covariance_times_axes - pca.loadings * eigenvalues).max() / eigenvalues[0],
+        "covariance of scores": max(np.abs(of_scores - np.eye(pca.kept)).max(), misplaced),
+        "total variance": abs(pca.eigenvalues.sum() / total - 1),
     }
 
 
-def _lda_gaps(classes: list[_Moments], lda: Lda) -> Gaps:
+def _lda_gaps(classes: list[_Moments], lda: Lda) -> dict[str, float]:
     rows, axes, finite = sum(own.rows for own in classes), lda.coefficients, ~lda.infinite
     errors = np.array([own.error_in_mean for own in classes])
     offsets = lda.offsets + errors
@@ -109,9 +97,8 @@ def _lda_gaps(classes: list[_Moments], lda: Lda) -> Gaps:
     weighted = np.sqrt(rows * lda.priors)[:, None] * offsets
     within_squares = sum(own.squares for own in classes)
     target = np.where(lda.whitening.lent, lda.whitening.scale**2, within_squares * ~lda.whitening.flat)
-    within = (1 - lda.shrinkage) * sum(own.scatter_times_axes for own in classes) + lda.shrinkage * target[
-        :, None
-    ] * axes
+    within = (1 - lda.shrinkage) * sum(own.scatter_times_axes for own in classes)
+    within = within + lda.shrinkage * target[:, None] * axes
     between = weighted.T @ (weighted @ axes)
     # As S_B w = t (S_B + S_W) w with t = λ / (1 + λ), which covers infinite eigenvalues, on columns of unit scatter.
     norms = np.sqrt(within_squares + np.sum(weighted**2, axis=0))[:, None]
@@ -120,9 +107,6 @@ def _lda_gaps(classes: list[_Moments], lda: Lda) -> Gaps:
     of_scores = (axes.T @ within / (rows - len(classes)))[np.ix_(finite, finite)]
     misplaced = np.abs((offsets - lda.offsets) @ axes).max()
     return {
-        "eigenvalue equation": (np.max(np.abs(misfit) / lengths), "S_B w − λ S_W w, free of units."),
-        "covariance of scores": (
-            max(np.abs(of_scores - np.eye(finite.sum())).max(initial=0), misplaced),
-            "Within classes, scores must lie about their centroids with unit variance, and be uncorrelated.",
-        ),
+        "eigenvalue equation": np.max(np.abs(misfit) / lengths),
+        "covariance of scores": max(np.abs(of_scores - np.eye(finite.sum())).max(initial=0), misplaced),
     }

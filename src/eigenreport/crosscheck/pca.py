@@ -4,15 +4,22 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
 
-from eigenreport.crosscheck.checks import TOLERANCE, Check, alignment, centred, judged, relative_gap, tolerance_for
+from eigenreport.crosscheck.checks import (
+    TOLERANCE,
+    Check,
+    Remark,
+    alignment,
+    centred,
+    judged,
+    relative_gap,
+    tolerance_for,
+)
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler, fit_scaler
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.rows import Rows
 from eigenreport.pipeline.stages.normalisation import UnitLength
-
-DEFAULT_SOLVER = "default solver"
 
 
 def check_pca(values: Array, scaler: Scaler, ours: Pca) -> tuple[list[Check], Array]:
@@ -24,20 +31,13 @@ def check_pca(values: Array, scaler: Scaler, ours: Pca) -> tuple[list[Check], Ar
     padding = (0, max(0, len(roots) - len(ours.eigenvalues)))
     turn = alignment(theirs.components_.T, ours.loadings, roots)
     scores = theirs.transform(scaled) @ turn
-    comparisons = {
-        "eigenvalues": (
-            np.sqrt(np.pad(ours.eigenvalues, padding)),
-            roots,
-            "All of them, compared as square roots.",
-        ),
-        "ratios": (np.pad(ours.ratios, padding), theirs.explained_variance_ratio_, "All of them."),
-        "axes": (ours.loadings, theirs.components_.T @ turn, "The kept axes, with signs and ties aligned."),
-        "scores": (ours.scores(values), scores, "On the kept axes."),
+    gaps = {
+        "eigenvalues": relative_gap(np.sqrt(np.pad(ours.eigenvalues, padding)), roots),
+        "ratios": relative_gap(np.pad(ours.ratios, padding), theirs.explained_variance_ratio_),
+        "axes": relative_gap(ours.loadings, theirs.components_.T @ turn),
+        "scores": relative_gap(ours.scores(values), scores),
     }
-    checks = [
-        judged("PCA", quantity, relative_gap(own, other), tolerance, how)
-        for quantity, (own, other, how) in comparisons.items()
-    ]
+    checks = [judged("PCA", quantity, gap, tolerance) for quantity, gap in gaps.items()]
     if len(values) > values.shape[1]:  # on wide tables the default is the exact solver
         checks.append(_check_default_solver(scaled, theirs.explained_variance_ratio_))
     return checks, scores
@@ -46,20 +46,8 @@ def check_pca(values: Array, scaler: Scaler, ours: Pca) -> tuple[list[Check], Ar
 def _check_default_solver(scaled: Array, exact: Array) -> Check:
     with np.errstate(all="ignore"):
         default = PCA().fit(scaled).explained_variance_ratio_
-    evidence = (
-        f"scikit-learn's default PCA would be wrong on this table: it gives the ratios {_leading(default)}, "
-        f"where its own exact solver gives {_leading(exact)}."
-    )
-    how = "Its default solver beside its exact one, by their ratios."
-    return judged("PCA", DEFAULT_SOLVER, relative_gap(default, exact), 1e-6, how, evidence)
-
-
-def _leading(ratios: Array) -> str:
-    return ", ".join(f"{ratio:.6f}" for ratio in ratios[:3])
-
-
-HOW = "Largest difference in a scaled value, as a share of its column's range."
-BY_SHARE = "scikit-learn has no scaler for levels, so their 0/1 features are divided by the root of its means."
+    evidence = Remark("default solver", {"default": default[:3].tolist(), "exact": exact[:3].tolist()})
+    return judged("PCA", "default solver", relative_gap(default, exact), 1e-6, evidence=[evidence])
 
 
 def check_scalers(values: Array, summary: Summary, used: Scaler, is_indicator: Array | None = None) -> list[Check]:
@@ -67,15 +55,15 @@ def check_scalers(values: Array, summary: Summary, used: Scaler, is_indicator: A
     methods = ["standard", "minmax", "pareto"] if used.method == "pareto" else ["standard", "minmax"]
     is_indicator = np.zeros(values.shape[1], bool) if is_indicator is None else is_indicator
     scalers = [used if name == used.method else fit_scaler(summary, name, is_indicator) for name in methods]
-    checks = [_check(values, scaler, summary, is_indicator) for scaler in scalers]
+    checks = [_check_scaler(values, scaler, summary, is_indicator) for scaler in scalers]
     rows = values[np.abs(values).max(axis=1) > 1e-14][:100]  # scikit-learn leaves shorter rows alone
     if len(rows):
         gap = np.abs(UnitLength().apply(Rows.of(rows)) - Normalizer().fit_transform(rows)).max()
-        checks.append(judged("scaling", "l2", gap, TOLERANCE, "Largest difference in the first 100 unit rows."))
+        checks.append(judged("scaling", "l2", gap, TOLERANCE))
     return checks
 
 
-def _check(values: Array, scaler: Scaler, summary: Summary, is_indicator: Array) -> Check:
+def _check_scaler(values: Array, scaler: Scaler, summary: Summary, is_indicator: Array) -> Check:
     deviation = centred(values).std(axis=0)
     tolerance = tolerance_for(values, deviation * summary.varying)
     is_by_share = is_indicator & (deviation > 0) & (scaler.method == "standard")
@@ -89,7 +77,7 @@ def _check(values: Array, scaler: Scaler, summary: Summary, is_indicator: Array)
     ours = scaler.apply(values)
     gaps = np.abs(ours - theirs).max(axis=0) / np.where(summary.varying, np.ptp(ours, axis=0), np.inf)
 
-    evidence = ""
+    evidence = []
     if (differing := gaps > tolerance).any() and not (differing & is_by_share).any():
         # Hold both to the definition: the spread that a scaled column must have, and its origin.
         spread, origin = (np.ptp, np.min) if scaler.method == "minmax" else (np.std, np.mean)
@@ -99,9 +87,7 @@ def _check(values: Array, scaler: Scaler, summary: Summary, is_indicator: Array)
             for side in (ours[:, differing], theirs[:, differing])
         )
         if np.all(our_miss <= tolerance) and np.all(their_miss > tolerance):
-            evidence = (
-                f"scikit-learn takes {differing.sum()} column(s) with a tiny spread for constant. Its scaled "
-                f"values miss the required origin and spread by {their_miss.max():.1e}, ours by {our_miss.max():.1e}."
-            )
-    how = f"{HOW} {BY_SHARE}" if is_by_share.any() else HOW
-    return judged("scaling", scaler.method, gaps.max(), tolerance, how, evidence)
+            facts = {"columns": differing.sum(), "theirs": their_miss.max(), "ours": our_miss.max()}
+            evidence = [Remark("taken for constant", facts)]
+    remarks = [Remark("levels by share")] if is_by_share.any() else []
+    return judged("scaling", scaler.method, gaps.max(), tolerance, *remarks, evidence=evidence)
