@@ -31,6 +31,7 @@ from eigenreport.statistics.lda.significance import (
     wilks_tests_under_design,
 )
 from eigenreport.validation.folds.trial import FoldFits
+from eigenreport.wording.lda import WHY_NO_LDA
 
 OF_THE_AXES = ("coefficients", "standardized_coefficients", "structure", "centroids", "classification_functions")
 
@@ -140,7 +141,7 @@ def _write_test(path: Path, title: str, test: Callable[[], Sequence[Any]]) -> st
         write_records(path, test())
     except NotApplicable as reason:
         write_table(path)
-        note(text := f"{title} is left out: {reason}.")
+        note(text := f"{title} is left out: {WHY_NO_LDA.get(reason.args[0], reason)}.")
         return text
     return ""
 

@@ -2,13 +2,7 @@
 
 from eigenreport.base.messages import axes_note, note
 from eigenreport.base.spelling import axis_names
-from eigenreport.job.files import (
-    open_dataset,
-    write_by_feature,
-    write_scores,
-    write_square,
-    write_variance,
-)
+from eigenreport.job.files import open_dataset, write_by_feature, write_scores, write_square, write_variance
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.pca import covariance_factor, fit_pca

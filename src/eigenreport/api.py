@@ -59,7 +59,7 @@ def load(path: str | PathLike[str]) -> PythonModel:
 
 
 def figure(results: str | PathLike[str], name: str) -> "Figure":
-    """The figure or panel `name` of a dataset's `results` folder, drawn again as the run drew it."""
+    """Draw the figure or panel `name` of a dataset's `results` folder again, as the run drew it."""
     from eigenreport.figures.redrawing import redraw  # `fit` and `load` need no Matplotlib
 
     return redraw(Path(results).expanduser(), name)

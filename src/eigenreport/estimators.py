@@ -21,8 +21,10 @@ def _new_rows(estimator: BaseEstimator, X: Any) -> Array:
 
 
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """`n_components` is a count, a share of variance, or None for all. Like scikit-learn's, it does not
-    scale by default; `scaling` takes the config's values, or None."""
+    """Principal component analysis, which like scikit-learn's does not scale by default.
+
+    `n_components` is a count, a share of variance, or None for all. `scaling` takes the config's values, or None.
+    """
 
     def __init__(self, n_components: float | None = None, scaling: str | None = "none") -> None:
         self.n_components = n_components
@@ -42,19 +44,20 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Array:
-        """Scores (n, k) of `X` (n, p)."""
+        """Project `X` (n, p) on the kept axes."""
         X = _new_rows(self, X)
         return self._fit.scores(X)
 
     def inverse_transform(self, X: Any) -> Array:
-        """The rows (n, p) that have the scores `X` (n, k)."""
+        """Rebuild the rows (n, p) that have the scores `X` (n, k)."""
         check_is_fitted(self)
         return check_array(X) @ self.components_ * self.scale_ + self.mean_
 
 
 class LDA(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator):
-    """`priors` and `shrinkage` take the config's values; `priors` may also be a list in the classes' order.
+    """Linear discriminant analysis, as a classifier and a transformer.
 
+    `priors` and `shrinkage` take the config's values; `priors` may also be a list in the classes' order.
     `rank` is how many leading discriminants classify, or None for all. `n_components` shapes only `transform`.
     """
 
@@ -92,16 +95,16 @@ class LDA(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, Ba
         return self
 
     def transform(self, X: Any) -> Array:
-        """Scores (n, d) of `X` (n, p)."""
+        """Project `X` (n, p) on the kept axes."""
         X = _new_rows(self, X)
         return self._fit.scores(X)
 
     def predict_proba(self, X: Any) -> Array:
-        """Posteriors (n, K), in the order of `classes_`."""
+        """Find the posteriors (n, K) of `X` (n, p), in the order of `classes_`."""
         X = _new_rows(self, X)
         return self._fit.posteriors(X)
 
     def predict(self, X: Any) -> Array:
-        """The most probable class (n,) of each row."""
+        """Find the most probable class (n,) of each row of `X` (n, p)."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]

@@ -25,7 +25,7 @@ class PcaSteps(NamedTuple):
 
 
 def pca(X: ArrayLike) -> PcaSteps:
-    """Principal components of `X` (n, p). Scale its columns first if their units differ."""
+    """Find the principal components of `X` (n, p). Scale its columns first if their units differ."""
     X = np.asarray(X, dtype=float)
 
     mean = X.mean(axis=0)
@@ -57,7 +57,7 @@ class LdaSteps(NamedTuple):
 
 
 def lda(X: ArrayLike, y: ArrayLike, priors: ArrayLike | None = None) -> LdaSteps:
-    """Fisher's discriminants of `X` (n, p) for the labels `y` (n,). `priors` (K,) default to the classes' shares.
+    """Find Fisher's discriminants of `X` (n, p) for the labels `y` (n,). `priors` (K,) default to the class shares.
 
     `classify` takes the result on to a class for each new row.
     """
@@ -97,7 +97,7 @@ class ClassifySteps(NamedTuple):
 
 
 def classify(fit: LdaSteps, X: ArrayLike) -> ClassifySteps:
-    """The most probable class of each row of `X` (m, p), new or not, under a `fit` from `lda`.
+    """Find the most probable class of each row of `X` (m, p), new or not, under a `fit` from `lda`.
 
     The fit's eigenvalues must differ: if two tie, `eig` may give correlated axes, on which distances mislead.
     """

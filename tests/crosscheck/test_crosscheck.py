@@ -16,6 +16,7 @@ from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import SCALINGS, fit_scaler
 from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.rows import as_blocks
+from eigenreport.wording.crosscheck import explanation
 
 
 def diff(values, codes, scaling="standard", shrinkage=0.0, priors=None, **spoil):
@@ -29,6 +30,7 @@ def diff(values, codes, scaling="standard", shrinkage=0.0, priors=None, **spoil)
     by_hand = check_textbook_pca(values, scaler, ours["pca"]) + check_textbook_lda(values, codes, ours["lda"])
     blocks = as_blocks(stream(values, codes))
     streamed = check_delivered_pca(blocks, ours["scaler"], ours["pca"]) + check_delivered_lda(blocks, ours["lda"])
+    assert all(map(explanation, [*named.values(), *by_hand, *streamed]))  # each has its words
     return named | {f"textbook {check.method} {check.quantity}": check for check in by_hand + streamed}
 
 
@@ -78,7 +80,7 @@ def test_a_planted_error_is_caught(spoil, caught):
 def test_explained_needs_our_solution_to_pass(name, tmp_path):
     values, codes = table(name, tmp_path)
     check = diff(values, codes)["LDA eigenvalues"]
-    assert check.verdict == "explained" and "Residual in the eigenvalue equation" in check.explanation
+    assert check.verdict == "explained" and check.remarks[0].code == "residuals"
     for field in ("eigenvalues", "coefficients"):
         assert "LDA eigenvalues" in having("mismatch", diff(values, codes, lda=(field, 1.01)))
 
@@ -127,14 +129,14 @@ def test_a_fault_in_merging_shows_in_the_delivered_fit(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "words"),
+    ("name", "code"),
     [
-        ("wide.csv", "too wide"),
-        ("class_constant_integer.csv", "singular"),
-        ("collinear.csv", "singular"),
-        ("steep_spectrum.csv", "ill-conditioned"),
+        ("wide.csv", "short of rows"),
+        ("class_constant_integer.csv", "singular S_W"),
+        ("collinear.csv", "singular S_W"),
+        ("steep_spectrum.csv", "ill-conditioned S_W"),
     ],
 )
-def test_the_textbook_says_why_it_cannot_apply(name, words, tmp_path):
+def test_the_textbook_says_why_it_cannot_apply(name, code, tmp_path):
     check = diff(*table(name, tmp_path))["textbook LDA eigenvalues"]
-    assert check.verdict == "skipped" and words in check.explanation
+    assert check.verdict == "skipped" and [remark.code for remark in check.remarks] == [code]

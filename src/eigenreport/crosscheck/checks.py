@@ -69,28 +69,28 @@ def skipped(method: str, quantities: Iterable[str], reason: Remark, against: str
 
 
 def centred(values: Array) -> Array:
-    """`values` (n, p) less their mean, without losing digits to an offset."""
+    """Subtract their mean from `values` (n, p), without losing digits to an offset."""
     shifted = values - values[0]
     shifted -= shifted.mean(axis=0)
     return shifted
 
 
 def tolerance_for(values: Array, spread: Array) -> float:
-    """Wider only by the digits that an offset takes from the stored values."""
+    """Widen the usual tolerance by the digits that an offset takes from the stored `values`."""
     sizes = np.maximum(values.max(axis=0), -values.min(axis=0))
     lost = np.max(sizes / np.where(spread > 0, spread, np.inf))
     return float(min(TOLERANCE + 64 * EPSILON * lost, LOOSEST_TOLERANCE))
 
 
 def relative_gap(ours: Array, theirs: Array) -> float:
-    """The largest difference over their largest value; infinite if the shapes differ."""
+    """Divide the largest difference by their largest value. The gap is infinite if the shapes differ."""
     if ours.shape != theirs.shape or not np.isfinite(ours).all():
         return float("inf")
     return float(np.abs(ours - theirs).max() / np.abs(theirs).max())
 
 
 def alignment(theirs: Array, ours: Array, roots: Array) -> Array:
-    """The orthogonal map that takes their axes to ours, mixing only axes whose eigenvalues tie.
+    """Find the orthogonal map that takes their axes to ours, mixing only axes whose eigenvalues tie.
 
     `roots` are the square roots of their eigenvalues. Without ties this only flips signs.
     """

@@ -50,7 +50,7 @@ def check_delivered_pca(blocks: Blocks, scaler: Scaler, pca: Pca, is_indicator: 
 
 
 def check_delivered_lda(blocks: Blocks, lda: Lda) -> list[Check]:
-    """The same for the LDA, and the rows that reach it."""
+    """Hold the LDA against the rows that reach it."""
     if lda.why_absent:
         return []
     classes = [_Moments(lda.centre + offset, lda.coefficients) for offset in lda.offsets]

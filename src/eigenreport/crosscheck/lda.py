@@ -30,7 +30,7 @@ LEDOIT_WOLF_FEATURES = 5000
 
 
 def residuals(values: Array, codes: Array) -> Array:
-    """Each row less the mean of its class."""
+    """Subtract from each row the mean of its class."""
     result = np.empty_like(values)
     for code in np.unique(codes):
         result[codes == code] = centred(values[codes == code])
@@ -50,7 +50,7 @@ class Problem:
 
     @classmethod
     def of(cls, values: Array, codes: Array, ours: Lda) -> "Problem":
-        """The problem that `ours` claims to solve for `values` (n, p)."""
+        """Set up the problem that `ours` claims to solve for `values` (n, p)."""
         known = codes != UNLABELLED
         if not ours.shrinkage:
             return cls(values[known], codes[known], values, ours.coefficients, int(known.sum()), ours.priors)
@@ -76,7 +76,7 @@ class Problem:
         return cls(rows, padded, table, coefficients, int(known.sum()), ours.priors)
 
     def scatters(self, columns: Array) -> tuple[Array, Array]:
-        """S_W and S_B of any columns given for our rows, straight from their definitions."""
+        """Compute S_W and S_B of any columns given for our rows, straight from their definitions."""
         inside = residuals(columns, self.codes)
         means = np.array([columns[self.codes == code].mean(axis=0) for code in range(len(self.priors))])
         offsets = means - self.priors @ means
@@ -104,7 +104,7 @@ class EquationTest:
         self.tolerance = float(tolerance + 8 * np.max(rounding[real] / values[real]))
 
     def residual(self, coefficients: Array, eigenvalues: Array) -> float:
-        """The worst relative misfit of the axes `coefficients` (p, d) in the equation."""
+        """Measure the worst relative misfit of the axes `coefficients` (p, d) in the equation."""
         if not coefficients.size:
             return float("inf")
         axes = self.basis.T @ (self.table @ coefficients)
@@ -113,12 +113,12 @@ class EquationTest:
         return float(np.max(np.linalg.norm(misfit, axis=0) / np.linalg.norm(total, axis=0)))
 
     def shortfall(self, eigenvalues: Array) -> float:
-        """How much separation is unaccounted for: a missed axis leaves a gap in the trace."""
+        """Measure how much separation is unaccounted for: a missed axis leaves a gap in the trace."""
         trace = np.trace(np.linalg.solve(self.between + self.within, self.between))
         return float(abs(trace - _shares(eigenvalues).sum()))
 
     def scale_error(self, coefficients: Array, degrees_of_freedom: int) -> float:
-        """How far the pooled covariance of the scores is from the identity."""
+        """Measure how far the pooled covariance of the scores is from the identity."""
         within, _ = self.problem.scatters(self.table @ coefficients)
         return float(np.abs(within / degrees_of_freedom - np.eye(len(within))).max(initial=0))
 
@@ -129,7 +129,7 @@ def _shares(eigenvalues: Array) -> Array:
 
 
 def check_lda(values: Array, codes: Array, ours: Lda) -> tuple[list[Check], Array]:
-    """The checks, and scikit-learn's scores aligned with ours."""
+    """Compare our LDA with scikit-learn's. Return the checks, and its scores aligned with ours."""
     nothing = np.zeros((len(values), 0))
     if ours.why_absent:
         return skipped("LDA", QUANTITIES, Remark("no LDA", {"reason": ours.why_absent.name})), nothing

@@ -23,7 +23,7 @@ from eigenreport.pipeline.stages.normalisation import UnitLength
 
 
 def check_pca(values: Array, scaler: Scaler, ours: Pca) -> tuple[list[Check], Array]:
-    """The checks, and scikit-learn's scores on our kept axes."""
+    """Compare our PCA with scikit-learn's. Return the checks, and its scores on our kept axes."""
     scaled = scaler.apply(values)
     theirs = PCA(svd_solver="full").fit(scaled)
     tolerance = tolerance_for(values / scaler.scale, centred(scaled).std(axis=0).max())
@@ -51,7 +51,7 @@ def _check_default_solver(scaled: Array, exact: Array) -> Check:
 
 
 def check_scalers(values: Array, summary: Summary, used: Scaler, is_indicator: Array | None = None) -> list[Check]:
-    """The scaler that was `used`, and the others that the report compares, on `values` (n, p)."""
+    """Compare the scaler that was `used`, and the others that the report shows, with scikit-learn's."""
     methods = ["standard", "minmax", "pareto"] if used.method == "pareto" else ["standard", "minmax"]
     is_indicator = np.zeros(values.shape[1], bool) if is_indicator is None else is_indicator
     scalers = [used if name == used.method else fit_scaler(summary, name, is_indicator) for name in methods]

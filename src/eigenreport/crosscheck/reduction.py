@@ -17,7 +17,7 @@ PLS_ITERATIONS = 2000
 
 
 def check_reduction(rows: Rows, reduction: Preparation, scale: Array) -> list[Check]:
-    """`scale` (p,) is that of the PCA, by which the features are divided before they are reduced."""
+    """Compare the LDA's own stages with scikit-learn's. `scale` (p,) divides the features before a reduction."""
     checks = []
     for stage in reduction.stages:
         with warnings.catch_warnings(action="ignore"):

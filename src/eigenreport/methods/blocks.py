@@ -15,7 +15,7 @@ UNLABELLED = -1
 
 
 def with_positions(blocks: Blocks) -> Iterator[tuple[slice, Array, Array]]:
-    """Each block's values and codes, after the slice that they take up among all rows."""
+    """Yield each block's values and codes, after the slice that they take up among all rows."""
     start = 0
     for values, codes in blocks():
         yield slice(start, start + len(codes)), values, codes
@@ -23,12 +23,12 @@ def with_positions(blocks: Blocks) -> Iterator[tuple[slice, Array, Array]]:
 
 
 def class_sums(values: Array, codes: Array, classes: int) -> Array:
-    """The sums (K, p) of labelled `values` (n, p) by class."""
+    """Add up the labelled `values` (n, p) by class, into sums (K, p)."""
     return (codes == np.arange(classes)[:, None]).astype(float) @ values
 
 
 def by_code(values: Array, codes: Array) -> Iterator[tuple[int, Array]]:
-    """Each code that occurs, but for UNLABELLED, with a copy of its rows of `values` (n, p)."""
+    """Yield each class code that occurs, with a copy of its rows of `values` (n, p)."""
     values = np.ascontiguousarray(values)  # `compress` is then several times faster than indexing with the mask
     for code in np.unique(codes[codes != UNLABELLED]):
         yield code, values.compress(codes == code, axis=0)

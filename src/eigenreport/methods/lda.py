@@ -79,7 +79,7 @@ class Lda:
 
     @property
     def classifying_weights(self) -> Array:
-        """`axis_weights` (d,), with 0 for the axes that do not classify."""
+        """The weight (d,) of each axis in classifying, which is 0 beyond `rank`."""
         return self.axis_weights * (np.arange(len(self.eigenvalues)) < self.classifying_axes)
 
     @property
@@ -104,38 +104,38 @@ class Lda:
 
     @property
     def degrees_of_freedom(self) -> int:
-        """Labelled rows less classes."""
+        """The number of labelled rows, less that of classes."""
         return int(self.counts.sum() - np.count_nonzero(self.counts))
 
     def scores(self, values: Array, axes: int | None = None) -> Array:
-        """`values` (n, p) on the first `axes`, by default the kept ones."""
+        """Project `values` (n, p) on the first `axes`, by default the kept ones."""
         return (values - self.centre) @ self.coefficients[:, : axes or self.kept]
 
     def distances(self, values: Array) -> Array:
-        """Squared distances (n, K) from `values` (n, p) to each class's centroid, on the axes that classify."""
+        """Measure the squared distances (n, K) of `values` (n, p) to the centroids, on the axes that classify."""
         scores, weights = (values - self.centre) @ self.coefficients, self.classifying_weights
         # With rows along the last dimension, NumPy's loops are long and several times faster.
         scores = np.ascontiguousarray((scores * weights).T)
         return np.array([column_squares(scores - mean[:, None]) for mean in self.centroids * weights]).T
 
     def posteriors(self, values: Array) -> Array:
-        """Class probabilities (n, K), by Bayes' rule for normal classes that share one covariance matrix."""
+        """Find the class probabilities (n, K), by Bayes' rule for normal classes with one covariance matrix."""
         return scipy.special.softmax(log_joint(self.distances(values), self.priors), axis=1)
 
 
 def log_joint(squared_distances: Array, priors: Array) -> Array:
-    """The log of prior times density (n, K), up to a constant for each row."""
+    """Compute the log of prior times density (n, K), up to a constant for each row."""
     with np.errstate(divide="ignore"):  # a class absent from a training fold has prior 0
         return np.log(priors) - squared_distances / 2
 
 
 def between_factor(summary: Summary, priors: Array) -> Array:
-    """B such that B'B = S_B, the sum of n * prior * (class mean - centre)(class mean - centre)'."""
+    """Return B such that B'B = S_B, the sum of n * prior * (class mean - centre)(class mean - centre)'."""
     return summary.between(summary.class_counts.sum() * priors)
 
 
 def fit_lda(summary: Summary, priors: Array | None = None, shrinkage: float = 0.0, components: float = 0) -> Lda:
-    """`priors` default to the class shares. All axes are kept unless `components` is a count."""
+    """Fit the LDA. `priors` default to the class shares, and all axes are kept unless `components` is a count."""
     counts = summary.class_counts
     priors = (counts if priors is None else priors) * (counts > 0)
     priors = priors / (priors.sum() or 1)
@@ -153,13 +153,13 @@ def fit_lda(summary: Summary, priors: Array | None = None, shrinkage: float = 0.
 
 
 def keeping(lda: Lda, components: float) -> Lda:
-    """The same fit with `components` axes kept, or with all of them if that is no count."""
+    """Copy an LDA with `components` axes kept, or with all of them if that is no count."""
     axes = len(lda.eigenvalues)
     return replace(lda, kept=min(int(components), axes) if components >= 1 else axes)
 
 
 def in_features(lda: Lda, coefficients: Array, summary: Summary) -> Lda:
-    """An LDA of linear combinations of the features, given its axes as `coefficients` (p, d) of the features."""
+    """Restate an LDA of linear combinations of the features, given its axes as their `coefficients` (p, d)."""
     centre, (scale, flat) = summary.centre(lda.priors), within_scale(summary)
     # The features' own scatter is not whitened; only its scale is of use, to standardize the coefficients.
     whitening = Whitening(scale, flat, np.zeros((summary.features, 0)), np.zeros(0), lda.shrinkage)

@@ -11,22 +11,22 @@ SAFE_FOR_PRODUCTS = 1e-6
 
 
 def column_squares(matrix: Array) -> Array:
-    """The sum of squares (p,) of each column of an (n, p) matrix."""
+    """Add up the squares (p,) in each column of an (n, p) matrix."""
     return np.einsum("ij,ij->j", matrix, matrix)
 
 
 def row_squares(matrix: Array) -> Array:
-    """The sum of squares (n,) of each row of an (n, p) matrix."""
+    """Add up the squares (n,) in each row of an (n, p) matrix."""
     return np.einsum("ij,ij->i", matrix, matrix)
 
 
 def smaller_product(matrix: Array) -> Array:
-    """A'A or AA', whichever is smaller. They share their nonzero eigenvalues."""
+    """Return A'A or AA', whichever is smaller. They share their nonzero eigenvalues."""
     return matrix.T @ matrix if len(matrix) >= matrix.shape[1] else matrix @ matrix.T
 
 
 def significant_axes(matrix: Array, noise: Array) -> tuple[Array, Array]:
-    """Singular values, largest first, and right singular vectors (columns) that rounding cannot explain.
+    """Find the singular values, largest first, and right singular vectors (columns) that rounding cannot explain.
 
     `noise` bounds the norm of the rounding error in each column. Each direction is judged by the
     columns that it draws on, so a column's units cannot hide or invent a direction.
@@ -68,14 +68,14 @@ def _jacobi_pairs(matrix: Array) -> tuple[Array, Array]:
 
 
 def signs(vectors: Array) -> Array:
-    """For each column, the sign that makes its first entry within 1e-8 of the largest positive."""
+    """Choose for each column the sign that makes its first entry within 1e-8 of the largest positive."""
     sizes = np.abs(vectors)
     leading = np.argmax(sizes >= sizes.max(axis=0, initial=0) * (1 - 1e-8), axis=0)
     return np.where(vectors[leading, np.arange(vectors.shape[1])] < 0, -1.0, 1.0)
 
 
 def spread_factor(points: Array, weights: Array) -> Array:
-    """F, with one row fewer than `points`, such that F'F is their weighted scatter about their mean.
+    """Return F, with one row fewer than `points`, such that F'F is their weighted scatter about their mean.
 
     A Householder reflection removes the mean exactly; subtracting it would leave a row of noise.
     """

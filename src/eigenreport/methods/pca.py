@@ -35,23 +35,23 @@ class Pca:
         return self.axes[:, : self.kept]
 
     def centred(self, values: Array) -> Array:
-        """`values` (n, p), centred and scaled."""
+        """Centre and scale `values` (n, p)."""
         return (values - self.mean) / self.scale
 
     def scores(self, values: Array, axes: int | None = None) -> Array:
-        """`values` (n, p) on the first `axes`, by default the kept ones."""
+        """Project `values` (n, p) on the first `axes`, by default the kept ones."""
         return (values - self.mean) @ (self.axes[:, : axes or self.kept] / self.scale[:, None])
 
 
 def covariance_factor(summary: Summary, scaler: Scaler) -> Array:
-    """A such that A'A is the covariance matrix of the scaled features, with divisor n - 1."""
+    """Return A such that A'A is the covariance matrix of the scaled features, with divisor n - 1."""
     factor = summary.total()
     factor *= summary.varying / (scaler.scale * np.sqrt(summary.rows - 1))
     return factor
 
 
 def fit_pca(summary: Summary, scaler: Scaler, components: float) -> Pca:
-    """The eigenpairs of the scaled features' covariance matrix, found without forming it."""
+    """Find the eigenpairs of the scaled features' covariance matrix, without forming it."""
     # With A = U D V', the covariance A'A is V D^2 V': its eigenvectors are the columns of V.
     noise = summary.noise * summary.varying / (scaler.scale * np.sqrt(summary.rows - 1))
     singular_values, eigenvectors = significant_axes(covariance_factor(summary, scaler), noise)
@@ -62,7 +62,7 @@ def fit_pca(summary: Summary, scaler: Scaler, components: float) -> Pca:
 
 
 def leading_axes(summary: Summary, scaler: Scaler, count: int) -> Array:
-    """Only the loadings (p, count) of `fit_pca`. Far above rounding error, the covariance matrix gives them sooner."""
+    """Find only the first loadings (p, count). Far above rounding error, the covariance matrix gives them sooner."""
     if 2 * count < summary.features <= 2 * len(summary.within):
         factor, features = covariance_factor(summary, scaler), summary.features
         eigenvalues, axes = scipy.linalg.eigh(factor.T @ factor, subset_by_index=(features - count, features - 1))
@@ -73,7 +73,7 @@ def leading_axes(summary: Summary, scaler: Scaler, count: int) -> Array:
 
 
 def axes_to_keep(eigenvalues: Array, components: float) -> int:
-    """`components` is a number of axes or, below 1, the share of variance to reach."""
+    """Count the axes that `components` asks for: it is their number or, below 1, the share of variance to reach."""
     if components < 1:
         cumulative = np.cumsum(eigenvalues) / eigenvalues.sum()
         components = int(np.searchsorted(cumulative, components - 1e-12)) + 1

@@ -22,7 +22,7 @@ class Pls(NamedTuple):
 
 
 def fit_pls(summary: Summary, scale: Array, components: int) -> Pls:
-    """The kernel algorithm of Dayal and MacGregor, which needs only X'X and X'Y. It stops when nothing is left."""
+    """Fit PLS2 by Dayal and MacGregor's kernel algorithm, from X'X and X'Y alone. It stops when nothing is left."""
     counts, unit = summary.class_counts, summary.varying / scale
     factor = np.vstack([summary.within, summary.between(counts)]) * unit  # X'X is factor' factor
     covariation = (summary.means_from(summary.centre(counts))[:-1] * counts[:, None] * unit).T  # X'Y, (p, K)

@@ -21,13 +21,13 @@ class OnAxes(NamedTuple):
 
     @classmethod
     def of(cls, lda: Lda, values: Array) -> "OnAxes":
-        """`values` (m, p) on all the axes of `lda`."""
+        """Project `values` (m, p) on all the axes of `lda`."""
         scores = (values - lda.centre) @ lda.coefficients
         return cls(scores * lda.axis_weights, lda.centroids * lda.axis_weights, lda.priors)
 
     @classmethod
     def of_whitened(cls, rows: Array, centroids: Array, priors: Array) -> "OnAxes":
-        """From `rows` (m, any) and `centroids` in coordinates where the within-class covariance is the identity.
+        """Find the discriminants of `rows` (m, any) and `centroids` whose within-class covariance is the identity.
 
         There the discriminants are the principal axes of the centroids, weighted by the priors.
         """
@@ -38,14 +38,14 @@ class OnAxes(NamedTuple):
         return cls(scores, offsets @ axes, priors)
 
     def evidence(self, rank: int) -> Array:
-        """The log of prior times density (m, K) on the first `rank` axes."""
+        """Compute the log of prior times density (m, K) on the first `rank` axes."""
         distances = np.zeros((len(self.scores), len(self.priors)))
         for axis in range(min(rank, self.scores.shape[1])):
             distances += self._squared_gaps(axis)
         return log_joint(distances, self.priors)
 
     def classes_by_rank(self, ranks: int) -> Array:
-        """The predicted class codes (m, ranks) on the first 1, 2, ... axes. A fit with fewer uses all that it has."""
+        """Predict class codes (m, ranks) on the first 1, 2, ... axes. A fit with fewer uses all that it has."""
         distances = np.zeros((len(self.scores), len(self.priors)))
         predicted = np.empty((len(self.scores), ranks), int)
         for axis in range(ranks):
@@ -59,10 +59,10 @@ class OnAxes(NamedTuple):
 
 
 def classes_on_leading(summary: Summary, priors: Array, values: Array, widths: Sequence[int]) -> Array | None:
-    """The classes (widths, m) of `values` (m, p) by the plain LDA of that many leading columns.
+    """Predict the classes (widths, m) of `values` (m, p) by the plain LDA of that many leading columns.
 
     With S_W = R'R and R triangular, column j of x R^-1 needs only the first j columns of x. So each further column adds
-    one square to the Mahalanobis distance. None where S_W is too near to singular for that.
+    one square to the Mahalanobis distance. Return None where S_W is too near to singular for that.
     """
     scale, flat = within_scale(summary)
     if flat.any() or len(summary.within) < summary.features:

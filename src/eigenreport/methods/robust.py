@@ -20,7 +20,7 @@ NEGLIGIBLE = 1e-6  # beside the largest spread
 
 
 class RobustDistances(NamedTuple):
-    """Of n rows. The orthogonal distances and their limit are NaN where the components leave nothing."""
+    """The distances of n rows. The orthogonal ones and their limit are NaN where the components leave nothing."""
 
     score: Array  # (n,) within the components' plane
     score_limit: float
@@ -30,12 +30,12 @@ class RobustDistances(NamedTuple):
 
 
 def has_spread(values: Array) -> Array:
-    """Which features (p,) have a median absolute deviation above 0. In the others, most rows have one value."""
+    """Mark the features (p,) with a median absolute deviation above 0. In the others, most rows have one value."""
     return np.asarray(2 * np.sum(values == np.median(values, axis=0), axis=0) <= len(values))
 
 
 def spatial_median(values: Array) -> Array:
-    """The point (p,) with the least sum of distances to the rows, by Weiszfeld's steps."""
+    """Find the point (p,) with the least sum of distances to the rows, by Weiszfeld's steps."""
     centre = values.mean(axis=0)
     for _ in range(MEDIAN_STEPS):
         lengths = np.sqrt(row_squares(values - centre))
@@ -45,7 +45,7 @@ def spatial_median(values: Array) -> Array:
 
 
 def robust_distances(values: Array) -> RobustDistances | None:
-    """Of `values` (n, p), whose features all have spread. None if the bulk has too many ties to be fitted."""
+    """Measure how far `values` (n, p), whose features all have spread, lie from their bulk. Too many ties give None."""
     centred = values - spatial_median(values)
     axes = _spherical_axes(centred)
     scores = centred @ axes

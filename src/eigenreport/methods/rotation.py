@@ -21,7 +21,7 @@ class Rotated(NamedTuple):
 
 
 def rotate(loadings: Array, method: str) -> Rotated:
-    """`loadings` (p, k) are eigenvectors times the roots of their eigenvalues."""
+    """Rotate `loadings` (p, k), the eigenvectors times the roots of their eigenvalues, by varimax or promax."""
     turned, correlations = _varimax(loadings), np.eye(loadings.shape[1])
     if method == "promax":
         # The least-squares fit to a sharpened copy, scaled so that the components keep a variance of 1.

@@ -19,12 +19,12 @@ class Scaler:
     scale: Array
 
     def apply(self, values: Array) -> Array:
-        """`values` (n, p), scaled."""
+        """Centre and scale `values` (n, p)."""
         return (values - self.centre) / self.scale
 
 
 def fit_scaler(summary: Summary, method: str, is_indicator: Array | None = None) -> Scaler:
-    """A feature that does not vary keeps the scale 1.
+    """Find each feature's centre and scale under a `method`. A feature that does not vary keeps the scale 1.
 
     `is_indicator` (p,) marks the 0/1 features of categorical columns. `standard` divides each by the root of its share.
     """
@@ -35,7 +35,7 @@ def fit_scaler(summary: Summary, method: str, is_indicator: Array | None = None)
 
 
 def scale_of(method: str, mean: Array, deviation: Array, ranges: Array, is_indicator: Array | None) -> Array:
-    """What the method divides each feature by (p,)."""
+    """Return what the `method` divides each feature by (p,)."""
     if method == "standard" and is_indicator is not None:
         return np.where(is_indicator, np.sqrt(np.abs(mean)), deviation)
     scales = {"none": np.ones_like(deviation), "standard": deviation, "minmax": ranges, "pareto": np.sqrt(deviation)}

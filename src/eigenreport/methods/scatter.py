@@ -25,7 +25,7 @@ class ClassScatter(NamedTuple):
 
 
 def class_scatter(values: Array, codes: Array, classes: int) -> ClassScatter:
-    """Of `values` (n, p) whose `codes` (n,) are all labelled."""
+    """Find the class means and within-class scatter of `values` (n, p), whose `codes` (n,) are all labelled."""
     rows, features = values.shape
     counts = np.bincount(codes, minlength=classes)
     first = np.full(classes, rows)
@@ -37,7 +37,7 @@ def class_scatter(values: Array, codes: Array, classes: int) -> ClassScatter:
 
 
 def compressed(factors: list[Array]) -> Array:
-    """One factor for the sum of several scatters, reduced by QR once it is worth the work."""
+    """Stack several scatters' factors into one for their sum, and reduce it by QR once that is worth the work."""
     stacked = np.vstack(factors)
     return np.asarray(np.linalg.qr(stacked, mode="r")) if len(stacked) > 2 * stacked.shape[1] else stacked
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -30,12 +30,12 @@ class Summary:
 
     @property
     def rows(self) -> int:
-        """n, labelled or not."""
+        """The number of rows, labelled or not."""
         return int(self.counts.sum())
 
     @property
     def features(self) -> int:
-        """p."""
+        """The number of features."""
         return self.anchors.shape[1]
 
     @property
@@ -50,20 +50,20 @@ class Summary:
 
     @property
     def degrees_of_freedom(self) -> int:
-        """Labelled rows less classes."""
+        """The number of labelled rows, less that of classes."""
         return int(self.class_counts.sum() - np.count_nonzero(self.class_counts))
 
     def means_from(self, origin: Array) -> Array:
-        """Each group's mean less `origin`; zero for empty groups."""
+        """Subtract `origin` from each group's mean. An empty group gets zeros."""
         return np.where(self.counts[:, None] > 0, (self.anchors - origin) + self.shifts, 0.0)
 
     def centre(self, weights: Array) -> Array:
-        """The weighted mean of the first len(weights) groups' means."""
+        """Average the means of the first len(weights) groups, with these weights."""
         origin = self.anchors[np.argmax(weights)]
         return origin + weights @ self.means_from(origin)[: len(weights)] / weights.sum()
 
     def between(self, weights: Array) -> Array:
-        """A factor of the weighted scatter of the first len(weights) groups' means."""
+        """Return a factor of the weighted scatter of the first len(weights) groups' means."""
         present = np.flatnonzero(weights)
         return spread_factor(self.means_from(self.anchors[present[0]])[present], weights[present])
 
@@ -84,7 +84,7 @@ class Summary:
         return self.within_squares + rest
 
     def total(self) -> Array:
-        """A factor of the scatter of all rows about their mean."""
+        """Return a factor of the scatter of all rows about their mean."""
         return np.vstack([self.within, self.unlabelled, self.between(self.counts)])
 
     @cached_property
@@ -104,7 +104,7 @@ class Summary:
         return column_squares(self.between(self.class_counts)) if self.class_counts.any() else np.zeros(self.features)
 
     def projected(self, centre: Array, weights: Array) -> "Summary":
-        """The summary of (rows - `centre`) @ `weights` (p, q). Its ranges are not known."""
+        """Derive the summary of (rows - `centre`) @ `weights` (p, q). Its ranges are not known."""
         unknown = np.full(weights.shape[1], np.nan)
         within, unlabelled = (compressed([factor @ weights]) for factor in (self.within, self.unlabelled))
         return Summary(
@@ -112,12 +112,12 @@ class Summary:
         )
 
     def of_columns(self, columns: Sequence[int] | Array) -> "Summary":
-        """The summary of just these features."""
+        """Cut the summary down to these features."""
         names = ("anchors", "shifts", "within", "unlabelled", "low", "high")
         return replace(self, **{name: getattr(self, name)[..., columns] for name in names})
 
     def among_classes(self, positions: Sequence[int], classes: int) -> "Summary":
-        """The same rows, with our classes placed at `positions` in a longer list of classes."""
+        """Copy the summary with its classes placed at `positions` in a longer list of classes."""
 
         def placed(own: Array) -> Array:
             wider = np.zeros((classes + 1, *own.shape[1:]), own.dtype)
@@ -157,12 +157,8 @@ def summarise_blocks(blocks: Blocks, classes: int, *, ranges: bool = True) -> Su
 
 
 def merge(summaries: Iterable[Summary]) -> Summary:
-    """The summary of all the rows behind `summaries`."""
-    parts = iter(summaries)
-    merged = next(parts)
-    for part in parts:
-        merged = _merge_two(merged, part)
-    return merged
+    """Combine `summaries` into that of all their rows."""
+    return reduce(_merge_two, summaries)
 
 
 def _merge_two(first: Summary, second: Summary) -> Summary:

@@ -32,20 +32,16 @@ class Whitening:
 
     @property
     def coordinates(self) -> Array:
-        """Without shrinkage: the matrix that takes rows, in the input's units, to where S_W is the identity."""
+        """The matrix that takes rows, in the input's units, to where an unshrunk S_W is the identity."""
         return self.basis * self.gains / self.scale[:, None]
 
     @property
     def lent(self) -> Array:
         """Which features (p,) have no spread within classes of their own, and were given a typical one."""
-        return (
-            ~self.flat & ~self.basis.any(axis=1)
-            if self.shrinkage and self.basis.size
-            else np.zeros(len(self.flat), bool)
-        )
+        return ~self.flat & ~self.basis.any(axis=1) & bool(self.shrinkage and self.basis.size)
 
     def whiten(self, scaled: Array) -> Array:
-        """Rows (n, p), already divided by `scale`, times S^(-1/2)."""
+        """Multiply rows (n, p), already divided by `scale`, by S^(-1/2)."""
         # If the basis spans every column, the gain outside it only cancels, which costs digits when it is huge.
         has_outside = self.basis.shape[1] < np.count_nonzero(~self.flat)
         outside = self.shrinkage**-0.5 if self.shrinkage and has_outside else 0.0
@@ -53,21 +49,21 @@ class Whitening:
         return whitened + scaled * (outside * ~self.flat) if outside else whitened
 
     def null_part(self, scaled: Array) -> Array:
-        """The part (n, p) of such rows that lies where S is zero."""
+        """Return the part of rows (n, p), already divided by `scale`, that lies where S is zero."""
         if self.rank == (~self.flat).sum():
             return scaled * self.flat
         return scaled - scaled @ self.basis @ self.basis.T
 
 
 def within_scale(summary: Summary) -> tuple[Array, Array]:
-    """Each column's within-class norm (its total norm if it has none), and which have none."""
+    """Return each column's within-class norm (its total norm if it has none), and a mask of those with none."""
     norms = np.sqrt(summary.within_squares)
     flat = norms <= summary.noise
     return np.where(flat, np.where(summary.varying, np.sqrt(summary.total_squares), 1.0), norms), flat
 
 
 def typical_squares(within: Array, between: Array, flat: Array) -> Array:
-    """What each feature's within-class sum of squares (p,) would be at the median ratio of within to total.
+    """Find what each feature's within-class sum of squares (p,) would be at the median ratio of within to total.
 
     Among many features and few rows, one has no spread in its classes by chance, and would outweigh all others.
     """
@@ -76,12 +72,12 @@ def typical_squares(within: Array, between: Array, flat: Array) -> Array:
 
 
 def scaled_noise(summary: Summary, scale: Array) -> Array:
-    """Each column's rounding error (p,), after dividing by `scale`."""
+    """Bound each column's rounding error (p,), after dividing by `scale`."""
     return summary.noise * summary.varying / scale
 
 
 def fit_whitening(summary: Summary, shrinkage: float) -> Whitening:
-    """From the singular values of the factor of S_W."""
+    """Find the whitening of the shrunk within-class scatter, from the singular values of the factor of S_W."""
     # On this scale diag(S_W) is the identity, so shrinking only moves the eigenvalues.
     scale, flat = within_scale(summary)
     values, basis = significant_axes(summary.within * (~flat / scale), scaled_noise(summary, scale))
@@ -95,19 +91,19 @@ def fit_whitening(summary: Summary, shrinkage: float) -> Whitening:
 
 
 def is_estimated(setting: str | float, features: int, degrees_of_freedom: int) -> bool:
-    """Whether this `lda.shrinkage` means Ledoit-Wolf for a table of this shape."""
+    """Tell whether this `lda.shrinkage` means Ledoit-Wolf for a table of this shape."""
     return setting == "ledoit-wolf" or (setting == "auto" and features > degrees_of_freedom)
 
 
 def choose_shrinkage(setting: str | float, summary: Summary, blocks: Blocks) -> float:
-    """The intensity that `lda.shrinkage` means for these rows."""
+    """Find the intensity that `lda.shrinkage` means for these rows."""
     if is_estimated(setting, int(summary.varying.sum()), summary.degrees_of_freedom):
         return ledoit_wolf(summary, blocks)
     return 0.0 if isinstance(setting, str) else float(setting)
 
 
 def ledoit_wolf(summary: Summary, blocks: Blocks) -> float:
-    """Ledoit and Wolf's (2004) intensity for the pooled, standardized residuals."""
+    """Estimate Ledoit and Wolf's (2004) intensity from the pooled, standardized residuals."""
     scale, flat = within_scale(summary)
     if flat.all():
         return 0.0
@@ -124,7 +120,7 @@ def ledoit_wolf(summary: Summary, blocks: Blocks) -> float:
 
 
 def intensity(fourth_powers: float, correlation_squares: float, rows: int, features: int) -> float:
-    """From the sum of the residual rows' squared lengths, squared, and that of their squared correlations."""
+    """Compute the Ledoit-Wolf intensity from two sums: the residual rows' lengths⁴, and their correlations²."""
     sampling_error, distance_to_target = fourth_powers - correlation_squares / rows, correlation_squares - features
     # Two residuals that mirror each other give an error of exactly zero, up to rounding.
     if sampling_error <= 1e-12 * fourth_powers or distance_to_target <= 0:

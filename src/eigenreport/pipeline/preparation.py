@@ -55,7 +55,7 @@ class Step(NamedTuple):
 
 
 def steps_of(settings: Mapping[str, Any]) -> list[Step]:
-    """The steps that a dataset's `missing` and `transform` ask for, in order."""
+    """List the steps that a dataset's `missing` and `transform` ask for, in order."""
     steps = [Step(settings["missing"])] if settings.get("missing") in IMPUTATIONS else []
     for entry in settings.get("transform", []):
         steps.append(Step(entry) if isinstance(entry, str) else Step(*next(iter(entry.items()))))
@@ -96,7 +96,7 @@ class Preparation:
         return list(dict.fromkeys(column for stage in self.stages for column in stage.design))
 
     def adapted_to(self, new: Stream) -> tuple["Preparation", list[str]]:
-        """The stages as they apply to these `new` rows together, and any notes on that."""
+        """Adapt the stages to these `new` rows as a whole, and return any notes on that too."""
         if not self.design:
             return self, []
         stages, notes = [], []
@@ -108,13 +108,13 @@ class Preparation:
         return Preparation(stages), notes
 
     def features(self, names: Sequence[str]) -> list[str]:
-        """The names that come out of the last stage."""
+        """Name the features that come out of the last stage, given those that go into the first."""
         for stage in self.stages:
             names = stage.features(names)
         return list(names)
 
     def apply(self, rows: Rows, *, strict: bool = True) -> Rows:
-        """A block after every stage. Unless `strict`, a row outside a stage's domain comes back as NaN."""
+        """Take a block through every stage. Unless `strict`, a row outside a stage's domain comes back as NaN."""
         for stage in self.stages:
             with np.errstate(all="ignore"):
                 values = _applied(stage, rows)
@@ -127,11 +127,11 @@ class Preparation:
         return rows
 
     def of(self, stream: Stream) -> Stream:
-        """The stream of prepared blocks."""
+        """Take each block of a stream through every stage."""
         return mapped(stream, self.apply)
 
     def packed(self) -> dict[str, Any]:
-        """Everything as arrays and JSON values: the stages' `names`, and each field as `<position>.<field>`."""
+        """Flatten the stages into arrays and JSON values: their `names`, and each field as `<position>.<field>`."""
         own = {
             f"{at}.{field.name}": getattr(stage, field.name)
             for at, stage in enumerate(self.stages)
@@ -141,7 +141,7 @@ class Preparation:
 
     @classmethod
     def unpacked(cls, packed: Mapping[str, Any]) -> Self:
-        """The inverse of `packed`."""
+        """Rebuild the stages from what `packed` gave."""
         stages = []
         for at, name in enumerate(packed["names"]):
             own = {key.removeprefix(f"{at}."): value for key, value in packed.items() if key.startswith(f"{at}.")}

@@ -11,22 +11,22 @@ from eigenreport.pipeline.tuning import Tuning
 
 @dataclass(frozen=True)
 class ReducedLda:
-    """Without `lda.select` or `lda.reduce` there are no stages, and `inner` is the LDA of the features themselves."""
+    """An LDA and its own stages. Without `lda.select` or `lda.reduce`, `inner` is the LDA of the features."""
 
     reduction: Preparation
     inner: Lda  # fitted to the columns that the reduction gives
     tuning: Tuning = field(default_factory=Tuning)  # how their number was chosen, if it was `auto`
 
     def keeping(self, components: float) -> "ReducedLda":
-        """The same fit, with as many axes kept as `components` asks for."""
+        """Copy the fit, with as many axes kept as `components` asks for."""
         return replace(self, inner=keeping(self.inner, components))
 
     def inner_summary(self, summary: Summary) -> Summary:
-        """The summary of the columns that reach `inner`, given that of the features."""
+        """Derive the summary of the columns that reach `inner` from that of the features."""
         return reduced_summary(self.reduction, summary)
 
     def of_features(self, summary: Summary) -> Lda:
-        """The LDA with the reduction folded into its coefficients. `summary` is that of the features."""
+        """Fold the reduction into the LDA's coefficients. `summary` is that of the features."""
         if not self.reduction.stages:
             return self.inner
         coefficients = self.inner.coefficients
@@ -36,7 +36,7 @@ class ReducedLda:
 
 
 def reduced_summary(reduction: Preparation, summary: Summary) -> Summary:
-    """The summary of what comes out of a `reduction`."""
+    """Derive the summary of what comes out of a `reduction` from that of what goes in."""
     for stage in _linear_stages(reduction):
         summary = stage.summarised(summary)
     return summary

@@ -24,24 +24,24 @@ class Rows:
 
     @classmethod
     def of(cls, values: Array, codes: Array | None = None, features: Sequence[str] | None = None) -> "Rows":
-        """A whole table; unlabelled without `codes`."""
+        """Make one block of a whole table, which is unlabelled without `codes`."""
         codes = np.full(len(values), -1) if codes is None else codes
         names = [f"column_{at + 1}" for at in range(values.shape[1])] if features is None else features
         return cls(values, codes, names, np.arange(1, len(values) + 1))
 
     def where(self, mask: Array | slice) -> "Rows":
-        """The rows at which `mask` (n,) is true, or a slice of them."""
+        """Take the rows at which `mask` (n,) is true, or a slice of them."""
         design = {name: cells[mask] for name, cells in self.design.items()}
         return Rows(self.values[mask], self.codes[mask], self.features, self.numbers[mask], design, self.is_indicator)
 
     def of_columns(self, columns: Array) -> "Rows":
-        """The features at these positions."""
+        """Take the features at these positions."""
         is_indicator = None if self.is_indicator is None else self.is_indicator[columns]
         features = [self.features[at] for at in columns]
         return replace(self, values=self.values[:, columns], features=features, is_indicator=is_indicator)
 
     def measured(self) -> "Rows":
-        """Without the 0/1 features of categorical columns."""
+        """Leave out the 0/1 features of categorical columns."""
         return self if self.is_indicator is None else self.of_columns(np.flatnonzero(~self.is_indicator))
 
 
@@ -60,7 +60,7 @@ class Held:
 
 
 def joined(stream: Stream) -> Rows:
-    """All blocks as one."""
+    """Join all blocks of a stream into one."""
     first, *others = blocks = list(stream())
     if not others:
         return first
@@ -75,28 +75,28 @@ def joined(stream: Stream) -> Rows:
 
 
 def indicators_of(stream: Stream) -> Array | None:
-    """The `is_indicator` that all blocks share."""
+    """Return the `is_indicator` that all blocks of a stream share."""
     return next(stream()).is_indicator
 
 
 def held_if_small(stream: Stream, cells: int) -> Stream:
-    """Spares repeated passes their reading, where the `cells` fit in memory."""
+    """Read a stream into memory if its `cells` fit, so that later passes need not read it again."""
     return Held(joined(stream)) if cells <= CELLS_IN_MEMORY else stream
 
 
 def in_pieces(rows: Rows, cells: int) -> Stream:
-    """As blocks of about so many `cells`. Unlike `Held`, what is derived from them is computed only when it is read."""
+    """Cut rows into blocks of about so many `cells`, so that what is derived from them is computed only when read."""
     step = max(1, cells // rows.values.shape[1])
     return lambda: (rows.where(slice(at, at + step)) for at in range(0, len(rows.codes), step))
 
 
 def mapped(stream: Stream, change: Callable[[Rows], Rows]) -> Stream:
-    """The stream with `change` applied to each block."""
+    """Apply `change` to each block of a stream."""
     return Held(change(stream.rows)) if isinstance(stream, Held) else lambda: map(change, stream())
 
 
 def select(stream: Stream, wanted: Array) -> Stream:
-    """The rows where the mask `wanted`, which spans all blocks, is true."""
+    """Keep the rows where the mask `wanted`, which spans all blocks, is true."""
     if isinstance(stream, Held):
         return Held(stream.rows.where(wanted))
 
@@ -112,10 +112,10 @@ def select(stream: Stream, wanted: Array) -> Stream:
 
 
 def as_one_class(stream: Stream) -> Stream:
-    """The same rows, all with class code 0."""
+    """Give every row of a stream the class code 0."""
     return mapped(stream, lambda rows: replace(rows, codes=np.zeros_like(rows.codes)))
 
 
 def as_blocks(stream: Stream) -> Blocks:
-    """The bare values and codes that the methods take."""
+    """Strip a stream to the bare values and codes that the methods take."""
     return lambda: ((rows.values, rows.codes) for rows in stream())

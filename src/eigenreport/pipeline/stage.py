@@ -38,7 +38,7 @@ class Stage:
         return cls(**(option or {}))
 
     def apply(self, rows: Rows) -> Array:
-        """The new values (n, q) of a block. They are not finite where the stage is undefined."""
+        """Compute the new values (n, q) of a block. They are not finite where the stage is undefined."""
         raise NotImplementedError
 
     @property
@@ -47,19 +47,19 @@ class Stage:
         return ()
 
     def adapted_to(self, new: Stream) -> tuple[Self, list[str]]:
-        """The stage as it applies to these `new` rows together, and any notes on that. It may not read their labels."""
+        """Adapt the stage to these `new` rows as a whole, without their labels, and return any notes on that too."""
         return self, []
 
     def features(self, names: Sequence[str]) -> Sequence[str]:
-        """The q names that come out, given the p that go in."""
+        """Name the q features that come out, given the p that go in."""
         return names
 
     def indicators(self, is_indicator: Array | None) -> Array | None:
-        """`Rows.is_indicator` of what comes out, given that of what goes in."""
+        """Return `Rows.is_indicator` of what comes out, given that of what goes in."""
         return is_indicator
 
     def sentence(self) -> str:
-        """What was done, for the Methods section."""
+        """Say what the stage did, for the Methods section."""
         raise NotImplementedError
 
     @property

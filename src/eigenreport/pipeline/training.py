@@ -42,7 +42,7 @@ class Recipe:
 
     @classmethod
     def of(cls, settings: Mapping[str, Any], classes: Sequence[str]) -> "Recipe":
-        """From a dataset's settings, or from those of them that one step needs."""
+        """Make a recipe from a dataset's settings, or from those of them that one rule needs."""
         settings = {**settings.get("reduction", {}), **settings}
         given = {key: settings[key] for key in ("scaling", "components") if key in settings}
         seed = settings.get("validation", {}).get("seed", 0)
@@ -64,7 +64,7 @@ class Recipe:
         return "auto" in (self.select, *self.reduce.values())
 
     def without_imputation(self) -> "Recipe":
-        """The same fit, for rows that have no gaps."""
+        """Copy the recipe without its imputation, for rows that have no gaps."""
         return replace(self, steps=[step for step in self.steps if step.name not in IMPUTATIONS])
 
 
@@ -156,7 +156,7 @@ def train(recipe: Recipe, raw: Stream, known: Prepared | None = None) -> Fit:
 
 
 def resolve_priors(setting: str | Mapping[str, float] | Array, classes: Sequence[str], counts: Array) -> Array:
-    """The priors (K,) that `lda.priors` means, for classes with these `counts` of rows."""
+    """Find the priors (K,) that `lda.priors` means, for classes with these `counts` of rows."""
     if isinstance(setting, str):
         weights = counts if setting == "proportional" else np.ones(len(counts))
     elif not isinstance(setting, Mapping):

@@ -58,11 +58,14 @@ class Tuning:
 
 
 def tune(rows: Rows, priors: Array, search: Search, fit_lda: FitLda) -> Tuning:
-    """Try each choice on the labelled `rows`."""
+    """Cross-validate each choice of features and components on the labelled `rows`."""
     row_count, features = rows.values.shape
     classes = len(priors)
     folds = make_folds(rows.codes, _groups(rows), INNER_FOLDS, search.seed)
-    sizes = _sizes_tried(features) if search.select == "auto" else [min(int(search.select or 0), features)]
+    if search.select == "auto":
+        sizes = [size for size in FEATURES_TRIED if size < features] + [features]
+    else:
+        sizes = [min(int(search.select or 0), features)]
     counts = _counts_tried(search, max(sizes) or features, row_count * (folds.count - 1) // folds.count - classes)
     is_shrunk = _shrunk_choices(rows, folds, sizes, counts, search.shrinkage)
 
@@ -150,10 +153,6 @@ def _groups(rows: Rows) -> Array | None:
         return None
     groups, names = pd.factorize(rows.design[GROUP], sort=True)
     return np.asarray(groups) if len(names) > 1 else None
-
-
-def _sizes_tried(features: int) -> list[int]:
-    return [size for size in FEATURES_TRIED if size < features] + [features]
 
 
 def _counts_tried(search: Search, features: int, degrees_of_freedom: int) -> list[int]:

@@ -17,6 +17,7 @@ from eigenreport.report.rendering import render
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
+from eigenreport.wording.crosscheck import explanation
 from eigenreport.wording.lda import no_lda
 from eigenreport.wording.methods_text import methods_text
 from eigenreport.wording.other_tools import in_other_tools
@@ -52,11 +53,12 @@ def write_report(
         accuracy=found.accuracy,
         reduced=" ".join(stage.sentence() for stage in found.reduction.stages),
         scaled=SCALED[found.scaler.method],
-        verdicts=Counter(check["verdict"] for check in found.checks),
+        verdicts=Counter(check.verdict for check in found.checks),
         warnings=warnings_in(notes.values()),
         axes_note=axes_note,
         declared=declared,
         no_lda=no_lda,
+        explanation=explanation,
         exhibits=exhibits,
         methods=methods_text(found, settings, of_the_fits, bibliography),
         bibliography=bibliography,

@@ -8,6 +8,7 @@ from eigenreport.dataset.features.file_columns import METADATA
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.preparation import STAGES
+from eigenreport.pipeline.stages.reduction import Components
 from eigenreport.pipeline.tuning import INNER_FOLDS
 from eigenreport.statistics.lda.permanova import p_equals
 from eigenreport.wording.bibliography import Bibliography
@@ -178,7 +179,7 @@ def _lda(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
 
 def _reduction(found: Findings, own: Settings) -> Iterator[str]:
     for at, stage in enumerate(found.reduction.stages):
-        yield stage.sentence().replace("For the LDA, the variables were", "These were") if at else stage.sentence()
+        yield stage.sentence("These") if at and isinstance(stage, Components) else stage.sentence()
     if found.tuning.choices.size:
         both = own.get("select") == "auto" and "auto" in own.get("reduce", {}).values()
         what = (

@@ -93,9 +93,9 @@ def beside_sklearn(canvas: Canvas, projection: Projection) -> Iterator[Chart]:
     sides = (paired.our_pca, paired.their_pca) if projection.key == "pca" else (paired.our_lda, paired.their_lda)
     # Percentages go only where they hold: not on a refit to a sample, nor on a solution that differs.
     agreed = {
-        (check["method"].lower(), check["quantity"])
+        (check.method.lower(), check.quantity)
         for check in found.checks
-        if (check["verdict"], check["against"]) == ("match", "scikit-learn")
+        if (check.verdict, check.against) == ("match", "scikit-learn")
     }
     ours = projection.labels if found.sample.is_whole else projection.names
     theirs = ours if (projection.key, "ratios") in agreed else projection.names

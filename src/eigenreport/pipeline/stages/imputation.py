@@ -25,7 +25,7 @@ class Imputation(Stage):
 
     @staticmethod
     def estimate(training: Stream) -> Array:
-        """A value (p,) for each feature; NaN where the rows give none."""
+        """Learn a value (p,) for each feature's gaps, or NaN where the rows give none."""
         raise NotImplementedError
 
     @classmethod
@@ -41,22 +41,19 @@ class Imputation(Stage):
 
 
 def column_means(training: Stream) -> Array:
-    """Each feature's mean (p,) over the values that are present."""
-    origin = sums = counts = np.zeros(0)
+    """Average each feature (p,) over the values that are present."""
+    origin, sums, counts = np.full(1, np.nan), np.zeros(1), np.zeros(1)
     for values, _ in as_blocks(training)():
-        if not origin.size:
-            origin, sums, counts = np.full(values.shape[1], np.nan), *np.zeros((2, values.shape[1]))
         # Summing about a value of the column keeps a constant column exactly constant.
         origin = np.where(np.isnan(origin), np.fmax.reduce(values, axis=0), origin)
         shifted, is_gap = values - origin, np.isnan(values)
         shifted[is_gap] = 0
-        sums += shifted.sum(axis=0)
-        counts += len(values) - is_gap.sum(axis=0)
+        sums, counts = sums + shifted.sum(axis=0), counts + len(values) - is_gap.sum(axis=0)
     return origin + sums / np.maximum(counts, 1)
 
 
 def column_medians(training: Stream) -> Array:
-    """Exact medians (p,). A large table is turned on disk, so that memory holds few columns at a time."""
+    """Find exact medians (p,). A large table is turned on disk, so that memory holds few columns at a time."""
     with tempfile.SpooledTemporaryFile(max_size=64_000_000) as spill:
         stored = []
         for values, _ in as_blocks(training)():
@@ -79,14 +76,14 @@ def column_medians(training: Stream) -> Array:
 
 
 class Mean(Imputation):
-    """`missing: mean`."""
+    """Fills each gap with its feature's mean."""
 
     name, words = "mean", "the variable's mean"
     estimate = staticmethod(column_means)
 
 
 class Median(Imputation):
-    """`missing: median`."""
+    """Fills each gap with its feature's median."""
 
     name, words = "median", "the variable's median"
     words_for_levels = "its own median"
@@ -94,7 +91,7 @@ class Median(Imputation):
 
 
 class HalfMinimum(Imputation):
-    """`missing: half-minimum`, for gaps that mean "too little to detect"."""
+    """Fills gaps that mean "too little to detect" with half of the feature's smallest positive value."""
 
     name, words = "half-minimum", "half of the variable's smallest positive value"
 

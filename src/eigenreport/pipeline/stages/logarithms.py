@@ -25,9 +25,8 @@ class Log(Stage):
     def domain(self) -> Domain:
         cure = (
             f"For true zeros, as in counts, add an offset: `{{{self.name}: {{offset: 1}}}}`. If 0 means not "
-            f"found, list it "
-            "in `read.missing_values` and set `missing: half-minimum`. `filter.min_value` drops features that "
-            "are mostly 0."
+            "found, list it in `read.missing_values` and set `missing: half-minimum`. `filter.min_value` drops "
+            "features that are mostly 0."
         )
         return Domain(f"values above {0 - self.offset:g}", False, cure)
 
@@ -47,13 +46,13 @@ class Log(Stage):
 
 
 class Log2(Log):
-    """To base 2."""
+    """The logarithm of value + offset to base 2."""
 
     name, symbol, function = "log2", "log2", np.log2
 
 
 class Log10(Log):
-    """To base 10."""
+    """The logarithm of value + offset to base 10."""
 
     name, symbol, function = "log10", "log10", np.log10
 
@@ -77,7 +76,7 @@ class CentredLogRatio(Log):
 
 
 class Log1p(Stage):
-    """ln(1 + x)."""
+    """The natural logarithm of 1 + value."""
 
     name, offset, short_name = "log1p", 1, "ln(x + 1)"
     takes_logs = True

@@ -14,8 +14,14 @@ from eigenreport.pipeline.stages.imputation import column_means, column_medians
 
 
 def divided(values: Array, divisors: Array) -> Array:
-    """Each row of `values` (n, p) over its divisor (n,); NaN where that is not above 0."""
+    """Divide each row of `values` (n, p) by its divisor (n,). That gives NaN where the divisor is not above 0."""
     return values / np.where(divisors > 0, divisors, np.nan)[:, None]
+
+
+def _row_centred(values: Array) -> Array:
+    shifted = values - values[:, :1]  # a row of equal values becomes exactly zero
+    shifted -= shifted.mean(axis=1, keepdims=True)
+    return shifted
 
 
 class UnitLength(Stage):
@@ -77,8 +83,7 @@ class StandardNormalVariate(Stage):
     domain = Domain("a row whose values are not all equal")
 
     def apply(self, rows: Rows) -> Array:
-        shifted = rows.values - rows.values[:, :1]  # a row of equal values becomes exactly zero
-        shifted -= shifted.mean(axis=1, keepdims=True)
+        shifted = _row_centred(rows.values)
         return divided(shifted, np.linalg.norm(shifted, axis=1) / np.sqrt(max(shifted.shape[1] - 1, 1)))
 
     def sentence(self) -> str:
@@ -170,8 +175,7 @@ class ScatterCorrection(Stage):
         return cls(column_means(training))
 
     def apply(self, rows: Rows) -> Array:
-        level, centred = self.reference.mean(), rows.values - rows.values[:, :1]  # a flat row becomes exactly zero
-        centred -= centred.mean(axis=1, keepdims=True)
+        level, centred = self.reference.mean(), _row_centred(rows.values)
         slopes = centred @ (self.reference - level) / np.sum((self.reference - level) ** 2)
         return centred / slopes[:, None] + level
 

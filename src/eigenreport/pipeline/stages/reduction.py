@@ -6,7 +6,7 @@ LDA's coefficients.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Selection(Stage):
 
     @classmethod
     def best(cls, merits: Array, count: int) -> Self:
-        """Of equally good features, the first are kept."""
+        """Keep the `count` features with the highest `merits`, and of equally good ones the first."""
         return cls(np.sort(np.argsort(-merits, kind="stable")[:count]), len(merits))
 
     def apply(self, rows: Rows) -> Array:
@@ -75,7 +75,7 @@ class ReductionOptions(NamedTuple):
 
 
 def separation(within: Array, between: Array) -> Array:
-    """Each feature's share (p,) of scatter that lies between classes, which ranks features as F does."""
+    """Compute each feature's share (p,) of scatter that lies between classes, which ranks features as F does."""
     total = within + between
     return between / np.where(total > 0, total, np.inf)
 
@@ -91,11 +91,11 @@ class SelectByF(Selection):
         return cls.best(separation(summary.within_squares, summary.between_squares) * summary.varying, option.columns)
 
     def summarised(self, summary: Summary) -> Summary:
-        """The summary of what comes out."""
+        """Derive the summary of what comes out from that of what goes in."""
         return summary.of_columns(self.kept)
 
     def pulled_back(self, coefficients: Array) -> Array:
-        """Coefficients (q, d) of what comes out, as those (p, d) of what goes in."""
+        """Turn coefficients (q, d) of what comes out into those (p, d) of what goes in."""
         whole = np.zeros((self.out_of, coefficients.shape[1]))
         whole[self.kept] = coefficients
         return whole
@@ -115,6 +115,7 @@ class Components(Stage):
 
     name, learns = "pca", True
     spares_indicators = False
+    noun: ClassVar[str] = "principal component"
 
     centre: Array  # (p,)
     weights: Array  # (p, a), in the input's units
@@ -136,22 +137,22 @@ class Components(Stage):
         return None
 
     def summarised(self, summary: Summary) -> Summary:
-        """The summary of what comes out."""
+        """Derive the summary of what comes out from that of what goes in."""
         return summary.projected(self.centre, self.weights)
 
     def pulled_back(self, coefficients: Array) -> Array:
-        """Coefficients (a, d) of what comes out, as those (p, d) of what goes in."""
+        """Turn coefficients (q, d) of what comes out into those (p, d) of what goes in."""
         return self.weights @ coefficients
 
-    def sentence(self) -> str:
-        return f"For the LDA, the variables were reduced to {plural(self.weights.shape[1], 'principal component')}."
+    def sentence(self, subject: str = "For the LDA, the variables") -> str:
+        return f"{subject} were reduced to {plural(self.weights.shape[1], self.noun)}."
 
 
 @dataclass(frozen=True)
 class PlsComponents(Components):
     """Replaces the features by PLS components of the class indicators."""
 
-    name = "pls"
+    name, noun = "pls", "partial least squares (PLS) component"
 
     vip: Array  # (p,)
 
@@ -162,12 +163,6 @@ class PlsComponents(Components):
         if not pls.explained.size:  # the class means are equal, which the LDA will say
             return cls(option.summary.mean, np.eye(len(scale), 1), np.full(len(scale), np.nan))
         return cls(option.summary.mean, pls.rotation / scale[:, None], pls.vip)
-
-    def sentence(self) -> str:
-        return (
-            f"For the LDA, the variables were reduced to "
-            f"{plural(self.weights.shape[1], 'partial least squares (PLS) component')}."
-        )
 
 
 LinearStage = SelectByF | Components

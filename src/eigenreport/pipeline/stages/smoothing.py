@@ -14,7 +14,7 @@ from eigenreport.pipeline.stage import Stage
 
 @dataclass(frozen=True)
 class SavitzkyGolay(Stage):
-    """Takes the features as evenly spaced, one unit apart, in the table's order."""
+    """Smooths or differentiates each row, taking the features as one unit apart, in the table's order."""
 
     name, source = "savgol", "savitzky1964"
 
@@ -24,13 +24,11 @@ class SavitzkyGolay(Stage):
 
     @classmethod
     def fit(cls, training: Stream, option: Any) -> Self:
-        for rows in training():
-            if (width := rows.values.shape[1]) < option["window"]:
-                raise Refusal(
-                    f"In `transform`, `savgol` has a `window` of {option['window']}, but the spectrum has only {width} "
-                    f"points. The widest that fits is {width - 1 + width % 2}."
-                )
-            break
+        if (width := next(training()).values.shape[1]) < option["window"]:
+            raise Refusal(
+                f"In `transform`, `savgol` has a `window` of {option['window']}, but the spectrum has only {width} "
+                f"points. The widest that fits is {width - 1 + width % 2}."
+            )
         return cls(**option)
 
     def apply(self, rows: Rows) -> Array:
@@ -42,9 +40,8 @@ class SavitzkyGolay(Stage):
 
     @property
     def _derivative_in_words(self) -> str:
-        return {1: "first derivative", 2: "second derivative"}.get(
-            self.derivative, f"derivative of order {self.derivative}"
-        )
+        named = {1: "first derivative", 2: "second derivative"}
+        return named.get(self.derivative, f"derivative of order {self.derivative}")
 
     @property
     def short_name(self) -> str:
