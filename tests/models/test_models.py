@@ -59,7 +59,7 @@ def test_fit_takes_arrays_and_frames():
         (FRAME, {"scalng": "none"}, "Did you mean 'scaling'?"),
         (np.ones(5), {}, "two-dimensional"),
         (np.ones((5, 2)), {}, "No feature varies"),
-        (iris()[0] * 1e200, {}, "too large"),
+        (iris()[0] * 1e200, {}, "Change its unit"),
     ],
 )
 def test_fit_refuses(table, options, words):

@@ -36,7 +36,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Diff:
     """The checks of a fit and, for the figures, both sides' first two scores (n, 2)."""
 
     checks: list[Check]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenreport.crosscheck.checks import Comparison, judged, relative_gap
+from eigenreport.crosscheck.checks import Diff, judged, relative_gap
 from eigenreport.crosscheck.lda import check_lda, check_shrinkage
 from eigenreport.crosscheck.pca import check_pca, check_scalers
 from eigenreport.crosscheck.reduction import check_reduction
@@ -19,7 +19,7 @@ from eigenreport.pipeline.rows import Rows
 
 def compare_with_others(
     rows: Rows, summary: Summary, scaler: Scaler, pca: Pca, reduced_lda: ReducedLda, shrinkage: str | float
-) -> Comparison:
+) -> Diff:
     """Check what was fitted to the prepared `rows`."""
     values, codes, reduction = rows.values, rows.codes, reduced_lda.reduction
     reduced, lda, inner = reduction.apply(rows).values, reduced_lda.of_features(summary), reduced_lda.inner
@@ -45,4 +45,4 @@ def compare_with_others(
             checks.append(judged("LDA", "scores from the features", gap, lda_checks[0].tolerance))
     checks += check_textbook_pca(values, scaler, pca) + check_textbook_lda(reduced, codes, inner)
     scores = pca.scores(values), pca_scores, lda.scores(values), lda_scores
-    return Comparison(checks, *(own[:, :2] for own in scores))
+    return Diff(checks, *(own[:, :2] for own in scores))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenreport.base.spelling import axis_names, quoted
-from eigenreport.crosscheck.checks import Comparison
+from eigenreport.crosscheck.checks import Diff
 from eigenreport.dataset.plan import Plan, Sample
 from eigenreport.findings.named_rows import NamedRows
 from eigenreport.methods.pca import Pca
@@ -49,7 +49,7 @@ class Findings:
         self.ranks = files.record("cache/ranks.npz", Ranks)
         self.pairs = files.record("cache/pairs.npz", PairFindings)
         self.diagnostic_test = files.record("cache/diagnostic_test.npz", DiagnosticTest)
-        self.paired = files.record("cache/sklearn.npz", Comparison)
+        self.paired = files.record("cache/sklearn.npz", Diff)
         self.checks = self.paired.checks
         self.associations = self.rows_of("pca/associations.tsv")
         self.predictions = {
