@@ -1,7 +1,6 @@
 """The features that differ most between the classes, each taken alone."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.stages.imputation import Imputation
 from eigenreport.results.tsv import read_table
 from eigenreport.validation.accuracy import interval, redundancy_of
+from eigenreport.wording.classical_tests import design_in_tests
 
 BOXES, NAMED, POINTS_PER_BOX = 6, 10, 150
 FALSE_DISCOVERY_RATE = 0.05
@@ -34,11 +34,6 @@ def _tests(canvas: Canvas, rows: int | None = None) -> pd.DataFrame:
     tests.index = pd.Index(canvas.found.plan.features).get_indexer(tests["feature"])
     tests["feature"] = [canvas.feature_labels[at] for at in tests.index]
     return tests
-
-
-def _remarks(canvas: Canvas) -> dict[str, Any]:
-    """Why the `features` were not tested, if they were not, and what the tests `allowed_for`."""
-    return dict(canvas.found.files.json("cache/tests_left_out.json"))
 
 
 def _title(name: str, adjusted_p_value: float) -> str:
@@ -101,21 +96,20 @@ def box_plots(canvas: Canvas) -> Chart | None:
     canvas.legend(figure, below=True)
     is_thinned = np.bincount(found.sample.codes + 1)[1:].max() >= POINTS_PER_BOX
     points = f"Up to {POINTS_PER_BOX} points are drawn for a class." if is_thinned else "Points are rows."
-    remarks = _remarks(canvas)
-    if remarks["features"]:
+    if found.applicability.features:
         ranking = "The features whose classes lie furthest apart for their spread."
-    elif remarks["allowed_for"]:
+    elif found.applicability.allowances:
         ranking = "The features with the largest F, by class."
     else:
         ranking = "The features with the largest one-way F, by class."
     return canvas.chart(
         figure,
         ranking,
-        "The design allows no test of them." if remarks["features"] else "",
+        "The design allows no test of them." if found.applicability.features else "",
         on_levels,
         *(["Boxes span the middle half, with the median.", points] if len(binary) < len(tests) else []),
         shares_note(found, any(np.isnan(own).any() for own in binary.values())) if binary else "",
-        found.design_in_tests,
+        design_in_tests(found.applicability, found.profile["group"]),
         f"These are the best of {len(found.plan.features):,}, so their gaps overstate what new rows will show."
         if len(found.plan.features) > 2 * BOXES
         else "",
@@ -128,7 +122,6 @@ def volcano(canvas: Canvas) -> Chart | None:
     found = canvas.found
     if len(found.plan.classes) != 2:
         return None
-    remarks = _remarks(canvas)
     tests, (first, second) = _tests(canvas).dropna(), distinctly_short(found.plan.classes, 24)
     is_flat = found.lda.whitening.flat[tests.index]
     if is_flat.all():  # also where no feature was tested
@@ -166,8 +159,8 @@ def volcano(canvas: Canvas) -> Chart | None:
     return canvas.chart(
         figure,
         "Each feature's difference between the two classes, against the p-value of its F test.",
-        found.design_in_tests,
-        "The differences are those of that model." if remarks["are_means_fitted"] else "",
+        design_in_tests(found.applicability, found.profile["group"]),
+        "The differences are those of that model." if found.applicability.are_means_fitted else "",
         "Coloured features have an adjusted p of at most 0.05 (Benjamini-Hochberg).",
         "Features without spread within the classes are left out." if is_flat.any() else "",
         as_analysed(canvas),
