@@ -13,8 +13,7 @@ from designs import DESIGNS, Study
 from threadpoolctl import threadpool_limits
 
 from eigenreport.config.checking import checked_settings
-from eigenreport.dataset.dataset import Dataset
-from eigenreport.dataset.rows.designs import design_of
+from eigenreport.dataset.dataset import Dataset, design_of
 from eigenreport.dataset.validation import validate
 from eigenreport.models.model import Model, Reading
 from eigenreport.models.predictions import write_predictions
@@ -43,7 +42,7 @@ def claims_a_difference(study: Study) -> bool:
     fit = dataset.trained(settings)
     accuracy = assess(dataset, validated.sample, fit.reduced_lda, settings).accuracy
     if test_rows:
-        tested = write_predictions(model_of(fit, dataset, settings), test_rows, "", io.BytesIO()).accuracy
+        tested = write_predictions(model_of(fit, dataset, settings), test_rows, io.BytesIO()).accuracy
         accuracy = with_doubts(tested, accuracy, design_of(dataset.table, test_rows), validation["group"], [])
     return verdict_on(accuracy).claims_a_difference
 

@@ -11,6 +11,7 @@ import numpy as np
 from eigenreport.base.spelling import axis_names
 from eigenreport.crosscheck.checks import Diff
 from eigenreport.dataset.plan import Plan, Sample
+from eigenreport.dataset.rows.ids import Numbering
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
@@ -41,7 +42,7 @@ def _no_rows() -> Array:
 class NamedRows:
     """Listed outliers, listed misclassified rows, and those of `figures.point_labels`, in the table's order."""
 
-    numbering: str = ""  # a sentence on the ids of all fitted rows, if they are row numbers
+    numbering: Numbering = field(default_factory=Numbering)  # of all fitted rows
     positions: Array = field(default_factory=_no_rows)  # among the fitted rows
     ids: list[str] = field(default_factory=list)
     codes: Array = field(default_factory=_no_rows)
@@ -64,6 +65,8 @@ class Findings:
     def __init__(self, files: ResultsFolder) -> None:
         self.files = files
         self.profile: dict[str, Any] = files.json("data/profile.json")
+        validated = files.json("cache/validated.json")  # has the steps' facts, where the profile has sentences
+        self.profile |= {key: validated[key] for key in ("file_steps", "steps")}
         self.plan = files.record("cache/plan.npz", Plan)
         self.summary = files.record("cache/summary.npz", Summary)
         self.sample = files.record("cache/sample.npz", Sample)

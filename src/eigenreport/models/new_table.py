@@ -1,10 +1,13 @@
-"""Predictions for a file of new rows."""
+"""Reading a table of new rows for a model, and finding the columns that go with its predictions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
 
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
@@ -13,7 +16,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.config.file_systems import scratch_folder
 from eigenreport.config.planning import source_files
 from eigenreport.dataset.features.categorical import expanded
-from eigenreport.dataset.table import Table
+from eigenreport.dataset.table import Block, Table
 from eigenreport.models.model import Model
 from eigenreport.models.positions import removed_column, training_name
 from eigenreport.reading.cells.numbers import NumberFormat
@@ -27,13 +30,14 @@ from eigenreport.reading.part import ArrowFile, Part, Store
 from eigenreport.reading.reader import convert, naming
 from eigenreport.reading.roles import Roles
 from eigenreport.reading.sheets import SampleSheet
+from eigenreport.results.outputs import COMPUTED_HEADING, PREDICTIONS, TRUE_CLASS
 
 # Where a new table's labels are among its named columns. They are metadata, since they may be anything at all.
 LABEL = "(label)"
 
 
 def feature_columns(features: Sequence[str], names: Sequence[str]) -> list[int]:
-    """Where among `names` each of these `features` of a model is."""
+    """Find where among `names` each of these `features` of a model is, refusing a table that lacks any."""
     lookup, spoken_for = Names(names), set(features).intersection(names)
     found = [lookup.find(feature) for feature in features]
     # A loose match must not take a column that is another feature's by its exact name.
@@ -53,7 +57,7 @@ def feature_columns(features: Sequence[str], names: Sequence[str]) -> list[int]:
 
 @contextmanager
 def new_table(model: Model, given: Mapping[str, Any], group: str = "", metadata: Sequence[str] = ()) -> Iterator[Table]:
-    """The table of a `predict` entry, read as the training file was unless the entry's `read` says otherwise.
+    """Open the table of a `predict` entry, read as the training file was unless the entry's `read` says otherwise.
 
     If it has a column called `group`, that gives its rows' groups. Its columns of text are kept, as are any that
     `metadata` names.
@@ -122,7 +126,7 @@ def _columns_read(model: Model) -> list[str]:
 
 
 def table_for(model: Model, parts: Sequence[Part], stores: Sequence[Store]) -> Table:
-    """All the rows of these parts, with the columns that the model reads."""
+    """Make a table of all the rows of these parts, with the columns that the model reads."""
     return Table(parts, stores, model.inputs, model.classes, False, model.preparation.design)
 
 
@@ -144,7 +148,7 @@ def _named(table: OpenTable, model: Model) -> OpenTable:
 def roles_for(
     columns: Columns, model: Model, read: Mapping[str, Any], group: str = "", id_column: str | int | None = None
 ) -> Roles:
-    """Which of a new table's columns are the model's features, its ids, labels and groups, and what the stages read.
+    """Find which of a new table's columns are the model's features, ids, labels and groups, and what stages read.
 
     An `id_column` names the rows. What the model derives from ids still comes from its own column, if that is there.
     """
@@ -181,3 +185,57 @@ def roles_for(
 
 def _is_first_read(columns: Columns, model: Model, features: Sequence[int]) -> bool:
     return 0 in features or 0 in map(columns.find, model.reading.levels)
+
+
+def has_true_classes(table: Table) -> bool:
+    """Say whether a new file has the label's column, or any of the dataset's own rows has a label."""
+    return any(LABEL in part.named or any(part.labels) for part in table.parts)
+
+
+def true_classes(block: Block, model: Model) -> pa.Array:
+    """Name each row's class as the model would. It is empty where the row has none."""
+    if LABEL not in block.part.named:
+        return block.labels
+    markers, names = NumberFormat.of(model.reading.read).missing_values, model.reading.classes
+    as_typed = block.column(LABEL).dictionary_encode()
+    classes = [
+        "" if label in markers and label not in model.classes else names.get(label, label)
+        for label in as_typed.dictionary.to_pylist()
+    ]
+    return pa.array(classes, pa.string()).take(as_typed.indices)
+
+
+def describing_columns(table: Table) -> list[str]:
+    """List the table's metadata, without the columns that give its labels and its ids."""
+    names = (
+        name
+        for part in table.parts
+        for name in part.metadata
+        if name not in (part.named.get(LABEL), part.keys.get("id"))
+    )
+    return list(dict.fromkeys(names))
+
+
+def text_columns(table: Table, model: Model) -> list[str]:
+    """List the table's metadata columns in which some cell is neither a number nor a gap."""
+    names, numbers = describing_columns(table), NumberFormat(model.reading.read["decimal"], [])
+    is_text = np.zeros(len(names), bool)
+    for block in table.all_blocks():
+        if is_text.all():
+            break
+        undecided = np.flatnonzero(~is_text)
+        _, strays, _ = numbers.parse([block.metadata(names[at]) for at in undecided], len(block.codes))
+        is_text[undecided] = strays.any(axis=1)
+    return [names[at] for at in np.flatnonzero(is_text)]
+
+
+def headings_for(columns: Sequence[str]) -> list[str]:
+    """Head the user's columns, with a prefix for any that is named like one of ours, so that none occurs twice."""
+    headings = []
+    for name in columns:
+        heading = name
+        if name in (*PREDICTIONS.columns, TRUE_CLASS) or COMPUTED_HEADING.fullmatch(name):
+            while heading in columns or heading in headings:
+                heading = f"column {heading}"
+        headings.append(heading)
+    return headings
