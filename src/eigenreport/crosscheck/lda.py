@@ -1,7 +1,7 @@
-"""Our LDA beside scikit-learn's `svd` solver."""
+"""Our LDA beside scikit-learn's `svd` solver, and a test of both solutions in the eigenvalue equation."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 import sklearn
@@ -12,6 +12,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from eigenreport.crosscheck.checks import (
     LOOSEST_TOLERANCE,
     Check,
+    Remark,
     alignment,
     centred,
     judged,
@@ -19,56 +20,144 @@ from eigenreport.crosscheck.checks import (
     skipped,
     tolerance_for,
 )
-from eigenreport.crosscheck.lda_problem import EquationTest, Problem, residuals
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.methods.lda import Lda
+from eigenreport.methods.linalg import EPSILON
 
-HOW = {
-    "eigenvalues": "Theirs are the Fisher ratios of their scores.",
-    "ratios": "All of them.",
-    "axes": "Standardized coefficients, with signs, ties and the covariance's divisor aligned.",
-    "scores": "On all axes.",
-    "posteriors": "With the covariance's divisor aligned.",
-}
-SHRUNK = " Both sides use our shrunk within-class scatter."
-TRUNCATED = " scikit-learn classifies on all axes, so theirs are by Bayes' rule on its leading `lda.rank` scores."
+OF_THE_AXES = ("eigenvalues", "ratios", "axes", "scores")
+QUANTITIES = (*OF_THE_AXES, "posteriors")
 LEDOIT_WOLF_FEATURES = 5000
 
 
+def residuals(values: Array, codes: Array) -> Array:
+    """Subtract from each row the mean of its class."""
+    result = np.empty_like(values)
+    for code in np.unique(codes):
+        result[codes == code] = centred(values[codes == code])
+    return result
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Rows whose plain LDA is our LDA. Built from the table alone, without our summary."""
+
+    rows: Array
+    codes: Array
+    every_row: Array  # the table's rows, labelled or not, in the same coordinates
+    our_coefficients: Array
+    labelled: int
+    priors: Array
+
+    @classmethod
+    def of(cls, values: Array, codes: Array, ours: Lda) -> "Problem":
+        """Set up the problem that `ours` claims to solve for `values` (n, p)."""
+        known = codes != UNLABELLED
+        if not ours.shrinkage:
+            return cls(values[known], codes[known], values, ours.coefficients, int(known.sum()), ours.priors)
+        # scikit-learn's own shrinkage also alters S_B, so we give it ours as rows. With columns of unit
+        # within-class norm the target is the identity, which a rotation into the rows' span preserves.
+        norms = np.linalg.norm(residuals(values[known], codes[known]), axis=0)
+        flat = ours.whitening.flat
+        if (lent := ours.whitening.lent).any():  # these get the median ratio of within to total scatter
+            totals = np.linalg.norm(centred(values[known]), axis=0)
+            ratio = np.median((norms[~flat & ~lent] / totals[~flat & ~lent]) ** 2)
+            norms[lent] = totals[lent] * np.sqrt(ratio / ours.shrinkage)
+        table, coefficients = centred(values)[:, ~flat], ours.coefficients[~flat] * norms[~flat, None]
+        table /= norms[~flat]
+        if table.shape[1] > len(table):
+            basis, triangle = np.linalg.qr(table.T)
+            table, coefficients = triangle.T, basis.T @ coefficients
+        spread = np.sqrt(ours.shrinkage / 2) * np.eye(table.shape[1], table.shape[1] + flat.sum())
+        table, coefficients = np.hstack([table, values[:, flat]]), np.vstack([coefficients, ours.coefficients[flat]])
+        inside = residuals(table[known], codes[known])
+        means = table[known] - inside
+        rows = np.vstack([means + np.sqrt(1 - ours.shrinkage) * inside, means[0] + spread, means[0] - spread])
+        padded = np.concatenate([codes[known], np.full(2 * len(spread), codes[known][0])])
+        return cls(rows, padded, table, coefficients, int(known.sum()), ours.priors)
+
+    def scatters(self, columns: Array) -> tuple[Array, Array]:
+        """Compute S_W and S_B of any columns given for our rows, straight from their definitions."""
+        inside = residuals(columns, self.codes)
+        means = np.array([columns[self.codes == code].mean(axis=0) for code in range(len(self.priors))])
+        offsets = means - self.priors @ means
+        return inside.T @ inside, self.labelled * (offsets.T * self.priors) @ offsets
+
+
+class EquationTest:
+    """Tests a solution in the eigenvalue equation, in an orthonormal basis so that units play no part.
+
+    It uses S_B w = t (S_B + S_W) w with t = lambda / (1 + lambda), which covers infinite eigenvalues.
+    """
+
+    def __init__(self, problem: Problem, tolerance: float) -> None:
+        """`tolerance` allows for the columns' precision; their collinearity adds to it."""
+        self.problem, self.table = problem, centred(problem.rows)
+        norms = np.linalg.norm(self.table, axis=0)
+        sizes = np.linalg.norm(problem.rows, axis=0)
+        varying = norms > 8 * EPSILON * sizes
+        left, values, right = np.linalg.svd(self.table[:, varying] / norms[varying], full_matrices=False)
+        rounding = np.linalg.norm(right * (sizes[varying] / norms[varying]), axis=1)
+        rounding = 8 * EPSILON * (rounding * np.sqrt(max(1, varying.sum() / len(left))) + values[0])
+        real = values > rounding
+        self.basis = left[:, real]
+        self.within, self.between = problem.scatters(self.basis)
+        self.tolerance = float(tolerance + 8 * np.max(rounding[real] / values[real]))
+
+    def residual(self, coefficients: Array, eigenvalues: Array) -> float:
+        """Measure the worst relative misfit of the axes `coefficients` (p, d) in the equation."""
+        if not coefficients.size:
+            return float("inf")
+        axes = self.basis.T @ (self.table @ coefficients)
+        total = (self.between + self.within) @ axes
+        misfit = self.between @ axes - total * _shares(eigenvalues)
+        return float(np.max(np.linalg.norm(misfit, axis=0) / np.linalg.norm(total, axis=0)))
+
+    def shortfall(self, eigenvalues: Array) -> float:
+        """Measure how much separation is unaccounted for: a missed axis leaves a gap in the trace."""
+        trace = np.trace(np.linalg.solve(self.between + self.within, self.between))
+        return float(abs(trace - _shares(eigenvalues).sum()))
+
+    def scale_error(self, coefficients: Array, degrees_of_freedom: int) -> float:
+        """Measure how far the pooled covariance of the scores is from the identity."""
+        within, _ = self.problem.scatters(self.table @ coefficients)
+        return float(np.abs(within / degrees_of_freedom - np.eye(len(within))).max(initial=0))
+
+
+def _shares(eigenvalues: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return 1 / (1 + 1 / eigenvalues)
+
+
 def check_lda(values: Array, codes: Array, ours: Lda) -> tuple[list[Check], Array]:
-    """The checks, and scikit-learn's scores aligned with ours."""
+    """Compare our LDA with scikit-learn's. Return the checks, and its scores aligned with ours."""
     nothing = np.zeros((len(values), 0))
     if ours.why_absent:
-        return [skipped("LDA", quantity, f"There is no LDA: {ours.why_absent}.") for quantity in HOW], nothing
+        return skipped("LDA", QUANTITIES, Remark("no LDA", {"reason": ours.why_absent.name})), nothing
     problem = Problem.of(values, codes, ours)
     spread = residuals(problem.rows, problem.codes).std(axis=0)
     tolerance = max(tolerance_for(problem.rows, spread), tolerance_for(values, centred(values).std(axis=0)))
-    gaps, their_scores = dict.fromkeys(HOW, float("inf")), nothing
-    theirs, fault = None, ""
+    gaps, their_scores = dict.fromkeys(QUANTITIES, float("inf")), nothing
+    theirs: _Theirs | Exception
     try:
         with warnings.catch_warnings(action="ignore"):
             theirs = _Theirs(problem, ours)
     except (ValueError, IndexError, np.linalg.LinAlgError) as error:
-        fault = f"scikit-learn raises {type(error).__name__} ({error})."
-    if theirs:
+        theirs = error
+    else:
         gaps, their_scores = theirs.compare(ours, values)
 
-    evidence, axes_differ = "", any(not gaps[name] <= tolerance for name in HOW if name != "posteriors")
-    if axes_differ:
+    evidence = []
+    if any(not gaps[name] <= tolerance for name in OF_THE_AXES):
         equation = EquationTest(problem, tolerance)
         if equation.tolerance > LOOSEST_TOLERANCE:
-            reason = "The answer rests on the last digits of the values, so neither solution can be tested."
-            return [skipped("LDA", quantity, reason) for quantity in HOW], their_scores
-        evidence = _evidence(equation, ours, theirs, fault)
-    checks = [
-        judged("LDA", name, gaps[name], tolerance, how + SHRUNK if ours.shrinkage else how, evidence)
-        for name, how in HOW.items()
-    ]
-    if ours.is_truncated:
-        checks[-1] = replace(checks[-1], explanation=checks[-1].explanation + TRUNCATED)
+            return skipped("LDA", QUANTITIES, Remark("answer in last digits")), their_scores
+        evidence = _evidence(equation, ours, theirs)
+    remarks = [Remark("both shrunk")] if ours.shrinkage else []
+    checks = [judged("LDA", name, gaps[name], tolerance, *remarks, evidence=evidence) for name in OF_THE_AXES]
     if evidence:
-        checks[-1] = skipped("LDA", "posteriors", "They follow from the axes, where scikit-learn's differ.")
-    return checks, their_scores
+        return checks + skipped("LDA", ["posteriors"], Remark("axes differ")), their_scores
+    remarks += [Remark("truncated")] if ours.is_truncated else []
+    return [*checks, judged("LDA", "posteriors", gaps["posteriors"], tolerance, *remarks)], their_scores
 
 
 class _Theirs:
@@ -115,52 +204,39 @@ class _Theirs:
         return softmax((decision - log_priors) * self.precision + log_priors, axis=1)
 
 
-def _evidence(equation: EquationTest, ours: Lda, theirs: _Theirs | None, fault: str) -> str:
-    """Empty unless our solution passes the test and scikit-learn's does worse."""
+def _evidence(equation: EquationTest, ours: Lda, theirs: _Theirs | Exception) -> list[Remark]:
+    """Explain the difference, if our solution passes the test and scikit-learn's does worse."""
     coefficients = equation.problem.our_coefficients
-    our_residual, our_shortfall = (
-        equation.residual(coefficients, ours.eigenvalues),
-        equation.shortfall(ours.eigenvalues),
-    )
+    our_residual = equation.residual(coefficients, ours.eigenvalues)
+    our_shortfall = equation.shortfall(ours.eigenvalues)
     scale_error = equation.scale_error(coefficients[:, ~ours.infinite], ours.degrees_of_freedom)
     largest = ours.eigenvalues[~ours.infinite].max(initial=0)
     if not max(our_residual, our_shortfall, scale_error / np.sqrt(1 + largest)) <= equation.tolerance:
-        return ""
-    found = f"Residual in the eigenvalue equation: ours {our_residual:.1e}"
-    if theirs is None:
-        return f"{fault} {found}, with no separation left over."
-    residual, shortfall = (
-        equation.residual(theirs.coefficients, theirs.eigenvalues),
-        equation.shortfall(theirs.eigenvalues),
-    )
+        return []
+    if isinstance(theirs, Exception):
+        return [Remark("they raise", {"kind": type(theirs).__name__, "error": str(theirs), "ours": our_residual})]
+    residual = equation.residual(theirs.coefficients, theirs.eigenvalues)
+    shortfall = equation.shortfall(theirs.eigenvalues)
+    misfits = Remark("residuals", {"ours": our_residual, "theirs": residual})
+    axes = {"our_axes": len(ours.eigenvalues), "their_axes": len(theirs.eigenvalues)}
     fewer = len(theirs.eigenvalues) < len(ours.eigenvalues)
-    if not fewer and max(residual, shortfall) <= max(10 * our_residual, 10 * our_shortfall, 1e-12):
-        # Both solve the equation. That excuses a difference only on an axis without spread in any class.
-        within, between = equation.problem.scatters(equation.table @ coefficients[:, ours.infinite])
-        if not within.size or np.trace(within) > equation.tolerance**2 * np.trace(between):
-            return ""
-        return (
-            f"{found}, scikit-learn's {residual:.1e}. The classes' own scatter on our first axis is "
-            f"{within[0, 0] / between[0, 0]:.1e} of that between them, so its eigenvalue is infinite. scikit-learn "
-            f"divides by rounding error there, and gets {theirs.eigenvalues[0]:.1e}."
-        )
-    return (
-        f"{found}, scikit-learn's {residual:.1e}. Separation left unaccounted for: ours {our_shortfall:.1e} with "
-        f"{len(ours.eigenvalues)} axes, scikit-learn's {shortfall:.1e} with {len(theirs.eigenvalues)}. "
-        "Its solver drops directions whose spread is below 1e-4 of the rest."
-    )
+    if fewer or not max(residual, shortfall) <= max(10 * our_residual, 10 * our_shortfall, 1e-12):
+        return [misfits, Remark("they drop axes", {"ours": our_shortfall, "theirs": shortfall, **axes})]
+    # Both solve the equation. That excuses a difference only on an axis without spread in any class.
+    within, between = equation.problem.scatters(equation.table @ coefficients[:, ours.infinite])
+    if not within.size or np.trace(within) > equation.tolerance**2 * np.trace(between):
+        return []
+    return [misfits, Remark("infinite axis", {"ratio": within[0, 0] / between[0, 0], "theirs": theirs.eigenvalues[0]})]
 
 
-def check_shrinkage(values: Array, codes: Array, ours: Lda) -> Check:
-    """Our Ledoit-Wolf intensity beside scikit-learn's."""
+def check_shrinkage(values: Array, codes: Array, ours: Lda) -> list[Check]:
+    """Compare our Ledoit-Wolf intensity with scikit-learn's."""
     quantity = "Ledoit-Wolf shrinkage"
     if values.shape[1] > LEDOIT_WOLF_FEATURES:
-        reason = f"scikit-learn's estimate takes features-by-features work; tried up to {LEDOIT_WOLF_FEATURES:,}."
-        return skipped("LDA", quantity, reason)
+        return skipped("LDA", [quantity], Remark("too wide for Ledoit-Wolf", {"limit": LEDOIT_WOLF_FEATURES}))
     known = codes != UNLABELLED
     inside = residuals(values[known], codes[known])[:, ~ours.whitening.flat & ~ours.whitening.lent]
     if not inside.size:
-        return skipped("LDA", quantity, "No feature varies within a class.")
+        return skipped("LDA", [quantity], Remark("no spread"))
     theirs = ledoit_wolf_shrinkage(inside / inside.std(axis=0), assume_centered=True)
-    tolerance = tolerance_for(values, centred(values).std(axis=0))
-    return judged("LDA", quantity, abs(ours.shrinkage - theirs), tolerance, "On the pooled standardized residuals.")
+    return [judged("LDA", quantity, abs(ours.shrinkage - theirs), tolerance_for(values, centred(values).std(axis=0)))]

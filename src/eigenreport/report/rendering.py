@@ -15,6 +15,7 @@ from PIL import Image
 
 from eigenreport.base.spelling import listing, percent, plural
 from eigenreport.results.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE, SHARE, TEXT
+from eigenreport.wording.account import numbering_note, sampling_note
 
 HEADINGS = {
     "wilks_lambda": "Wilks' Λ",
@@ -88,6 +89,8 @@ def render(template: str, **context: Any) -> str:
         "share": share,
         "plural": plural,
         "listing": listing,
+        "numbering_note": numbering_note,
+        "sampling_note": sampling_note,
         "url": quote,
     }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from eigenreport.base.spelling import p_equals, percent, plural
-from eigenreport.dataset.features.file_columns import METADATA
+from eigenreport.dataset.account import METADATA
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
-from eigenreport.pipeline.preparation import STAGES
+from eigenreport.pipeline.stages.reduction import Components
 from eigenreport.pipeline.tuning import INNER_FOLDS
 from eigenreport.statistics.lda.permanova import Permanova
+from eigenreport.wording.account import step_sentence
 from eigenreport.wording.bibliography import Bibliography
 from eigenreport.wording.intervals import resampling
 from eigenreport.wording.methods_validation import Cite, Settings, further_tests, validation
@@ -48,19 +49,10 @@ def _data(found: Findings, cite: Cite) -> Iterator[str]:
     # A paper counts its variables without the labels and the metadata.
     start = [step["step"] for step in profile["file_steps"]].index(METADATA)
     first, *steps = profile["file_steps"][start:] + profile["steps"]
-    if done := [_with_source(step, cite) for step in steps if step["sentence"]]:
+    if done := [text for step in steps if (text := step_sentence(step, found.plan.preparation.stages, cite))]:
         yield f"The data comprised {_size(first['rows'], first['features'])}."
         yield from done
     yield f"We analysed {_size(profile['rows'], len(profile['features']))}{_classes(profile)}."
-
-
-def _with_source(step: Mapping[str, Any], cite: Cite) -> str:
-    """A step's words, with its stage's citation at the end of their first sentence."""
-    stage = STAGES.get(step["step"])
-    if not stage or not stage.source:
-        return step["sentence"]
-    first, _, rest = f"{step['sentence']} ".partition(". ")
-    return f"{first} ({cite(stage.source)}). {rest}".strip()
 
 
 def _classes(profile: Mapping[str, Any]) -> str:
@@ -179,7 +171,7 @@ def _lda(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
 
 def _reduction(found: Findings, own: Settings) -> Iterator[str]:
     for at, stage in enumerate(found.reduction.stages):
-        yield stage.sentence().replace("For the LDA, the variables were", "These were") if at else stage.sentence()
+        yield stage.sentence("These") if at and isinstance(stage, Components) else stage.sentence()
     if found.tuning.choices.size:
         both = own.get("select") == "auto" and "auto" in own.get("reduce", {}).values()
         what = (
