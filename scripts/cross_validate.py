@@ -27,6 +27,7 @@ from eigenreport.validation.diagnostic_test import DiagnosticTest, diagnostic_te
 from eigenreport.validation.folds.one_fold import FoldShare, HeldOutRows
 from eigenreport.validation.ranks import Ranks, with_test_rows
 from eigenreport.wording.classifier import diagnostic_json, rank_warnings
+from eigenreport.wording.lda import no_lda
 from eigenreport.wording.verdict import accuracy_json
 
 
@@ -46,7 +47,7 @@ def _cross_validate(job: Job) -> None:
     dataset, reduced = open_dataset(job), open_lda(job)
     lda = reduced.of_features(dataset.summary)
     if lda.why_absent:
-        return _write_nothing(job, f"There is no LDA: {lda.why_absent}.")
+        return _write_nothing(job, no_lda(lda.why_absent))
     sample = restore(job.input.sample, Sample)
     validated, accuracy, warnings = assess(
         dataset, sample, reduced, job.settings, partial(_folds, job), job.output.fold_rows

@@ -10,7 +10,7 @@ from helpers import validated
 from numpy.testing import assert_allclose
 
 from eigenreport.base.messages import Refusal
-from eigenreport.checks.review import advice_on
+from eigenreport.checks.registry import advice_on
 from eigenreport.cli import main
 from eigenreport.config.checking import checked_datasets, checked_settings
 
@@ -160,7 +160,8 @@ def test_a_released_config_keeps_its_odd_column_and_is_warned():
     read = {"transpose": True}
     study = validated(Path(), text_of({"gene": NAMES, "gc": SHARES}, block("{id}")), read=read)
     advice = advice_on(study.dataset, study.sample, checked_settings({"read": read}))
-    assert len(study.sample.ids) == 7 and {"ignore": ["gc"]} in [entry.settings for entry in advice]
+    assert len(study.sample.ids) == 7
+    assert {own.code: own.settings for own in advice}["odd_samples"] == {"ignore": ["gc"]}
 
 
 def test_no_refusal_speaks_of_a_setting_that_was_not_given():
