@@ -103,6 +103,7 @@ def _predict(options: argparse.Namespace) -> None:
     from eigenreport.models.new_table import new_table
     from eigenreport.models.predictions import write_predictions
     from eigenreport.wording.predictions import prediction_warnings
+    from eigenreport.wording.verdict import accuracy_note
 
     model = load_model(public_form(options.model), Model)
     given = {"source": options.table, "read": read_settings(options.read)}
@@ -113,7 +114,7 @@ def _predict(options: argparse.Namespace) -> None:
         warn(prediction_warnings(model, found, public_form(options.table)))
         if scored := found.accuracy:
             print(
-                f"Against the table's own labels: {scored.errors:,} of {scored.rows:,} wrong. {scored.note}",
+                f"Against the table's own labels: {scored.errors:,} of {scored.rows:,} wrong. {accuracy_note(scored)}",
                 file=sys.stderr,
             )
         whole.seek(0)

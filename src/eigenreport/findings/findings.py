@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenreport.base.spelling import axis_names
-from eigenreport.crosscheck.checks import PairedScores
+from eigenreport.crosscheck.checks import Diff
 from eigenreport.dataset.plan import Plan, Sample
 from eigenreport.dataset.rows.ids import Numbering
 from eigenreport.methods.blocks import Array
@@ -28,9 +28,9 @@ from eigenreport.statistics.pca.outliers import Outliers
 from eigenreport.statistics.pca.retention import Retention
 from eigenreport.statistics.pca.scalings import Comparison
 from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.cross_validation import HeldOutSample
 from eigenreport.validation.diagnostic_test import DiagnosticTest
-from eigenreport.validation.folds.trial import HeldOutSample
-from eigenreport.validation.ranks import Ranks, conclusion
+from eigenreport.validation.ranks import Ranks
 from eigenreport.validation.verdict import Verdict, verdict_on
 
 
@@ -85,8 +85,8 @@ class Findings:
         self.permanova = files.record("cache/permanova.npz", Permanova)
         self.applicability = files.record("cache/applicability.npz", Applicability)
         self.diagnostic_test = files.record("cache/diagnostic_test.npz", DiagnosticTest)
-        self.paired = files.record("cache/sklearn.npz", PairedScores)
-        self.checks = self.rows_of("sklearn/diff.tsv")
+        self.paired = files.record("cache/sklearn.npz", Diff)
+        self.checks = self.paired.checks
         self.associations = self.rows_of("pca/associations.tsv")
         self.predictions = {
             Path(name).stem: name for name in files.matching("predictions/*.tsv") if self.rows_of(name, 1)
@@ -123,11 +123,6 @@ class Findings:
     def test_set(self) -> dict[str, Any] | None:
         """The accuracy on `rows.test`, if any of those rows could be scored."""
         return self.scored.get("test") if "headline" in self.scored.get("test", {}) else None
-
-    @property
-    def rank_conclusion(self) -> str:
-        """How many discriminants are needed, in words."""
-        return conclusion(self.ranks, self.lda)
 
     @property
     def is_wide(self) -> bool:

@@ -1,7 +1,9 @@
-"""Whether a file's samples are its columns, from its first rows."""
+"""Checks of whether a file's samples are its columns."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +13,21 @@ from eigenreport.checks.layout.forms import forms_of_files, forms_of_quantities,
 from eigenreport.checks.layout.preview import Preview, sample_ids
 from eigenreport.checks.layout.programs import program_advice
 from eigenreport.checks.layout.sample_columns import quantity_titles
+from eigenreport.checks.observed import Observed
 from eigenreport.reading.layouts.transposed import TRANSPOSED_ONLY
-from eigenreport.reading.programs import Headings
+from eigenreport.reading.programs import Headings, known_programs
 from eigenreport.reading.vocabulary import is_word, word_within
 
 
-def known_layout(path: Path, settings: Mapping[str, Any], typed: Mapping[str, Any]) -> Iterator[Advice]:
-    """What the program that wrote the file is known to need."""
+def known_layout(path: Path, typed: Mapping[str, Any], settings: Mapping[str, Any]) -> Iterator[Advice]:
+    """Advise what the program that wrote the file is known to need, unless the user has `typed` otherwise."""
     preview = Preview.of(path, settings)
     if preview.source.head:
         yield from program_advice(Headings.of(preview.source), preview.top.headings, sample_ids(settings), typed)
 
 
 def orientation_advice(path: Path, settings: Mapping[str, Any]) -> Iterator[Advice]:
-    """That samples are columns or, if they are rows, which column has the sample sheet's ids."""
+    """Advise that samples are columns or, if they are rows, which column has the sample sheet's ids."""
     if settings["read"]["transpose"] or "long" in settings["read"]:
         return
     table, ids = Preview.of(path, settings), sample_ids(settings)
@@ -84,3 +87,17 @@ def _describes_features(table: Preview) -> bool:
     has_masses = any(is_word(cell, "mass_to_charge", "feature_ids") for row in rows for cell in row)
     named = {at for row in rows for at, cell in enumerate(row) if is_word(cell, "feature_names")}
     return has_masses or any(table.holds_text(at) for at in named if at < len(table.headings))
+
+
+def features_as_rows(seen: Observed) -> Iterator[Advice]:
+    """Find a table without a label that lies on its side: its rows are named like a program's own columns."""
+    if seen.settings["read"]["transpose"] or "label" in seen.settings:
+        return
+    ends = [*islice(seen.table.all_blocks(), 1), *deque(seen.table.all_blocks(), maxlen=1)]
+    columns = [cells for block in ends for cells in (block.ids, *map(block.metadata, block.part.metadata[:1]))]
+    row_names = Headings(name for cells in columns for name in [*cells[:5].to_pylist(), *cells[-5:].to_pylist()])
+    cures = [cure for program in known_programs().values() for cure in program.cures if cure.anywhere]
+    patterns = [name for cure in cures if row_names.has_all(cure.needs) for name in cure.settings.get("ignore", [])]
+    names = [name for pattern in patterns for name in row_names.matching(pattern)]
+    if names:
+        yield Advice(f"Rows are named {listing(names)}, so samples seem to be columns.", {"read": {"transpose": True}})

@@ -1,23 +1,69 @@
-"""Stages for the LDA alone: selection by F, and reduction by PCA or PLS.
+"""Stages that keep some of the features, or replace them by PCA or PLS components.
 
-All three are linear. So they are fitted from a summary, and fold into the LDA's coefficients.
+All but `top_variance` serve the LDA alone. Those are linear, so they are fitted from a summary, and fold into the
+LDA's coefficients.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from eigenreport.base.spelling import axis_names, plural
 from eigenreport.methods.blocks import Array
+from eigenreport.methods.linalg import column_squares
 from eigenreport.methods.pca import leading_axes
 from eigenreport.methods.pls import fit_pls
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.rows import Rows, Stream, indicators_of
 from eigenreport.pipeline.stage import Stage
-from eigenreport.pipeline.stages.selection import Selection
+
+
+@dataclass(frozen=True)
+class Selection(Stage):
+    """Keeps the columns at `kept`, in the table's order."""
+
+    learns = True
+    spares_indicators = changes_values = False
+
+    kept: Array  # (q,) positions
+    out_of: int
+
+    @classmethod
+    def best(cls, merits: Array, count: int) -> Self:
+        """Keep the `count` features with the highest `merits`, and of equally good ones the first."""
+        return cls(np.sort(np.argsort(-merits, kind="stable")[:count]), len(merits))
+
+    def apply(self, rows: Rows) -> Array:
+        return rows.values[:, self.kept]
+
+    def features(self, names: Sequence[str]) -> Sequence[str]:
+        return [names[at] for at in self.kept]
+
+    def indicators(self, is_indicator: Array | None) -> Array | None:
+        return None if is_indicator is None else is_indicator[self.kept]
+
+
+class TopVariance(Selection):
+    """The features that vary most."""
+
+    name = "top_variance"
+
+    @classmethod
+    def fit(cls, training: Stream, option: Any) -> Self:
+        origin, sums, squares, count = None, np.zeros(1), np.zeros(1), 0
+        for rows in training():
+            origin = rows.values[0] if origin is None else origin  # sums about a row keep their digits at any offset
+            gaps = rows.values - origin
+            sums, squares, count = sums + gaps.sum(axis=0), squares + column_squares(gaps), count + len(gaps)
+        return cls.best(squares - sums**2 / count, option)
+
+    def sentence(self) -> str:
+        if len(self.kept) == self.out_of:
+            return f"Selection by variance kept all {self.out_of:,} variables."
+        return f"Of {self.out_of:,} variables, the {len(self.kept):,} with the largest variance were kept."
 
 
 class ReductionOptions(NamedTuple):
@@ -29,7 +75,7 @@ class ReductionOptions(NamedTuple):
 
 
 def separation(within: Array, between: Array) -> Array:
-    """Each feature's share (p,) of scatter that lies between classes, which ranks features as F does."""
+    """Compute each feature's share (p,) of scatter that lies between classes, which ranks features as F does."""
     total = within + between
     return between / np.where(total > 0, total, np.inf)
 
@@ -45,11 +91,11 @@ class SelectByF(Selection):
         return cls.best(separation(summary.within_squares, summary.between_squares) * summary.varying, option.columns)
 
     def summarised(self, summary: Summary) -> Summary:
-        """The summary of what comes out."""
+        """Derive the summary of what comes out from that of what goes in."""
         return summary.of_columns(self.kept)
 
     def pulled_back(self, coefficients: Array) -> Array:
-        """Coefficients (q, d) of what comes out, as those (p, d) of what goes in."""
+        """Turn coefficients (q, d) of what comes out into those (p, d) of what goes in."""
         whole = np.zeros((self.out_of, coefficients.shape[1]))
         whole[self.kept] = coefficients
         return whole
@@ -69,6 +115,7 @@ class Components(Stage):
 
     name, learns = "pca", True
     spares_indicators = False
+    noun: ClassVar[str] = "principal component"
 
     centre: Array  # (p,)
     weights: Array  # (p, a), in the input's units
@@ -90,22 +137,22 @@ class Components(Stage):
         return None
 
     def summarised(self, summary: Summary) -> Summary:
-        """The summary of what comes out."""
+        """Derive the summary of what comes out from that of what goes in."""
         return summary.projected(self.centre, self.weights)
 
     def pulled_back(self, coefficients: Array) -> Array:
-        """Coefficients (a, d) of what comes out, as those (p, d) of what goes in."""
+        """Turn coefficients (q, d) of what comes out into those (p, d) of what goes in."""
         return self.weights @ coefficients
 
-    def sentence(self) -> str:
-        return f"For the LDA, the variables were reduced to {plural(self.weights.shape[1], 'principal component')}."
+    def sentence(self, subject: str = "For the LDA, the variables") -> str:
+        return f"{subject} were reduced to {plural(self.weights.shape[1], self.noun)}."
 
 
 @dataclass(frozen=True)
 class PlsComponents(Components):
     """Replaces the features by PLS components of the class indicators."""
 
-    name = "pls"
+    name, noun = "pls", "partial least squares (PLS) component"
 
     vip: Array  # (p,)
 
@@ -116,12 +163,6 @@ class PlsComponents(Components):
         if not pls.explained.size:  # the class means are equal, which the LDA will say
             return cls(option.summary.mean, np.eye(len(scale), 1), np.full(len(scale), np.nan))
         return cls(option.summary.mean, pls.rotation / scale[:, None], pls.vip)
-
-    def sentence(self) -> str:
-        return (
-            f"For the LDA, the variables were reduced to "
-            f"{plural(self.weights.shape[1], 'partial least squares (PLS) component')}."
-        )
 
 
 LinearStage = SelectByF | Components
