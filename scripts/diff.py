@@ -16,6 +16,7 @@ from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Held, Rows, as_blocks
 from eigenreport.pipeline.training import Prepared, Recipe, train
 from eigenreport.results.storage import restore, save
+from eigenreport.wording.account import sampling_note
 from eigenreport.wording.crosscheck import explanation
 
 
@@ -39,7 +40,7 @@ def main(job: Job) -> None:
         scaler, pca, reduced = fit.scaler, fit.pca, fit.reduced_lda
 
     found = compare_with_others(rows, summary, scaler, pca, reduced, job.settings["lda"]["shrinkage"])
-    lines = [_line(check, sample.note) for check in found.checks] + [_line(check) for check in on_all_rows]
+    lines = [_line(check, sampling_note(sample)) for check in found.checks] + [_line(check) for check in on_all_rows]
     write_records(job.output.diff, lines)
     save(job.output.scores, replace(found, checks=found.checks + on_all_rows))
 

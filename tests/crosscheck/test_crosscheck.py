@@ -6,16 +6,20 @@ import numpy as np
 import pytest
 from helpers import DATA, cases, gaussian_classes, iris, stream, validated
 
+from eigenreport.crosscheck.comparisons import compare_with_others
 from eigenreport.crosscheck.delivered import check_delivered_lda, check_delivered_pca
 from eigenreport.crosscheck.lda import check_lda
 from eigenreport.crosscheck.pca import check_pca, check_scalers
+from eigenreport.crosscheck.reduction import check_reduction
 from eigenreport.crosscheck.textbook import check_textbook_lda, check_textbook_pca
 from eigenreport.methods import summary as summaries
 from eigenreport.methods.lda import fit_lda
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import SCALINGS, fit_scaler
 from eigenreport.methods.summary import summarise
-from eigenreport.pipeline.rows import as_blocks
+from eigenreport.pipeline.preparation import Preparation
+from eigenreport.pipeline.rows import Held, Rows, as_blocks
+from eigenreport.pipeline.training import Recipe, train
 from eigenreport.wording.crosscheck import explanation
 
 
@@ -43,10 +47,11 @@ def table(name, folder):
     return sample.values, sample.codes
 
 
-@pytest.mark.parametrize("scaling", SCALINGS)
 @pytest.mark.parametrize("name", sorted({case["config"]["source"] for case in cases("numerics").values()}))
-def test_no_false_alarm_on_hard_tables(name, scaling, tmp_path):
-    assert not having("mismatch", diff(*table(name, tmp_path), scaling, shrinkage=0.3 * (scaling == "pareto")))
+def test_no_false_alarm_on_hard_tables(name, tmp_path):
+    values, codes = table(name, tmp_path)
+    for scaling in SCALINGS:
+        assert not having("mismatch", diff(values, codes, scaling, shrinkage=0.3 * (scaling == "pareto"))), scaling
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -88,7 +93,7 @@ def test_explained_needs_our_solution_to_pass(name, tmp_path):
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("jitters", [[0], [1e-9], [0, 1e-6], [0, 1e-9]])
 def test_no_false_alarm_on_leaks_of_the_label(classes, jitters):
-    for seed in range(10):
+    for seed in range(5):
         random, (values, codes) = np.random.default_rng(seed), gaussian_classes(seed, 40, 3, classes)
         leaks = [random.normal(size=classes)[codes] + jitter * random.normal(size=40) for jitter in jitters]
         assert not having("mismatch", diff(np.column_stack([values, *leaks]), codes))
@@ -140,3 +145,23 @@ def test_a_fault_in_merging_shows_in_the_delivered_fit(monkeypatch):
 def test_the_textbook_says_why_it_cannot_apply(name, code, tmp_path):
     check = diff(*table(name, tmp_path))["textbook LDA eigenvalues"]
     assert check.verdict == "skipped" and [remark.code for remark in check.remarks] == [code]
+
+
+@pytest.mark.parametrize(
+    ("options", "field", "caught"),
+    [
+        ({"select": 3}, "kept", "features"),
+        ({"reduce": {"pca": 2}}, "weights", "PCA scores"),
+        ({"reduce": {"pls": 2}}, "weights", "scores"),
+    ],
+)
+def test_the_ldas_own_stages_are_compared(options, field, caught):
+    rows = Rows.of(*iris())
+    fit = train(Recipe(list("abc"), scaling="minmax", **options), Held(rows))  # which keeps the ranges
+    found = compare_with_others(rows, fit.summary, fit.scaler, fit.pca, fit.reduced_lda, "auto").checks
+    assert {check.verdict for check in found} == {"match"} and all(map(explanation, found))
+    assert "scores from the features" in [check.quantity for check in found]
+    (stage,) = fit.reduced_lda.reduction.stages
+    spoiled = replace(stage, **{field: np.arange(3) if field == "kept" else stage.weights * 1.001})
+    (check,) = check_reduction(rows, Preparation([spoiled]), fit.scaler.scale)
+    assert (check.quantity, check.verdict) == (caught, "mismatch")

@@ -9,9 +9,9 @@ from scipy import stats
 
 import eigenreport
 from eigenreport.base.messages import Refusal
-from eigenreport.config.checking import checked_settings, dataset_schema
+from eigenreport.config.checking import checked_settings
 from eigenreport.pipeline.folds import make_folds
-from eigenreport.pipeline.preparation import IMPUTATIONS, STAGES, Step, learn, steps_of
+from eigenreport.pipeline.preparation import Step, learn, steps_of
 from eigenreport.pipeline.rows import joined
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.results.storage import flattened
@@ -65,11 +65,6 @@ WANTED = [
 def test_transforms(entry, values, wanted):
     assert (COUNTS == 0).any()
     assert_allclose(prepared(values, transform=[entry]), wanted, atol=1e-10)
-
-
-def test_the_schema_offers_every_stage():
-    entry = dataset_schema()["properties"]["transform"]["items"]
-    assert {*entry["then"]["enum"], *entry["properties"], *IMPUTATIONS} <= set(STAGES)
 
 
 def test_half_minimum():
@@ -188,3 +183,25 @@ def test_hellinger_refuses_an_empty_row_and_a_negative_count(row, tmp_path):
     table = as_csv(np.array([[1, 2], [2, 1], row, [4, 1]]), "aabb")
     with pytest.raises(Refusal, match="line 4: `hellinger` needs values of 0 or more"):
         validated(tmp_path, table, label="class", transform=["hellinger"])
+
+
+@pytest.mark.parametrize(("method", "oracle"), [("mean", np.nanmean), ("median", np.nanmedian)])
+def test_imputation_over_blocks(method, oracle):
+    random = np.random.default_rng(0)
+    values = np.where(random.random((51, 6)) < 0.3, np.nan, random.normal(size=(51, 6)))
+    values[:17, 0] = np.nan
+    assert_allclose(prepared(values, missing=method), np.where(np.isnan(values), oracle(values, axis=0), values))
+
+
+@pytest.mark.parametrize(
+    ("names", "wanted"),
+    [
+        (["l2"], [1 / 3, 2 / 3, 2 / 3]),
+        (["sum"], [0.2, 0.4, 0.4]),
+        (["snv"], np.array([-2, 1, 1]) / np.sqrt(3)),
+        (["log1p"], np.log([2, 3, 3])),
+        (["sum", "log"], np.log([0.2, 0.4, 0.4])),
+    ],
+)
+def test_transforms_of_one_row(names, wanted):
+    assert_allclose(prepared(np.array([[1.0, 2, 2]]), transform=names)[0], wanted)

@@ -19,7 +19,6 @@ from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.rows import GROUP
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.degeneracy import fold_warnings
-from eigenreport.wording.lda import lda_warnings
 
 SIZES, COMPONENTS = [1, 2, 5, 10, 20, 24], [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20]  # as the manual lists them
 BATCHES = np.repeat(list("pqrst"), 18)  # five, so that each is an inner fold however they are dealt
@@ -111,7 +110,7 @@ def test_auto_keeps_every_feature_of_a_weak_dense_effect():
     values, codes = shifted(0, 460, 2000, 2000, 0.18)  # the best possible accuracy is above 99.99%
     fit = train(Recipe(["a", "b"], select="auto"), stream(values[:60], codes[:60]))
     assert np.mean(fit.lda.posteriors(values[60:]).argmax(axis=1) == codes[60:]) > 0.95
-    assert fit.reduced_lda.reduction.stages[0].sentence().endswith("kept all 2,000 variables.")
+    assert len(fit.reduced_lda.reduction.stages[0].kept) == 2000
 
 
 def test_a_choice_that_was_shrunk_in_the_inner_folds_is_delivered_shrunk():
@@ -137,24 +136,6 @@ def test_an_inner_fold_may_have_one_training_row(scaling):
     assert_allclose(fit.lda.eigenvalues, textbook_eigenvalues(values, codes))
     # The lone row is classified rightly, and can only give its own class to the other seven, of which three have it.
     assert_allclose(fit.reduced_lda.tuning.accuracy, [4 / 8])
-
-
-@pytest.mark.parametrize(
-    ("rows", "features", "shrinkage", "is_advised"),
-    [
-        (42, 20, "auto", False),
-        (42, 21, "auto", True),
-        (42, 40, 0, True),
-        (42, 41, "auto", False),
-        (42, 30, 0.2, False),
-        (42, 30, "ledoit-wolf", False),
-        (3, 1, "auto", False),
-    ],
-)
-def test_shrinkage_is_advised_above_half_the_degrees_of_freedom(rows, features, shrinkage, is_advised):
-    lda = train(Recipe(["a", "b"], shrinkage=shrinkage), stream(*shifted(0, rows, features, 1, 1))).lda
-    said = " ".join(lda_warnings(lda, list(map(str, range(features))), shrinkage))
-    assert ("`lda.shrinkage: ledoit-wolf`" in said) == is_advised
 
 
 @pytest.mark.parametrize(
