@@ -37,7 +37,7 @@ from eigenreport.statistics.lda.significance import (
     wilks_tests,
     wilks_tests_under_design,
 )
-from eigenreport.validation.folds.trial import FoldFits
+from eigenreport.validation.cross_validation import FoldFits
 from eigenreport.wording.classical_tests import SUBJECTS, tests_left_out
 from eigenreport.wording.lda import WHY_NO_LDA
 

@@ -14,7 +14,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.results.outputs import TABLES
 from eigenreport.statistics.lda import pairs as pairs_module
 from eigenreport.statistics.lda.pairs import are_alike, compare_pairs, holm
-from eigenreport.validation.folds.trial import trial_of
+from eigenreport.validation.cross_validation import cross_validate
 from eigenreport.wording.class_differences import alike_pairs, pairs_summary
 
 
@@ -25,8 +25,8 @@ def compared(folder, values, codes, columns=None, **settings):
     study = validated(folder, table.to_csv(index=False), **settings)
     settings = checked_settings(settings)
     fit = study.dataset.trained(settings)
-    results = trial_of(study.dataset, fit.lda, settings).results(slice(0, len(codes)))
-    evidence = results[:, 1 : 1 + len(set(codes))]
+    results = cross_validate(study.dataset, fit.lda, settings).rows.read(slice(0, len(codes)))
+    evidence = results.log_joint
     blocks = np.array_split(evidence, 3)
     pairs, findings = compare_pairs(study.dataset, fit.reduced_lda, study.sample, blocks, settings["validation"])
     assert list(pairs) == list(TABLES["lda/pairs.tsv"].columns)

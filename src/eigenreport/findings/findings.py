@@ -28,9 +28,9 @@ from eigenreport.statistics.pca.outliers import Outliers
 from eigenreport.statistics.pca.retention import Retention
 from eigenreport.statistics.pca.scalings import Comparison
 from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.cross_validation import HeldOutSample
 from eigenreport.validation.diagnostic_test import DiagnosticTest
-from eigenreport.validation.folds.trial import HeldOutSample
-from eigenreport.validation.ranks import Ranks, conclusion
+from eigenreport.validation.ranks import Ranks
 from eigenreport.validation.verdict import Verdict, verdict_on
 
 
@@ -123,11 +123,6 @@ class Findings:
     def test_set(self) -> dict[str, Any] | None:
         """The accuracy on `rows.test`, if any of those rows could be scored."""
         return self.scored.get("test") if "headline" in self.scored.get("test", {}) else None
-
-    @property
-    def rank_conclusion(self) -> str:
-        """How many discriminants are needed, in words."""
-        return conclusion(self.ranks, self.lda)
 
     @property
     def is_wide(self) -> bool:
