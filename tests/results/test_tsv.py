@@ -1,0 +1,23 @@
+"""Tables are written with the usual quoting."""
+
+import io
+
+import numpy as np
+import pytest
+
+from eigenreport.results import tsv
+
+
+def test_text_is_quoted_by_the_usual_rule(tmp_path):
+    tsv.write_table(tmp_path / "whole", ['a"'], [['4" pot', "a\tb"]])
+    with open(tmp_path / "streamed", "wb") as stream:
+        tsv.write_header(stream, ['a"'])
+        tsv.write_rows(stream, [np.array(['4" pot', "a\tb"])])
+    assert {(tmp_path / name).read_text() for name in ("whole", "streamed")} == {'"a"""\n"4"" pot"\n"a\tb"\n'}
+
+
+@pytest.mark.parametrize(("name", "written"), [("a,b", "a,b"), ('a"', '"a"""'), ("a\rb", '"a\rb"'), ("a\nb", '"a\nb"')])
+def test_a_cell_in_quotes_changes_no_other_cell(name, written):
+    columns = [np.array([name, "plain"]), np.array([1, 2]), np.array([0.1 + 0.2, np.nan]), np.array([True, False])]
+    tsv.write_rows(stream := io.BytesIO(), columns)
+    assert stream.getvalue().decode() == f"{written}\t1\t0.30000000000000004\ttrue\nplain\t2\t\tfalse\n"
