@@ -5,6 +5,7 @@ import io
 import logging
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +14,7 @@ from designs import DESIGNS, Study
 from threadpoolctl import threadpool_limits
 
 from eigenreport.config.checking import checked_settings
-from eigenreport.dataset.dataset import Dataset
-from eigenreport.dataset.rows.designs import design_of
+from eigenreport.dataset.dataset import Dataset, design_of
 from eigenreport.dataset.validation import validate
 from eigenreport.models.model import Model, Reading
 from eigenreport.models.predictions import write_predictions
@@ -22,8 +22,8 @@ from eigenreport.pipeline.training import Fit
 from eigenreport.reading.part import InMemory
 from eigenreport.reading.reader import read_part
 from eigenreport.validation.assessment import assess
+from eigenreport.validation.doubts import outcomes_for_test_set
 from eigenreport.validation.permutation import permutation_test
-from eigenreport.validation.set_aside import with_doubts
 from eigenreport.validation.typicality import fit_typicality
 from eigenreport.validation.verdict import verdict_on
 
@@ -43,8 +43,9 @@ def claims_a_difference(study: Study) -> bool:
     fit = dataset.trained(settings)
     accuracy = assess(dataset, validated.sample, fit.reduced_lda, settings).accuracy
     if test_rows:
-        tested = write_predictions(model_of(fit, dataset, settings), test_rows, "", io.BytesIO()).accuracy
-        accuracy = with_doubts(tested, accuracy, design_of(dataset.table, test_rows), validation["group"], [])
+        tested = write_predictions(model_of(fit, dataset, settings), test_rows, io.BytesIO()).accuracy
+        design = design_of(dataset.table, test_rows)
+        accuracy = replace(tested, outcomes=outcomes_for_test_set(accuracy, design, validation["group"], []))
     return verdict_on(accuracy).claims_a_difference
 
 

@@ -31,10 +31,11 @@ from eigenreport.pipeline.rows import Rows
 from eigenreport.pipeline.training import Recipe, train
 from eigenreport.validation.accuracy import interval
 from eigenreport.validation.auc import areas_under_roc
-from eigenreport.validation.folds.trial import Trial, planned_trial
+from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 from eigenreport.validation.permutation import permutation_test
-from eigenreport.validation.rivals import compare, conclusion
+from eigenreport.validation.rivals import compare
 from eigenreport.validation.verdict import verdict_on
+from eigenreport.wording.rivals import conclusion
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -46,10 +47,10 @@ def recipe_of(codes, **given):
 def tried(values, codes, **given):
     """The trial, and each row's held-out posteriors and scores."""
     recipe, rows = recipe_of(codes, **given), stream(values, codes, 1000)
-    trial = Trial(
-        planned_trial(rows, train(recipe, rows).lda, recipe, Design(codes), checked_settings(given)["validation"])
+    trial = CrossValidation(
+        plan_folds(rows, train(recipe, rows).lda, recipe, Design(codes), checked_settings(given)["validation"])
     )
-    evidence, scores = np.split(trial.spool.read(slice(0, len(codes))), [codes.max() + 1], axis=1)
+    _, evidence, scores = trial.rows.read(slice(0, len(codes)))
     return trial, softmax(evidence, axis=1), scores
 
 
@@ -66,7 +67,7 @@ def test_each_verdict():
     assert verdict(*iris()).name == "separate"
     values, codes = noise(160, 8, 8)
     twins = verdict(values + 12 * np.eye(8)[np.minimum(codes, 6)], codes)
-    assert twins.name == "overlap" and twins.sentence.endswith("confuses 'g' with 'h'.")
+    assert twins.name == "overlap"
     values, codes = noise(6, 50)
     assert verdict(values + 9 * codes[:, None], codes).name == "too_small"
     values, codes = noise(24, 1000)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from eigenreport.base.spelling import axis_names
-from eigenreport.crosscheck.checks import PairedScores
+from eigenreport.crosscheck.checks import Diff
 from eigenreport.dataset.plan import Plan, Sample
+from eigenreport.dataset.rows.ids import Numbering
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
@@ -27,9 +28,9 @@ from eigenreport.statistics.pca.outliers import Outliers
 from eigenreport.statistics.pca.retention import Retention
 from eigenreport.statistics.pca.scalings import Comparison
 from eigenreport.validation.accuracy import Accuracy
+from eigenreport.validation.cross_validation import HeldOutSample
 from eigenreport.validation.diagnostic_test import DiagnosticTest
-from eigenreport.validation.folds.trial import HeldOutSample
-from eigenreport.validation.ranks import Ranks, conclusion
+from eigenreport.validation.ranks import Ranks
 from eigenreport.validation.verdict import Verdict, verdict_on
 
 
@@ -41,7 +42,7 @@ def _no_rows() -> Array:
 class NamedRows:
     """Listed outliers, listed misclassified rows, and those of `figures.point_labels`, in the table's order."""
 
-    numbering: str = ""  # a sentence on the ids of all fitted rows, if they are row numbers
+    numbering: Numbering = field(default_factory=Numbering)  # of all fitted rows
     positions: Array = field(default_factory=_no_rows)  # among the fitted rows
     ids: list[str] = field(default_factory=list)
     codes: Array = field(default_factory=_no_rows)
@@ -64,6 +65,8 @@ class Findings:
     def __init__(self, files: ResultsFolder) -> None:
         self.files = files
         self.profile: dict[str, Any] = files.json("data/profile.json")
+        validated = files.json("cache/validated.json")  # has the steps' facts, where the profile has sentences
+        self.profile |= {key: validated[key] for key in ("file_steps", "steps")}
         self.plan = files.record("cache/plan.npz", Plan)
         self.summary = files.record("cache/summary.npz", Summary)
         self.sample = files.record("cache/sample.npz", Sample)
@@ -82,8 +85,8 @@ class Findings:
         self.permanova = files.record("cache/permanova.npz", Permanova)
         self.applicability = files.record("cache/applicability.npz", Applicability)
         self.diagnostic_test = files.record("cache/diagnostic_test.npz", DiagnosticTest)
-        self.paired = files.record("cache/sklearn.npz", PairedScores)
-        self.checks = self.rows_of("sklearn/diff.tsv")
+        self.paired = files.record("cache/sklearn.npz", Diff)
+        self.checks = self.paired.checks
         self.associations = self.rows_of("pca/associations.tsv")
         self.predictions = {
             Path(name).stem: name for name in files.matching("predictions/*.tsv") if self.rows_of(name, 1)
@@ -120,11 +123,6 @@ class Findings:
     def test_set(self) -> dict[str, Any] | None:
         """The accuracy on `rows.test`, if any of those rows could be scored."""
         return self.scored.get("test") if "headline" in self.scored.get("test", {}) else None
-
-    @property
-    def rank_conclusion(self) -> str:
-        """How many discriminants are needed, in words."""
-        return conclusion(self.ranks, self.lda)
 
     @property
     def is_wide(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from eigenreport.base.messages import axes_note, matching_name
+from eigenreport.base.spelling import p_equals
 from eigenreport.figures.layout.names import labels_with_names
 from eigenreport.findings.findings import Findings
 from eigenreport.report.attachments import MAIN_SHARE, MODEL, Attachments, as_json
@@ -18,11 +19,15 @@ from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
 from eigenreport.wording import class_differences, classical_tests
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
+from eigenreport.wording.classifier import diagnostic_sentence, rank_conclusion, sampled_for_test
+from eigenreport.wording.crosscheck import explanation
 from eigenreport.wording.intervals import intervals_summary
+from eigenreport.wording.lda import no_lda
 from eigenreport.wording.methods_text import methods_text
 from eigenreport.wording.rotated import rotated_components
 from eigenreport.wording.stages import SCALED
 from eigenreport.wording.tally import lda_input, tally
+from eigenreport.wording.verdict import main_figures, verdict_sentence
 from eigenreport.wording.walkthrough import in_other_tools, textbook_lines, worked_numbers
 
 
@@ -52,10 +57,18 @@ def write_report(
         accuracy=found.accuracy,
         reduced=" ".join(stage.sentence() for stage in found.reduction.stages),
         scaled=SCALED[found.scaler.method],
-        verdicts=Counter(check["verdict"] for check in found.checks),
+        verdicts=Counter(check.verdict for check in found.checks),
         warnings=warnings_in(notes.values()),
         axes_note=axes_note,
+        p_equals=p_equals,
+        verdict_sentence=verdict_sentence,
+        main_figures=main_figures,
+        diagnostic_sentence=diagnostic_sentence,
+        sampled_for_test=sampled_for_test,
+        rank_conclusion=rank_conclusion,
         declared=declared,
+        no_lda=no_lda,
+        explanation=explanation,
         exhibits=exhibits,
         lda_plots=_lda_plots(found, exhibits),
         methods=methods_text(found, settings, of_the_fits, bibliography),
@@ -90,7 +103,9 @@ def write_report(
 def _lda_plots(found: Findings, exhibits: Exhibits) -> list[str]:
     """Name the LDA's two score plots, the one to believe first."""
     names = exhibits.names("lda scores")
-    return names[::-1] if not found.lda.why_absent and (found.is_wide or found.verdict.warning) else names
+    return (
+        names[::-1] if not found.lda.why_absent and (found.is_wide or found.verdict.distrusts_training_rows) else names
+    )
 
 
 def _load_tables_and_files(attachments: Attachments, exhibits: Exhibits, note_on_values: str) -> None:

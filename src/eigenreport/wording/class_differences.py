@@ -6,11 +6,12 @@ from typing import Any
 
 from eigenreport.base.spelling import p_equals, percent, plural, quoted
 from eigenreport.dataset.plan import Sample
+from eigenreport.design.shuffles import FEWEST_SHUFFLES, LEVEL
 from eigenreport.methods.blocks import Array
 from eigenreport.statistics.lda.pairs import MOST_SHUFFLED, PairFindings, PairShuffles
 from eigenreport.statistics.lda.permanova import Permanova
-from eigenreport.validation.permutation import FEWEST_SHUFFLES, LEVEL
 from eigenreport.wording.classical_tests import OBSTACLES, allowing_for, because
+from eigenreport.wording.shuffles import how_shuffled
 
 PAIRS_NAMED = 3
 
@@ -32,8 +33,8 @@ def _method(test: Permanova) -> Iterator[str]:
     if test.is_after_blocks:
         yield "The classes are tested after the design's blocks, and R² is a share of what those leave."
     if test.permutations:
-        yield f"PERMANOVA's p is from {test.permutations:,} shuffles of the labels{test.scheme}."
-    if test.permutations and not test.is_exact:
+        yield f"PERMANOVA's p is from {test.permutations:,} shuffles of the labels{how_shuffled(test.scheme)}."
+    if test.permutations and not test.scheme.is_exact:
         yield "The blocks cross, so it is approximate."
     if test.permutations < test.permutations_wanted:
         yield f"That is fewer than the {test.permutations_wanted:,} asked for, to bound the cost."
@@ -122,7 +123,7 @@ def pairs_method(pairs: PairFindings, is_reduced: bool, is_shrunk: bool) -> Iter
 def _with_shuffles(shuffles: PairShuffles) -> str:
     if not shuffles.permutations:
         return "without shuffles"
-    scheme = shuffles.scheme + ("" if shuffles.is_exact else " (approximate, as blocks cross)")
+    scheme = how_shuffled(shuffles.scheme) + ("" if shuffles.scheme.is_exact else " (approximate, as blocks cross)")
     scheme = ", as the design allows" if shuffles.schemes_differ else scheme
     return f"with {shuffles.permutations:,} shuffles of the labels{scheme}"
 

@@ -10,6 +10,7 @@ from eigenreport.figures.marks.outlines import draw_classes
 from eigenreport.figures.marks.points import draw_points, frame_plane
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.validation.auc import has_trained_class, roc_curve
+from eigenreport.wording.classifier import sampled_for_test
 
 ROC_CLASSES = 12
 OTHER_PREVALENCE = 0.02  # a prior this far from the prevalence is worth a remark
@@ -141,7 +142,7 @@ def calibration(canvas: Canvas) -> Chart | None:
         f"rows and a 95% interval{' that allows for the groups' if accuracy.is_grouped else ''}. "
         "A lower Brier score is better.",
         prior_remark if abs(prior - test.prevalence) > OTHER_PREVALENCE else "",
-        test.note,
+        sampled_for_test(accuracy),
         sampled=False,
     )
 

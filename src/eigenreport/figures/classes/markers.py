@@ -17,7 +17,7 @@ from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.stages.imputation import Imputation
 from eigenreport.results.tsv import read_table
-from eigenreport.validation.accuracy import interval, redundancy_of
+from eigenreport.validation.accuracy import design_effect_of, interval
 from eigenreport.wording.classical_tests import design_in_tests
 
 BOXES, NAMED, POINTS_PER_BOX = 6, 10, 150
@@ -202,8 +202,8 @@ def draw_shares(canvas: Canvas, axes: Axes, values: Array) -> None:
         if not own.any():
             continue
         ones = values[own]
-        redundancy = redundancy_of(ones, numbered(sample.groups[own]) if sample.groups.size else None)
-        low, high = interval(ones.sum() / redundancy, np.asarray(len(ones) / redundancy))
+        design_effect = design_effect_of(ones, numbered(sample.groups[own]) if sample.groups.size else None)
+        low, high = interval(ones.sum() / design_effect, np.asarray(len(ones) / design_effect))
         axes.bar(look.code, ones.mean(), 0.62, color=look.colour, alpha=0.35)
         axes.vlines(look.code, low, high, INK, linewidth=0.9)
         axes.plot(look.code, ones.mean(), marker=look.marker, color=look.colour, ms=5, mec=INK, mew=0.5)

@@ -12,6 +12,7 @@ from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
 from eigenreport.design.design import Design
+from eigenreport.design.shuffles import LEVEL, ShuffleScheme
 from eigenreport.methods.blocks import Array, by_code
 from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.reduced_lda import ReducedLda
@@ -23,7 +24,7 @@ from eigenreport.statistics.lda.significance import (
     specimens_to_test,
 )
 from eigenreport.validation.auc import auc, auc_deviation_by_chance
-from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, LEVEL
+from eigenreport.validation.permutation import FEWEST_PERMUTATIONS
 
 MOST_LISTED, MOST_SHUFFLED = 5_000, 500  # all pairs of 100 classes, and of 32
 SHUFFLES_PER_PAIR = 40  # so that Holm's adjusted p-value can reach half the level
@@ -38,8 +39,7 @@ class PairShuffles:
     tested: int = 0
     permutations: int = 0
     can_reach_level: bool = False  # whether any adjusted p-value could be significant
-    scheme: str = ""  # of the first tested pair's shuffles
-    is_exact: bool = True
+    scheme: ShuffleScheme = field(default_factory=ShuffleScheme)  # of the first tested pair's shuffles
     schemes_differ: bool = False
     obstacles: list[ObstacleCode] = field(default_factory=list)  # one for each pair that has no test
 
@@ -207,13 +207,13 @@ def pair_permanovas(
             obstacles.append(error.obstacle.code)
             continue
         p_values[at] = units.shuffled_p_value(count, random)
-        schemes.append((units.shuffles.words, units.shuffles.is_exact))
+        schemes.append(units.shuffles.scheme)
         most_arrangements = max(most_arrangements, units.shuffles.arrangements)
     if not schemes:
         return r_squared, p_values, PairShuffles(obstacles=obstacles)
     can_reach_level = len(schemes) <= LEVEL * min(count + 1, most_arrangements)
     differ = any(scheme != schemes[0] for scheme in schemes)
-    return r_squared, p_values, PairShuffles(len(schemes), count, can_reach_level, *schemes[0], differ, obstacles)
+    return r_squared, p_values, PairShuffles(len(schemes), count, can_reach_level, schemes[0], differ, obstacles)
 
 
 def _shuffle_count(columns: int, design: Design, pairs: Array, wanted: int) -> int:

@@ -8,6 +8,7 @@ import scipy
 
 from eigenreport.design.anova import NotApplicable, Obstacle
 from eigenreport.design.design import Design, first_of_each, is_constant_within, numbered
+from eigenreport.design.shuffles import ShuffleScheme
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.effects import Effects, level_means
 from eigenreport.validation.permutation import FEWEST_PERMUTATIONS, allowed_shuffles
@@ -36,8 +37,7 @@ class Permanova:
     permutations_wanted: int = 0
     means: int = 0  # how many were left, if repeats were averaged
     is_after_blocks: bool = False
-    scheme: str = ""  # of the shuffles
-    is_exact: bool = True
+    scheme: ShuffleScheme = field(default_factory=ShuffleScheme)
     has_few_arrangements: bool = False
 
 
@@ -103,7 +103,7 @@ class Units:
         as_large = 0
         for start in range(0, count, batch):
             labellings = self.shuffles.draw_for_units(random, min(batch, count - start))
-            if self.shuffles.is_exact:  # every level keeps its mix of classes, so one root serves all
+            if self.shuffles.scheme.is_exact:  # every level keeps its mix of classes, so one root serves all
                 squares = _between_squares(labellings, residuals, root)
             else:
                 roots = np.array([_class_root(labels, effects) for labels in labellings])
@@ -193,8 +193,7 @@ def permanova(values: Array, design: Design, wanted: int, seed: int) -> Permanov
         permutations_wanted=wanted,
         means=len(units.codes) if len(units.codes) < len(values) else 0,
         is_after_blocks=bool(units.factors),
-        scheme=units.shuffles.words,
-        is_exact=units.shuffles.is_exact,
+        scheme=units.shuffles.scheme,
         has_few_arrangements=units.shuffles.are_too_few,
     )
     try:
