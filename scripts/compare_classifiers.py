@@ -16,6 +16,7 @@ from eigenreport.results.storage import restore
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.folds.fold_cost import fold_cost
 from eigenreport.validation.rivals import FEWER_FOLDS, MOST_FOLDS, Scored, compare, score_test_rows
+from eigenreport.wording.account import sampling_note
 from eigenreport.wording.rivals import FAILURES, conclusion, conclusion_on_test
 
 
@@ -35,7 +36,7 @@ def main(job: Job) -> None:
             results = compare(rows, recipe, lda.priors, folds)
         scored, is_suspect = _on_test_rows(job, dataset, sample)
         records = [(*own[:-1], FAILURES[own.failure], scored.errors(own.classifier)) for own in results]
-        sampling = sample.note
+        sampling = sampling_note(sample)
         if scored.rows and len(scored.is_right) > 1:
             lead = conclusion_on_test(scored, results, is_suspect)
             if sampling:

@@ -8,6 +8,7 @@ from eigenreport.job.runner import run_script
 from eigenreport.pipeline.rows import as_blocks
 from eigenreport.results.storage import restore, save
 from eigenreport.statistics.pca.scalings import compare_scalings
+from eigenreport.wording.account import sampling_note
 
 
 def main(job: Job) -> None:
@@ -16,8 +17,8 @@ def main(job: Job) -> None:
     comparison = compare_scalings(
         dataset.summary, as_blocks(dataset.prepared), sample.values, sample.codes, dataset.plan.is_indicator
     )
-    if sample.note:
-        note(f"Silhouettes: {sample.note}")
+    if not sample.is_whole:
+        note(f"Silhouettes: {sampling_note(sample)}")
     shown = comparison.ratios.sum(axis=1)
     write_table(job.output.comparison, comparison.scalings, shown, comparison.silhouettes)
     save(job.output.scores, comparison)

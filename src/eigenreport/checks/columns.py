@@ -9,6 +9,7 @@ import numpy as np
 from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
+from eigenreport.dataset.features.row_counters import counts_up, is_row_counter
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.annotations import RANKS, lineage_of, rank_of
 
@@ -84,19 +85,3 @@ def _numbers_runs(column: Array) -> bool:
     steps = np.diff(column)
     moves = steps[steps != 0]
     return bool(len(moves) >= 2 and np.all(moves > 0) and np.mean(moves == 1) >= 2 / 3)
-
-
-FEWEST_STEPS, FEWEST_SHUFFLED = 10, 25
-
-
-def is_row_counter(column: Array) -> bool:
-    """Say whether whole numbers (n,) look like row numbers, with some left out or in another order."""
-    steps = np.diff(np.sort(column))
-    is_shuffled = len(column) >= FEWEST_SHUFFLED and np.all(steps > 0) and np.mean(steps == 1) >= 0.85
-    return bool(is_shuffled) or counts_up(np.diff(column))
-
-
-def counts_up(steps: Array) -> bool:
-    """Say whether the differences between successive cells are nearly all rises, and mostly of one."""
-    steps = steps[~np.isnan(steps)]
-    return bool(len(steps) >= FEWEST_STEPS and np.mean(steps > 0) >= 0.95 and np.mean(steps == 1) >= 2 / 3)

@@ -12,6 +12,7 @@ from eigenreport.checks.observed import Observed
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 from eigenreport.dataset.rows.assay_rows import AssayRows, assay_rows
+from eigenreport.dataset.rows.faults import describe_assay_rows
 from eigenreport.dataset.rows.ids import repeated_ids
 from eigenreport.dataset.table import Table
 from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
@@ -28,7 +29,7 @@ def rows_about_assays(seen: Observed) -> Iterator[Advice]:
 
 def dropping(rows: AssayRows) -> Advice:
     """Advise leaving out these rows about the assays."""
-    return Advice(rows.saw, {"rows": {"drop": rows.conditions}})
+    return Advice(describe_assay_rows(rows), {"rows": {"drop": rows.conditions}})
 
 
 def label_warnings(dataset: Dataset) -> Iterator[str]:

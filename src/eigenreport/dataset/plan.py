@@ -66,10 +66,3 @@ class Sample:
     def mask(self) -> Array:
         """Which of the fitted rows are in it."""
         return np.isin(np.arange(self.of_rows), self.positions)
-
-    @property
-    def note(self) -> str:
-        """A sentence on the sampling; empty if there was none."""
-        if self.is_whole:
-            return ""
-        return f"Based on a seeded, stratified sample of {len(self.codes):,} of the {self.of_rows:,} rows."

@@ -8,6 +8,8 @@ from eigenreport.dataset.account import Step
 from eigenreport.dataset.plan import Sample
 from eigenreport.dataset.rows.conditions import in_words
 from eigenreport.dataset.rows.ids import Numbering
+from eigenreport.pipeline.stage import Stage
+from eigenreport.pipeline.stages.imputation import Imputation
 
 MOST_NAMED = 5
 LEFT_OUT = {
@@ -24,7 +26,7 @@ ROWS = {
 }
 
 
-def published_steps(steps: Sequence[Step], stages: Sequence[Any]) -> list[dict[str, Any]]:
+def published_steps(steps: Sequence[Step], stages: Sequence[Stage]) -> list[dict[str, Any]]:
     """Give the steps as profile.json has them, with a sentence in place of their facts."""
     return [
         {key: step[key] for key in ("step", "rows", "features")} | {"sentence": step_sentence(step, stages)}
@@ -32,7 +34,7 @@ def published_steps(steps: Sequence[Step], stages: Sequence[Any]) -> list[dict[s
     ]
 
 
-def step_sentence(step: Step, stages: Sequence[Any], cite: Callable[[str], str] | None = None) -> str:
+def step_sentence(step: Step, stages: Sequence[Stage], cite: Callable[[str], str] | None = None) -> str:
     """Say what a step of the account did, or nothing if it only counts. `stages` are those of the preparation."""
     if "stage" in step:
         return _stage(step, stages[step["stage"]], cite)
@@ -41,15 +43,14 @@ def step_sentence(step: Step, stages: Sequence[Any], cite: Callable[[str], str] 
     return _rows(step) or _columns(step) or _values(step)
 
 
-def _stage(step: Step, stage: Any, cite: Callable[[str], str] | None) -> str:
-    if "filled" in step:
+def _stage(step: Step, stage: Stage, cite: Callable[[str], str] | None) -> str:
+    if isinstance(stage, Imputation):
         values = f"{plural(step['filled'], 'missing value')} ({percent(step['share'])} of all)"
         levels = f" For a missing level, each indicator variable got {stage.words_for_levels}."
         return f"We replaced {values} by {stage.words}.{levels if step['fills_levels'] else ''}"
     sentence = stage.sentence()
     if cite and stage.source:
-        first, _, rest = f"{sentence} ".partition(". ")
-        sentence = f"{first} ({cite(stage.source)}). {rest}".strip()
+        sentence = f"{sentence.removesuffix('.')} ({cite(stage.source)})."
     return sentence + (" The indicator variables took no part in this." if step["spares_levels"] else "")
 
 

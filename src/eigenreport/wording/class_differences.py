@@ -10,6 +10,7 @@ from eigenreport.design.shuffles import FEWEST_SHUFFLES, LEVEL
 from eigenreport.methods.blocks import Array
 from eigenreport.statistics.lda.pairs import MOST_SHUFFLED, PairFindings, PairShuffles
 from eigenreport.statistics.lda.permanova import Permanova
+from eigenreport.wording.account import sampling_note
 from eigenreport.wording.classical_tests import OBSTACLES, allowing_for, because
 from eigenreport.wording.shuffles import how_shuffled
 
@@ -22,7 +23,7 @@ def permanova_json(test: Permanova, sample: Sample) -> dict[str, Any]:
     numbers = {name: getattr(test, name) for name in ("r_squared", "f", "p_value", "permutations", *of_dispersion)}
     if test.obstacle:
         return numbers | {"summary": f"There is no PERMANOVA: {because(test.obstacle)}.", "note": ""}
-    note = " ".join([*_method(test), sample.note]).strip()
+    note = " ".join([*_method(test), sampling_note(sample)]).strip()
     return numbers | {"summary": f"{_on_place(test)} {_on_spread(test)}", "note": note}
 
 

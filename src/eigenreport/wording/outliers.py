@@ -4,6 +4,7 @@ from eigenreport.base.spelling import plural
 from eigenreport.checks.advice import as_typed
 from eigenreport.dataset.plan import Sample
 from eigenreport.statistics.pca.masking import FEWEST_SPECIMENS, MOST_CLASSES, Screen, chance_rate
+from eigenreport.wording.account import sampling_note
 
 SMALL_CLASS = 30
 IDS_NAMED = 25
@@ -47,7 +48,7 @@ def screen_summary(result: Screen, sample: Sample) -> dict[str, str]:
     if any(one.ignores_features for one in result.classes):
         scope = "a class's rows" if result.has_labels else "the rows"
         remarks.append(f"It ignores features in which most of {scope} have one value.")
-    return {"sentence": sentence, "remark": " ".join(filter(None, [*remarks, sample.note]))}
+    return {"sentence": sentence, "remark": " ".join(filter(None, [*remarks, sampling_note(sample)]))}
 
 
 def masking_warnings(result: Screen, sample: Sample, id_column: str = "id") -> list[str]:

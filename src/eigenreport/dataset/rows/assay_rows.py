@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eigenreport.base.spelling import listing
 from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.part import Part
@@ -22,9 +21,10 @@ FORMATTED = r"[<>≤≥]|[-+−$€£]?[\d.,]+\b(?!-)"  # a limit, or a number w
 
 @dataclass(frozen=True)
 class AssayRows:
-    """What was seen, and the conditions of `rows.drop` that remove just those rows."""
+    """Such rows, and the conditions of `rows.drop` that remove just them."""
 
-    saw: str
+    names: list[str]
+    first_place: str
     conditions: dict[str, list[str]]
 
 
@@ -52,11 +52,7 @@ def assay_rows(table: Table, is_kept: Callable[[Block], Array] | None = None) ->
     if not conditions:
         return None
     names = dict.fromkeys(rows[line].name for line in sorted(rows) if rows[line].is_about_assays)
-    first = part.places.row(min(rows))
-    return AssayRows(
-        f"The rows marked {listing(names, 4)}, from {first}, seem to describe the assays, and are no samples.",
-        conditions,
-    )
+    return AssayRows(list(names), part.places.row(min(rows)), conditions)
 
 
 def _ends(blocks: Iterator[Block], part: Part) -> tuple[list[_Row], list[_Row]]:

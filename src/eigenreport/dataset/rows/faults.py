@@ -27,8 +27,17 @@ class NotSamples(Refusal):
     """Rows that describe the assays would be read as samples."""
 
     def __init__(self, rows: AssayRows) -> None:
-        super().__init__(f"{rows.saw} If so, set `rows.drop: {json.dumps(rows.conditions, ensure_ascii=False)}`.")
+        cure = f"If so, set `rows.drop: {json.dumps(rows.conditions, ensure_ascii=False)}`."
+        super().__init__(f"{describe_assay_rows(rows)} {cure}")
         self.rows = rows
+
+
+def describe_assay_rows(rows: AssayRows) -> str:
+    """Say which rows seem to be no samples, to open a refusal or a piece of advice."""
+    return (
+        f"The rows marked {listing(rows.names, 4)}, from {rows.first_place}, seem to describe the assays, and are no "
+        "samples."
+    )
 
 
 def refuse_faults(parts: Sequence[Part], stores: Sequence[Store], settings: Mapping[str, Any]) -> list[str]:

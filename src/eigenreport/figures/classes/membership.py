@@ -16,6 +16,7 @@ from eigenreport.base.spelling import plural
 from eigenreport.figures.layout.canvas import Canvas, Chart
 from eigenreport.figures.layout.names import distinctly_short
 from eigenreport.methods.blocks import Array
+from eigenreport.wording.account import sampling_note
 
 MOST_CLASSES, CLASSES_IN_A_LINE = 30, 5
 PANEL_WIDTH = 0.94  # the rest of a class's unit of width is a gap
@@ -77,7 +78,7 @@ def membership(canvas: Canvas) -> Chart | None:
         "Each bar is a row, under its true class, and is divided by its posteriors, with the true class's at the "
         "bottom. The bands above give the classes' colours. Rows that are assigned rightly come first.",
         left_out,
-        found.sample.note,
+        sampling_note(found.sample),
         sampled=False,
     )
 

@@ -21,6 +21,7 @@ from eigenreport.figures.layout.palette import MARKERS, Look, Shapes, looks_of
 from eigenreport.figures.marks.arrow_choice import arrow_choice
 from eigenreport.findings.findings import Findings
 from eigenreport.reading.cells.levels import natural_order
+from eigenreport.wording.account import sampling_note
 from eigenreport.wording.verdict import main_figures, verdict_sentence, verdict_warning
 
 INK, FAINT, ALERT = "#222222", "#D4D4D4", "#B3261E"
@@ -197,7 +198,7 @@ class Canvas:
         """Give a figure its caption, without any empty sentences. One of `sampled` rows says so if they are not all."""
         if sampled and len(self.looks) > LEGEND_CLASSES:
             sentences += ("There are too many classes for a legend.",)
-        description = tuple(filter(None, [*sentences, self.found.sample.note if sampled else ""]))
+        description = tuple(filter(None, [*sentences, sampling_note(self.found.sample) if sampled else ""]))
         chart = Chart(figure, description, self._heading, self._verdict)
         self._heading, self._verdict = Heading(), ()
         return chart
