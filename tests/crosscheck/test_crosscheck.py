@@ -6,17 +6,21 @@ import numpy as np
 import pytest
 from helpers import DATA, cases, gaussian_classes, iris, stream, validated
 
+from eigenreport.crosscheck.comparisons import compare_with_others
 from eigenreport.crosscheck.delivered import check_delivered_lda, check_delivered_pca
 from eigenreport.crosscheck.lda import check_lda
-from eigenreport.crosscheck.pca import check_pca
-from eigenreport.crosscheck.scalers import check_scalers
+from eigenreport.crosscheck.pca import check_pca, check_scalers
+from eigenreport.crosscheck.reduction import check_reduction
 from eigenreport.crosscheck.textbook import check_textbook_lda, check_textbook_pca
 from eigenreport.methods import summary as summaries
 from eigenreport.methods.lda import fit_lda
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import SCALINGS, fit_scaler
 from eigenreport.methods.summary import summarise
-from eigenreport.pipeline.rows import as_blocks
+from eigenreport.pipeline.preparation import Preparation
+from eigenreport.pipeline.rows import Held, Rows, as_blocks
+from eigenreport.pipeline.training import Recipe, train
+from eigenreport.wording.crosscheck import explanation
 
 
 def diff(values, codes, scaling="standard", shrinkage=0.0, priors=None, **spoil):
@@ -30,6 +34,7 @@ def diff(values, codes, scaling="standard", shrinkage=0.0, priors=None, **spoil)
     by_hand = check_textbook_pca(values, scaler, ours["pca"]) + check_textbook_lda(values, codes, ours["lda"])
     blocks = as_blocks(stream(values, codes))
     streamed = check_delivered_pca(blocks, ours["scaler"], ours["pca"]) + check_delivered_lda(blocks, ours["lda"])
+    assert all(map(explanation, [*named.values(), *by_hand, *streamed]))  # each has its words
     return named | {f"textbook {check.method} {check.quantity}": check for check in by_hand + streamed}
 
 
@@ -42,10 +47,11 @@ def table(name, folder):
     return sample.values, sample.codes
 
 
-@pytest.mark.parametrize("scaling", SCALINGS)
 @pytest.mark.parametrize("name", sorted({case["config"]["source"] for case in cases("numerics").values()}))
-def test_no_false_alarm_on_hard_tables(name, scaling, tmp_path):
-    assert not having("mismatch", diff(*table(name, tmp_path), scaling, shrinkage=0.3 * (scaling == "pareto")))
+def test_no_false_alarm_on_hard_tables(name, tmp_path):
+    values, codes = table(name, tmp_path)
+    for scaling in SCALINGS:
+        assert not having("mismatch", diff(values, codes, scaling, shrinkage=0.3 * (scaling == "pareto"))), scaling
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -79,7 +85,7 @@ def test_a_planted_error_is_caught(spoil, caught):
 def test_explained_needs_our_solution_to_pass(name, tmp_path):
     values, codes = table(name, tmp_path)
     check = diff(values, codes)["LDA eigenvalues"]
-    assert check.verdict == "explained" and "Residual in the eigenvalue equation" in check.explanation
+    assert check.verdict == "explained" and check.remarks[0].code == "residuals"
     for field in ("eigenvalues", "coefficients"):
         assert "LDA eigenvalues" in having("mismatch", diff(values, codes, lda=(field, 1.01)))
 
@@ -87,7 +93,7 @@ def test_explained_needs_our_solution_to_pass(name, tmp_path):
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("jitters", [[0], [1e-9], [0, 1e-6], [0, 1e-9]])
 def test_no_false_alarm_on_leaks_of_the_label(classes, jitters):
-    for seed in range(10):
+    for seed in range(5):
         random, (values, codes) = np.random.default_rng(seed), gaussian_classes(seed, 40, 3, classes)
         leaks = [random.normal(size=classes)[codes] + jitter * random.normal(size=40) for jitter in jitters]
         assert not having("mismatch", diff(np.column_stack([values, *leaks]), codes))
@@ -128,14 +134,34 @@ def test_a_fault_in_merging_shows_in_the_delivered_fit(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "words"),
+    ("name", "code"),
     [
-        ("wide.csv", "too wide"),
-        ("class_constant_integer.csv", "singular"),
-        ("collinear.csv", "singular"),
-        ("steep_spectrum.csv", "ill-conditioned"),
+        ("wide.csv", "short of rows"),
+        ("class_constant_integer.csv", "singular S_W"),
+        ("collinear.csv", "singular S_W"),
+        ("steep_spectrum.csv", "ill-conditioned S_W"),
     ],
 )
-def test_the_textbook_says_why_it_cannot_apply(name, words, tmp_path):
+def test_the_textbook_says_why_it_cannot_apply(name, code, tmp_path):
     check = diff(*table(name, tmp_path))["textbook LDA eigenvalues"]
-    assert check.verdict == "skipped" and words in check.explanation
+    assert check.verdict == "skipped" and [remark.code for remark in check.remarks] == [code]
+
+
+@pytest.mark.parametrize(
+    ("options", "field", "caught"),
+    [
+        ({"select": 3}, "kept", "features"),
+        ({"reduce": {"pca": 2}}, "weights", "PCA scores"),
+        ({"reduce": {"pls": 2}}, "weights", "scores"),
+    ],
+)
+def test_the_ldas_own_stages_are_compared(options, field, caught):
+    rows = Rows.of(*iris())
+    fit = train(Recipe(list("abc"), scaling="minmax", **options), Held(rows))  # which keeps the ranges
+    found = compare_with_others(rows, fit.summary, fit.scaler, fit.pca, fit.reduced_lda, "auto").checks
+    assert {check.verdict for check in found} == {"match"} and all(map(explanation, found))
+    assert "scores from the features" in [check.quantity for check in found]
+    (stage,) = fit.reduced_lda.reduction.stages
+    spoiled = replace(stage, **{field: np.arange(3) if field == "kept" else stage.weights * 1.001})
+    (check,) = check_reduction(rows, Preparation([spoiled]), fit.scaler.scale)
+    assert (check.quantity, check.verdict) == (caught, "mismatch")

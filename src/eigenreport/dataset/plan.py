@@ -20,7 +20,6 @@ class Plan:
     inputs: list[str]  # the features that are read
     features: list[str]  # those that come out of the last stage
     classes: list[str]
-    missing: str
     preparation: Preparation
     annotations: dict[str, list[str]]  # for each of `features`
     left_out_by_class: list[str] = field(default_factory=list)  # by a `max_rsd` that looked at some fitted classes
@@ -67,10 +66,3 @@ class Sample:
     def mask(self) -> Array:
         """Which of the fitted rows are in it."""
         return np.isin(np.arange(self.of_rows), self.positions)
-
-    @property
-    def note(self) -> str:
-        """A sentence on the sampling; empty if there was none."""
-        if self.is_whole:
-            return ""
-        return f"Based on a seeded, stratified sample of {len(self.codes):,} of the {self.of_rows:,} rows."

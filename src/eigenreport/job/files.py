@@ -15,7 +15,7 @@ from eigenreport.base.spelling import axis_names
 from eigenreport.config.settings import as_list
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Plan
-from eigenreport.dataset.rows.ids import numbering
+from eigenreport.dataset.rows.ids import Numbering, numbering
 from eigenreport.job.job import Job
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.summary import Summary
@@ -59,19 +59,10 @@ def open_lda(job: Job) -> ReducedLda:
     return restore(job.input.lda, ReducedLda).keeping(job.settings.get("components", 0))
 
 
-def numbering_of_own_rows(job: Job) -> str:
-    """A sentence on the dataset's ids, if they are row numbers. Averaged rows are named by what they share."""
+def numbering_of_own_rows(job: Job) -> Numbering:
+    """Find where the dataset's row numbers lie, if they are its ids. Averaged rows are named by what they share."""
     steps = read_json(job.input.validated)["steps"]
-    return "" if any(step["step"] == "rows.average" for step in steps) else numbering(*open_parts(job))
-
-
-def held_out_evidence(path: Path, rows: int, classes: int) -> Iterator[Array]:
-    """Blocks (m, K) of every row's log evidence, which `cross_validate` cached between its fold and its scores."""
-    width = path.stat().st_size // (8 * rows)
-    block_rows = max(1, CELLS_AT_A_TIME // width)
-    with path.open("rb") as stream:
-        for _ in range(0, rows, block_rows):
-            yield np.fromfile(stream, np.float64, block_rows * width).reshape(-1, width)[:, 1 : 1 + classes]
+    return Numbering() if any(step["step"] == "rows.average" for step in steps) else numbering(*open_parts(job))
 
 
 def _name(draft: Path) -> str:

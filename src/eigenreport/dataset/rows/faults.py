@@ -20,19 +20,28 @@ from eigenreport.reading.cells.grid import mask_of
 from eigenreport.reading.cells.strays import Strays, stray_refusal
 from eigenreport.reading.part import Part, Store
 from eigenreport.reading.reader import naming
-from eigenreport.reading.sheets.sample_sheet import unlisted_refusal
+from eigenreport.reading.sheets import unlisted_refusal
 
 
 class NotSamples(Refusal):
     """Rows that describe the assays would be read as samples."""
 
     def __init__(self, rows: AssayRows) -> None:
-        super().__init__(f"{rows.saw} If so, set `rows.drop: {json.dumps(rows.conditions, ensure_ascii=False)}`.")
+        cure = f"If so, set `rows.drop: {json.dumps(rows.conditions, ensure_ascii=False)}`."
+        super().__init__(f"{describe_assay_rows(rows)} {cure}")
         self.rows = rows
 
 
+def describe_assay_rows(rows: AssayRows) -> str:
+    """Say which rows seem to be no samples, to open a refusal or a piece of advice."""
+    return (
+        f"The rows marked {listing(rows.names, 4)}, from {rows.first_place}, seem to describe the assays, and are no "
+        "samples."
+    )
+
+
 def refuse_faults(parts: Sequence[Part], stores: Sequence[Store], settings: Mapping[str, Any]) -> list[str]:
-    """Refuse the first file that has one. Returns warnings of rows that were removed only for want of a sheet row."""
+    """Refuse stray cells and unlisted ids in kept rows, and warn of removed rows that the sample sheet lacks."""
     warnings = []
     for part, store in zip(parts, stores, strict=True):
         if part.stray_lines or part.sheet_ids:

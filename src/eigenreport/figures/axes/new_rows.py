@@ -16,7 +16,7 @@ from eigenreport.figures.marks.points import draw_points, frame_plane, positions
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.models.shown_rows import ShownRows
-from eigenreport.validation.set_aside import accuracy_in_words
+from eigenreport.wording.verdict import accuracy_in_words
 
 NAMED = 15
 # What is drawn over a row's own symbol: the mark, its colour, and its size as a multiple of the symbol's.
@@ -75,7 +75,7 @@ def new_rows(canvas: Canvas, projection: Projection, name: str) -> Chart | None:
         if marked[1].any()
         else "",
         on_names,
-        "These ids are row numbers." if on_names and shown.numbering else "",
+        "These ids are row numbers." if on_names and shown.numbering.rows else "",
         "Stars stand in for rows far outside the range shown." if is_moved.any() else "",
         *projection.beside_classifier(),
         *notes,

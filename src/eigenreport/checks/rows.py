@@ -1,0 +1,106 @@
+"""Checks of the rows: those that are no samples, doubtful labels, and repeats."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+import numpy as np
+
+from eigenreport.base.spelling import listing, percent, plural, quoted
+from eigenreport.checks.advice import Advice
+from eigenreport.checks.observed import Observed
+from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.plan import Sample
+from eigenreport.dataset.rows.assay_rows import AssayRows, assay_rows
+from eigenreport.dataset.rows.faults import describe_assay_rows
+from eigenreport.dataset.rows.ids import repeated_ids
+from eigenreport.dataset.table import Table
+from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
+
+DOUBTS_SHOWN = 10
+FEWEST_MEASURED = 3  # beside categorical columns. With fewer, rows are the same by chance
+
+
+def rows_about_assays(seen: Observed) -> Iterator[Advice]:
+    """Find rows that describe the assays and pass for samples, such as a row of detection limits."""
+    if rows := assay_rows(seen.table):
+        yield dropping(rows)
+
+
+def dropping(rows: AssayRows) -> Advice:
+    """Advise leaving out these rows about the assays."""
+    return Advice(describe_assay_rows(rows), {"rows": {"drop": rows.conditions}})
+
+
+def label_warnings(dataset: Dataset) -> Iterator[str]:
+    """Warn of labels that look like missing markers or like slips, or that occur once. They are never merged."""
+    counts = dict(zip(dataset.plan.classes, dataset.summary.class_counts.tolist(), strict=True))
+    if markers := [name for name in counts if name.lower() in (*USUAL_MARKERS, "none", "-", ".")]:
+        yield (
+            f"A label looks like a missing marker, but is kept as a class: {listing(markers)}. "
+            "If it means no label, add it to `read.missing_values`."
+        )
+    doubts = [
+        f"Classes {quoted(one)} ({plural(counts[one], 'row')}) and {quoted(other)} "
+        f"({plural(counts[other], 'row')}) differ only by {how}. They are kept apart; if they are one class, "
+        "correct the file."
+        for one, other in combinations(counts, 2)
+        if (how := _slight_difference(one, other, counts))
+    ]
+    yield from doubts[:DOUBTS_SHOWN]
+    if len(doubts) > DOUBTS_SHOWN:
+        yield f"{len(doubts) - DOUBTS_SHOWN} more pairs of classes are nearly alike."
+    if single := [name for name, count in counts.items() if count == 1]:
+        yield f"Classes of one row, which cross-validation cannot get right: {listing(single)}."
+
+
+def _slight_difference(one: str, other: str, counts: Mapping[str, int]) -> str:
+    if one.casefold() == other.casefold():
+        return "case"
+    if looks_numeric(one) and looks_numeric(other):
+        return "how the number is written" if _number(one) == _number(other) else ""
+    if re.sub(r"[\s_\u200b-]", "", one.casefold()) == re.sub(r"[\s_\u200b-]", "", other.casefold()):
+        return "spacing"
+    # site1 and site2 are one key apart on purpose; a slip is also much rarer than the real name.
+    rare = 4 * min(counts[one], counts[other]) <= max(counts[one], counts[other])
+    words = min(len(one), len(other)) >= 4 and re.sub(r"\d", "", one) != re.sub(r"\d", "", other)
+    return "a slip of the keyboard" if rare and words and _one_edit_apart(one.casefold(), other.casefold()) else ""
+
+
+def _number(text: str) -> str:
+    whole, _, fraction = text.replace(",", ".").lstrip("+").partition(".")
+    return f"{whole.lstrip('0')}.{fraction.rstrip('0')}"
+
+
+def _one_edit_apart(one: str, other: str) -> bool:
+    at = next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+    one, other = one[at:], other[at:]
+    swapped = one[:2] == other[:2][::-1] and one[2:] == other[2:]
+    return swapped or one[1:] == other[1:] or one[1:] == other or one == other[1:]
+
+
+def copy_warnings(dataset: Dataset, sample: Sample) -> Iterator[str]:
+    """Warn of identical files, or of many identical rows, which could be in a training and a test fold at once."""
+    by_content: dict[str, list[str]] = {}
+    for part in dataset.table.parts:
+        by_content.setdefault(part.origin["sha256"], []).append(part.origin["source"])
+    is_indicator = dataset.plan.is_indicator
+    if copies := next((sources for sources in by_content.values() if len(sources) > 1), None):
+        yield f"The files {listing(copies)} are identical, so their rows count twice. Keep one in `source`."
+    elif not is_indicator.any() or np.sum(~is_indicator) >= FEWEST_MEASURED:
+        repeats = len(sample.codes) - len({hash(row.tobytes()) for row in sample.values})
+        if 10 * repeats > len(sample.codes):  # rounded measurements repeat now and then
+            yield (
+                f"{percent(repeats / len(sample.codes), 0)} of the rows repeat another row in every feature. If they "
+                "are copies, cross-validation and the tests are too hopeful: remove them, or set `validation.group`."
+            )
+
+
+def id_warnings(table: Table) -> Iterator[str]:
+    """Warn of ids that name several rows, unless those rows are already kept in one fold."""
+    keys = table.parts[0].keys
+    if keys.get("id") not in (None, keys.get("group")) and (repeated := repeated_ids(table)):
+        yield (
+            f"Some ids name more than one row, such as {listing(repeated[:5])}. If these are repeated "
+            "measurements, set `validation.group` so that they stay in one fold."
+        )
