@@ -19,7 +19,7 @@ from eigenreport.figures.classes import markers
 from eigenreport.methods.lda import fit_lda
 from eigenreport.methods.summary import summarise
 from eigenreport.statistics.lda import significance
-from eigenreport.statistics.pca import association
+from eigenreport.statistics.pca import association, retention
 from eigenreport.statistics.pca.adequacy import adequacy
 from eigenreport.statistics.pca.retention import components_to_keep
 
@@ -193,7 +193,8 @@ def components_kept(design, values):
 
 
 @each_design
-def test_parallel_analysis_keeps_a_real_component_and_no_noise(design):
+def test_parallel_analysis_keeps_a_real_component_and_no_noise(design, monkeypatch):
+    monkeypatch.setattr(retention, "MOST_DRAWS", 39)  # the level is 5% at any number
     kept = [components_kept(design, noise(design, 30, seed)) for seed in range(10)]
     assert np.count_nonzero(kept) <= 2
     values = noise(design, 31, 0)
