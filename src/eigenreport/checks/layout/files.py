@@ -84,7 +84,7 @@ def sample_file_advice(paths: Sequence[Path], settings: Mapping[str, Any]) -> It
 def _share_positions(sources: Sequence[Source]) -> bool:
     """Whether the files' first columns hold the same numbers, which do not just count the rows."""
     first, second = (_first_column(source) for source in sources)
-    is_counter = first[:3] in (["0", "1", "2"], ["1", "2", "3"])
+    is_counter = first[:3] in (["0", "1", "2"], ["1", "2", "3"])  # by its start, as wavelengths too rise by one
     return first == second and len(set(first)) == len(first) and all(map(looks_numeric, first)) and not is_counter
 
 

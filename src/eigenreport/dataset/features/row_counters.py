@@ -6,11 +6,12 @@ import numpy as np
 
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.part import Census
+from eigenreport.reading.vocabulary import listed_words
 
 # Whole numbers under one of these names identify something; under a COUNTER's, only if they rise.
 IDENTIFIER = re.compile(
     r"(?i:(^|[ _.-])id|^unnamed: \d+|^(index|idx|no\.|#)"
-    r"|^(subject|subj|patient|participant|animal|specimen|sample|serial)[ _.-]?(id|no\.?|nr|num|number|#)?)$"
+    rf"|^({'|'.join(listed_words('subjects'))}|subj|specimen|serial)[ _.-]?(id|no\.?|nr|num|number|#)?)$"
     r"|[a-z]I[dD]$"
 )
 COUNTER = re.compile(r"(row|no|nr|num|number|obs|case|s\.? ?no)\.?", re.IGNORECASE)
