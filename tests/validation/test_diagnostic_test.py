@@ -21,7 +21,7 @@ from eigenreport.pipeline.folds import FoldScheme
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.auc import auc_and_variance, auc_interval
 from eigenreport.validation.cross_validation import cross_validate
-from eigenreport.validation.diagnostic_test import diagnostic_test, threshold_table
+from eigenreport.validation.diagnostic_test import calibration_table, diagnostic_test, threshold_table
 from eigenreport.wording.classifier import diagnostic_sentence
 
 
@@ -88,6 +88,12 @@ def test_very_many_rows_are_sampled_and_it_says_so(tmp_path, monkeypatch):
     assert trial.accuracy().auc_rows == 30
 
 
+def test_copies_within_a_group_do_not_narrow_the_calibration():
+    is_positive, groups = np.arange(60) < 24, np.arange(60) // 3
+    ((rows, _, _, *ends),) = calibration_table(np.full(60, 0.5), is_positive, groups)
+    assert rows == 60 and ends == pytest.approx(list(binomtest(8, 20).proportion_ci()))
+
+
 def test_a_posterior_at_the_threshold_is_positive():
     table = threshold_table(np.array([0.3, 0.15, 0.1, 0.3]), np.array([True, True, False, False]))
     assert_allclose(table[[2, 5, 6], 1:], [[1, 0.5, 2 / 3, 1], [0.5] * 4, [0, 1, np.nan, 0.5]])
@@ -120,6 +126,7 @@ def test_pairs_vary_by_the_sum_of_their_placements():
         (Design(np.arange(100) % 2, blocks={"pair": np.arange(100) // 2}), 1.5, 2, "levels"),
         (Design(np.arange(100) % 2), 0, 2, "near_chance"),
         (Design(np.arange(100) % 2), 9, 2, "near_one"),
+        (Design(np.repeat([0, 1], [80, 20])), 2.4, 2, "near_one"),  # it goes by the smaller class
     ],
 )
 def test_the_interval_is_left_out_with_its_reason(design, gap, features, reason):

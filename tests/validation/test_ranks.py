@@ -193,3 +193,9 @@ def test_a_version_3_model_opens_whole():
     assert_allclose(
         predicted.filter(like="posterior"), posteriors(coded, codes, coded, 1, np.full(3, 1 / 3)), atol=1e-9
     )
+
+
+def test_groups_widen_the_standard_error_that_decides_the_rank():
+    """With 20 errors in 100 rows it is 4, and 8 where four rows are worth one."""
+    counted = Ranks(np.array([27, 20]), rows=100)
+    assert (counted.enough, replace(counted, design_effect=4).enough) == (2, 1)

@@ -47,6 +47,11 @@ def test_the_most_confused_pairs_come_first_and_the_rest_are_counted():
     )
 
 
+@pytest.mark.parametrize(("right", "name"), [(90, "separate"), (89, "overlap")])
+def test_a_recall_below_nine_in_ten_is_an_overlap(right, name):
+    assert verdict_on(accuracy_of([[right, 100 - right], [0, 100]])).name == name
+
+
 def test_an_untested_class_is_not_said_to_be_told_from_the_others():
     sentence = verdict_sentence(accuracy_of([[9, 0, 0], [0, 9, 0], [0, 0, 0]]))
     assert sentence.startswith("The tested classes separate") and sentence.endswith("No row of 'c' was tested.")
