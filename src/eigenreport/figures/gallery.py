@@ -82,7 +82,7 @@ class Gallery:
 
     @contextmanager
     def in_style(self) -> Iterator[None]:
-        """Draw within this. Matplotlib's settings are as before afterwards."""
+        """Apply the house style within this context. Matplotlib's settings are as before afterwards."""
         with matplotlib.rc_context(), warnings.catch_warnings():
             matplotlib.rcdefaults()  # a user's matplotlibrc must not change the results
             matplotlib.rcParams.update(self.style)

@@ -26,7 +26,7 @@ def record_of(names: Iterable[str], settings: Mapping[str, Any], inputs: Results
 
 
 def redraw(folder: Path, name: str) -> Figure:
-    """The figure or panel `name` of the dataset whose results are in `folder`."""
+    """Draw again the figure or panel `name` of the dataset whose results are in `folder`."""
     record = _record_in(folder)
     if name not in (names := record["names"]):
         hint = "" if is_figure(str(name)) else suggestion(str(name), names)

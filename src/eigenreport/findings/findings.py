@@ -54,7 +54,7 @@ class NamedRows:
     metadata: dict[str, list[str]] = field(default_factory=dict)
 
     def scores_on(self, names: Sequence[str]) -> Array:
-        """The scores (n, k) on the axes of these names."""
+        """Return the scores (n, k) on the axes of these names."""
         return self.scores[:, [self.axes.index(name) for name in names]] if self.ids else np.zeros((0, len(names)))
 
 
@@ -91,34 +91,34 @@ class Findings:
 
     @cached_property
     def verdict(self) -> Verdict:
-        """Only if there is an LDA."""
+        """Judge whether the classes separate. There must be an LDA."""
         return verdict_on(self.accuracy)
 
     @cached_property
     def validated(self) -> dict[str, Any]:
-        """The figures of the cross-validation as they are published, with their intervals."""
+        """Return the figures of the cross-validation as they are published, with their intervals."""
         return self.files.json("lda/accuracy.json")
 
     @cached_property
     def scored(self) -> dict[str, dict[str, Any]]:
-        """The accuracy on each predicted table that has labels."""
+        """Return the accuracy on each predicted table that has labels."""
         names = self.files.matching("predictions/*.accuracy.json")
         figures = {Path(name).name.removesuffix(".accuracy.json"): self.files.json(name) for name in names}
         return {name: own for name, own in figures.items() if own["rows"]}
 
     @cached_property
     def named(self) -> NamedRows:
-        """The fitted rows that the report names beyond the sample. The `figures` step finds them."""
+        """Load the fitted rows that the report names beyond the sample. The `figures` step finds them."""
         return self.files.record("cache/named_rows.npz", NamedRows)
 
     @cached_property
     def new_rows(self) -> dict[str, ShownRows]:
-        """What is shown of each predicted table that has rows."""
+        """Load what is shown of each predicted table that has rows."""
         return {name: self.files.record(f"cache/predictions/{name}.npz", ShownRows) for name in self.predictions}
 
     @property
     def test_set(self) -> dict[str, Any] | None:
-        """The accuracy on `rows.test`, if any of those rows could be scored."""
+        """Return the accuracy on `rows.test`, if any of those rows could be scored."""
         return self.scored.get("test") if "headline" in self.scored.get("test", {}) else None
 
     @property
@@ -128,12 +128,12 @@ class Findings:
 
     @property
     def is_wide(self) -> bool:
-        """Whether the LDA had so many features to choose from that its training rows must look separate."""
+        """Tell whether the LDA had so many features to choose from that its training rows must look separate."""
         return 2 * len(self.plan.features) > self.lda.degrees_of_freedom
 
     @property
     def projected_spread(self) -> float | None:
-        """The projected rows' root mean square distance from their centre on the kept PCs, over the fitted rows'."""
+        """Return the projected rows' RMS distance from their centre on the kept PCs, over that of the fitted rows."""
         if not any(step["step"] == "rows.project" for step in self.profile["steps"]):
             return None
         scores = read_table(self.files.path(self.predictions["projected"]))[axis_names("PC", self.pca.kept)]
@@ -141,5 +141,5 @@ class Findings:
         return (scores.var().sum() / self.pca.eigenvalues[: self.pca.kept].sum()) ** 0.5 if len(scores) > 1 else None
 
     def rows_of(self, name: str, limit: int | None = None) -> list[dict[str, str]]:
-        """A table's leading rows, each as text by its heading."""
+        """Read a table's leading rows, each as text by its heading."""
         return read_table(self.files.path(name), limit).to_dict("records")

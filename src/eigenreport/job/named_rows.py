@@ -20,7 +20,7 @@ from eigenreport.statistics.pca.outliers import distances
 
 
 def named_rows(job: Job, found: Findings) -> NamedRows:
-    """None, if the sample is the whole table."""
+    """Find the listed and labelled rows that the sample lacks. There are none if it is the whole table."""
     numbering = numbering_of_own_rows(job)
     if found.sample.is_whole:
         return NamedRows(numbering)

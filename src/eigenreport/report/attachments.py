@@ -21,7 +21,7 @@ SHORTER_SHEETS = (1_000, 100)  # rows, tried in turn
 
 
 def as_json(value: Any) -> bytes:
-    """Without spaces."""
+    """Encode a value as JSON without spaces."""
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode()
 
 
@@ -32,30 +32,30 @@ class Attachments:
         self.room, self.items = PAGE_BYTES - len(page.encode()), dict[str, str]()
 
     def load(self, name: str, content: bytes, share: float = 1.0) -> bool:
-        """Take it if it needs no more than that `share` of the room that is left."""
+        """Attach `content` if it needs no more than that `share` of the room that is left, and tell whether it did."""
         packed = base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
         if fits := (size := len(packed) + 6 * len(name) + 6) <= share * self.room:  # a name may need escapes
             self.items[name], self.room = packed, self.room - size
         return fits
 
     def load_rows(self, path: str, rows: list[list[str]], share: float) -> None:
-        """As many of a table's leading rows as fit."""
+        """Attach as many of a table's leading rows as fit."""
         while rows and not self.load(f"rows:{path}", as_json(rows), share):
             rows = rows[: len(rows) // 2]
 
     def load_left_out(self, folder: ResultsFolder) -> None:
-        """Every feature that was left out, for the search. If there is room, with its annotations."""
+        """Attach every feature that was left out, for the search. If there is room, with its annotations."""
         rows = [row for block in blocks_of(folder.path(DROPPED_FEATURES)) for row in block.tolist()]
         if not self.load("left out", as_json(rows), 0.2):
             self.load("left out", as_json([row[:2] for row in rows]), 0.4)
 
     def load_file(self, folder: ResultsFolder, name: str, share: float = 1.0) -> bool:
-        """Take it as it is, if it fits."""
+        """Attach a result file as it is if it fits, and tell whether it did."""
         path, compression = folder.path(name), 1.2 if name == WORKBOOK else BEST_COMPRESSION
         return path.stat().st_size <= share * self.room * compression and self.load(name, path.read_bytes(), share)
 
     def load_workbook(self, folder: ResultsFolder, values_note: str) -> None:
-        """The whole one, or else one with shorter sheets."""
+        """Attach the whole workbook, or else one with shorter sheets."""
         if self.load_file(folder, WORKBOOK, MAIN_SHARE):
             return
         for rows in SHORTER_SHEETS:
@@ -64,7 +64,7 @@ class Attachments:
                 return
 
     def load_files(self, folder: ResultsFolder, names: Iterable[str]) -> None:
-        """Those that it does not have yet. Smallest first, so that a few large files do not keep out the many."""
+        """Attach the files not yet attached, smallest first, so that a few large ones do not keep out the many."""
         for name in sorted(names, key=lambda name: folder.path(name).stat().st_size):
             if name not in self.items:
                 self.load_file(folder, name)

@@ -29,12 +29,12 @@ class Excerpt:
 
     @property
     def kinds(self) -> list[str]:
-        """How each column is shown."""
+        """Tell how each column is shown."""
         return [self.declared.kind(at, heading) for at, heading in enumerate(self.header)]
 
 
 def excerpt_of(path: Path, table: Table, *, rows: int, columns: int, cells: int, always_sorted: bool) -> Excerpt:
-    """Within these three limits. Rows keep the file's order if all fit, unless they are `always_sorted`."""
+    """Read a table within three limits. Rows keep the file's order if all fit, unless they are `always_sorted`."""
     csv.field_size_limit(2**30)
     with path.open(encoding="utf-8", newline="") as stream:
         lines = csv.reader(stream, delimiter="\t")
@@ -49,12 +49,12 @@ def excerpt_of(path: Path, table: Table, *, rows: int, columns: int, cells: int,
 
 
 def count_rows(path: Path) -> int:
-    """Those below the header."""
+    """Count a table's rows below its header."""
     return sum(map(len, blocks_of(path, 1)))
 
 
 def blocks_of(path: Path, columns: int | None = None) -> Iterator[Array]:
-    """The cells of some rows at a time, as text: all, or those of the leading `columns`."""
+    """Yield the cells of some rows at a time, as text: all, or those of the leading `columns`."""
     import pandas as pd  # it would double the time of a small table's workbook, which never comes here
 
     rows, wanted = CELLS_AT_A_TIME // (columns or 10), range(columns) if columns else None

@@ -30,7 +30,6 @@ TEXT_COLUMNS = 10
 class Listing:
     """A table's leading rows, formatted."""
 
-    caption: str
     header: list[str]
     is_text: list[bool]
     rows: list[list[str]]
@@ -60,12 +59,12 @@ class Exhibits:
         return path
 
     def has_rows(self, path: str) -> bool:
-        """Whether a table is more than its header."""
+        """Tell whether a table is more than its header."""
         with self.folder.path(path).open("rb") as stream:
             return bool(stream.readline() and stream.read(1))
 
     def table(self, path: str) -> Listing:
-        """Strongest first, and without columns that are empty in this run."""
+        """Format a table's strongest rows, without the columns that are empty in this run."""
         table, most = declared(path), MAIN_ROWS if path == self.main_table else OTHER_ROWS
         if table is PREDICTIONS:
             excerpt, on_predictions = prediction_excerpt(self.folder, path, cells=9 * most)
@@ -87,17 +86,14 @@ class Exhibits:
         header = [
             heading(excerpt.header[at]) if own else excerpt.header[at] for at, own in zip(filled, is_ours, strict=True)
         ]
-        notes = (
-            ["Largest first, in any column." if "feature" in table.columns else "Strongest first."]
-            if table.ranked_by
-            else []
-        )
+        order = "Largest first, in any column." if "feature" in table.columns else "Strongest first."
+        notes = [order] if table.ranked_by else []
         if table is PREDICTIONS:
             notes += on_predictions
         elif excerpt.of_columns > COLUMNS_SHOWN:
             notes.append(f"The first {COLUMNS_SHOWN} of {excerpt.of_columns:,} columns are shown.")
         shown = ROTATED_ROWS if path == "pca/rotated_loadings.tsv" else ROWS_SHOWN
-        return Listing(table.caption, header, [kinds[at] == TEXT for at in filled], rows[:shown], of_rows, notes)
+        return Listing(header, [kinds[at] == TEXT for at in filled], rows[:shown], of_rows, notes)
 
     def names(self, section: str) -> list[str]:
         """Name the figures that the registry puts in a section of the page, whether or not this run has drawn them."""
@@ -110,18 +106,18 @@ class Exhibits:
         return opening.removesuffix(".") if more else opening
 
     def number(self, name: str) -> int:
-        """That of the next figure on the page."""
+        """Note that the page shows this figure next, and return its number."""
         self.figures.append(name)
         return len(self.figures)
 
     def best_file(self, name: str) -> str:
-        """The figure's SVG or, if `figures.formats` has none, what it has."""
+        """Return the path of the figure's SVG or, if `figures.formats` has none, what it has."""
         paths = (f"figures/{name}.{form}" for form in ("svg", "pdf", "png"))
         return next(path for path in paths if path in self.folder.inputs)
 
 
 def prediction_excerpt(folder: ResultsFolder, path: str, cells: int) -> tuple[Excerpt, list[str]]:
-    """About so many `cells` of the table at `path`, or more to hold every error; and notes for its caption."""
+    """Read about so many `cells` of a table of predictions, or more to hold every error, with its caption's notes."""
     shown = folder.record(f"cache/predictions/{Path(path).stem}.npz", ShownRows)
     positions = np.sort(shown.listed)
     columns = columns_at(folder.path(path), positions)

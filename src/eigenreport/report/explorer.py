@@ -40,7 +40,7 @@ MARKS = ("misclassified", "outlying", "atypical")
 
 
 def plotly_library() -> bytes:
-    """plotly.js, from the installed package."""
+    """Read plotly.js, from the installed package."""
     return Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
 
 
@@ -59,7 +59,7 @@ class _Rows:
 
 
 def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The rows' scores and metadata, as JSON values: the sample, the named rows beyond it, and then the new rows."""
+    """Return scores and metadata as JSON values: of the sample, the named rows beyond it, and then the new rows."""
     own_axes = projections(found, settings["figures"].get("axes"))
     names = [name for projection in own_axes for name in projection.names]
     sources = [_sampled(found, np.hstack([projection.scores for projection in own_axes])), _named(found, names)]
@@ -70,10 +70,8 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
         sources.append(_new(found, table, names, most=room // (len(tables) - at)))
     sources = [source for source in sources if source.ids]
 
-    codes, scores = (
-        np.concatenate([source.codes for source in sources]),
-        np.vstack([source.scores for source in sources]),
-    )
+    codes = np.concatenate([source.codes for source in sources])
+    scores = np.vstack([source.scores for source in sources])
     looks = looks_of(found.plan.classes, _in_hex(settings["figures"]["colours"]), bool((codes < 0).any()))
     symbols = dict(zip(MARKERS, SYMBOLS, strict=True))
     axes = []

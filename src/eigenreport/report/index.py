@@ -31,29 +31,29 @@ class Variant:
 
     @cached_property
     def profile(self) -> dict[str, Any]:
-        """What was analysed."""
+        """Read what was analysed."""
         return read_json(self.folder / "data/profile.json")
 
     @cached_property
     def accuracy(self) -> dict[str, Any]:
-        """Of the cross-validation. Its verdict is empty if there is no LDA."""
+        """Read the cross-validation's result, whose verdict is empty if there is no LDA."""
         return read_json(self.folder / "lda/accuracy.json")
 
     @cached_property
     def test(self) -> dict[str, Any] | None:
-        """The accuracy on `rows.test`, if any of those rows could be scored."""
+        """Read the accuracy on `rows.test`, if any of those rows could be scored."""
         has_test_set = "test" in self.settings.get("rows", {})
         tested = read_json(self.folder / "predictions/test.accuracy.json") if has_test_set else {}
         return tested if "headline" in tested else None
 
     @cached_property
     def files(self) -> list[str]:
-        """The checksums of its input."""
+        """Return the checksums of its input."""
         return [file["sha256"] for file in self.profile["files"]]
 
     @cached_property
     def held_out(self) -> dict[str, bytes]:
-        """Digests of the cross-validated rows' ids, and of how classes and folds divide them, under any names."""
+        """Digest the cross-validated rows' ids, and how classes and folds divide them, under any names."""
         ids, classes, folds = hashlib.sha256(), hashlib.sha256(), hashlib.sha256()
         class_numbers, fold_numbers = dict[str, int](), dict[str, int]()
         for block in blocks_of(self.folder / "lda/held_out.tsv", 4):
@@ -64,7 +64,7 @@ class Variant:
 
     @cached_property
     def test_rows(self) -> bytes:
-        """A digest of their ids."""
+        """Digest the test rows' ids."""
         ids = hashlib.sha256()
         for block in blocks_of(self.folder / "predictions/test.tsv", 1):
             ids.update(repr(block.tolist()).encode())
@@ -72,7 +72,7 @@ class Variant:
 
     @cached_property
     def written_settings(self) -> dict[str, str]:
-        """Those that bear on the fit, as a config would have them."""
+        """Return the settings that bear on the fit, as a config would have them."""
         flat: dict[str, Any] = {}
         for key, value in self.settings.items():
             if key in SECTIONS:
@@ -85,7 +85,7 @@ class Variant:
 def write_index(
     results: Path, datasets: Mapping[str, Any], reported: Iterable[str], failures: Mapping[str, str], target: Path
 ) -> None:
-    """`reported` names the datasets whose report is current. `failures` says why another has none."""
+    """Write the index. `reported` names the datasets with a current report, and `failures` why others have none."""
     variants = [Variant(name, results / name, datasets[name]) for name in reported]
     entries = {own.name: _entry(own, variants) for own in variants}
     target.write_text(
@@ -106,7 +106,7 @@ def _entry(own: Variant, variants: Sequence[Variant]) -> dict[str, Any]:
 
 
 def differing_settings(own: Variant, variants: Sequence[Variant]) -> dict[str, str]:
-    """Its values where the variants of the same files disagree. Without any such, where all datasets do."""
+    """Return a dataset's settings where variants of the same files disagree or, without any, where all datasets do."""
     related = [other for other in variants if other.files == own.files]
     peers = [other.written_settings for other in (related if len(related) > 1 else variants)]
     keys = {key: None for peer in peers for key in peer} if len(related) > 1 else own.written_settings
@@ -114,7 +114,7 @@ def differing_settings(own: Variant, variants: Sequence[Variant]) -> dict[str, s
 
 
 def comparisons(own: Variant, variants: Sequence[Variant]) -> dict[str, list[str]]:
-    """The names of the other datasets with an LDA, by what stands in the way of a comparison; "" for nothing."""
+    """Name the other datasets with an LDA, by what stands in the way of a comparison; "" for nothing."""
     names = defaultdict(list)
     for other in variants:
         if other is not own and own.accuracy["verdict"] and other.accuracy["verdict"]:

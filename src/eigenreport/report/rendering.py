@@ -13,7 +13,7 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
-from eigenreport.base.spelling import listing, percent, plural
+from eigenreport.base.spelling import SMALLEST_P, listing, percent, plural
 from eigenreport.results.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE, SHARE, TEXT
 
 HEADINGS = {
@@ -36,7 +36,7 @@ HEADINGS = {
 
 
 def number(value: Any, digits: int = 4) -> str:
-    """With at least `digits` significant digits, and a dash for none."""
+    """Spell a number with at least `digits` significant digits, or a dash for none."""
     if value is None or value == "" or math.isnan(value := float(value)):
         return "–"
     if math.isinf(value):
@@ -51,30 +51,30 @@ def number(value: Any, digits: int = 4) -> str:
 
 
 def fixed(value: Any) -> str:
-    """For a table whose numbers share a scale, so that they line up."""
+    """Spell a number with four decimals, so that those of a table that share a scale line up."""
     return f"{float(value):z.4f}".replace("-", "−") if value != "" and abs(float(value)) < 1e6 else number(value)
 
 
 def heading(name: str) -> str:
-    """A TSV's column name as the page shows it."""
+    """Spell a TSV's column name as the page shows it."""
     return HEADINGS.get(name, name.replace("_", " ", 1 if COMPUTED_HEADING.fullmatch(name) else -1))
 
 
 def share(value: Any, digits: int = 2) -> str:
-    """As a percentage, and a dash for none."""
+    """Spell a share as a percentage, or a dash for none."""
     return "–" if value in (None, "") or math.isnan(float(value)) else percent(float(value), digits)
 
 
 def p_value(value: Any) -> str:
-    """One too small for a float is not shown as 0."""
-    return "< 1e−300" if value != "" and float(value) < 1e-300 else number(value, 3)
+    """Spell a p-value for a table's cell. One too small for a float is not shown as 0."""
+    return "< 1e−300" if value != "" and float(value) < SMALLEST_P else number(value, 3)
 
 
 FORMATS: dict[str, Callable[[str], str]] = {TEXT: str, NUMBER: number, FIXED: fixed, SHARE: share, P_VALUE: p_value}
 
 
 def render(template: str, **context: Any) -> str:
-    """The text that `template` gives."""
+    """Fill a template with the `context`."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -105,14 +105,14 @@ class Picture:
 
 
 def pictures_of(paths: Mapping[str, Path], all_bytes: int) -> dict[str, Picture]:
-    """Each by its name. One that exceeds its share of `all_bytes` is compressed further."""
+    """Prepare PNGs for embedding, by name. One that exceeds its share of `all_bytes` is compressed further."""
     with ThreadPoolExecutor(2) as pool:
         found = pool.map(lambda path: picture_of(path, all_bytes / len(paths)), paths.values())
         return dict(zip(paths, found, strict=True))
 
 
 def picture_of(path: Path, most_bytes: float, box: tuple[int, int] = (1300, 1600)) -> Picture:
-    """A PNG as it is or, if that is too large, as a WebP within the `box`."""
+    """Embed a PNG as it is or, if that is too large, as a WebP within the `box`."""
     content = path.read_bytes()
     image, kind = Image.open(io.BytesIO(content)), "png"
     if len(content) > most_bytes:

@@ -22,7 +22,7 @@ CELLS_PER_SQUARE = 62_750  # a matrix of 250 features; nobody reads a larger one
 def write_workbook(
     tables: Mapping[str, Path], target: Path | BinaryIO, values: str = "", most_rows: int = MAIN_ROWS
 ) -> None:
-    """`tables` gives each TSV's path by its name within the results. `values` is the run's `values_note`.
+    """Write a sheet for each of the `tables`, whose paths go by their names. `values` is the run's `values_note`.
 
     `most_rows` makes a smaller workbook.
     """
@@ -46,7 +46,8 @@ def write_workbook(
                 if len(name) > 31 or any(name.lower() == sheet.name.lower() for sheet in book.worksheets()):
                     name = f"{name[:27]} {number}"
                 remark = _copy(excerpt, book.add_worksheet(name), bold)
-                for column, text in enumerate([name, file, remark, excerpt.declared.caption_with(values)]):
+                caption = f"{excerpt.declared.title} {excerpt.declared.notes(values)}".strip()
+                for column, text in enumerate([name, file, remark, caption]):
                     contents.write_string(number, column, text)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from None  # the OSError behind it, such as a full disk

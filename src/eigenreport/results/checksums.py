@@ -9,13 +9,13 @@ REMEMBERED_FROM_BYTES = 1_000_000
 
 
 def checksum(path: str | Path) -> str:
-    """A file's SHA-256, in hexadecimal."""
+    """Return a file's SHA-256, in hexadecimal."""
     with open(path, "rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def file_digest(path: str | Path) -> str:
-    """The same, but empty if there is no such file. That of a large file is remembered until the file is touched."""
+    """Return a file's checksum, or "" if it is absent. That of a large file is remembered until it is touched."""
     path = Path(path).expanduser()
     try:
         return _remembered_checksum(path) if path.is_file() else ""
@@ -38,5 +38,5 @@ def _remembered_checksum(path: Path) -> str:
 
 
 def text_digest(text: str) -> str:
-    """A short name that only this text has."""
+    """Return a short name that only this text has."""
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def final_path(draft: Path) -> Path:
-    """The path that a draft is to have."""
+    """Return the path that a draft is to have."""
     return draft.with_name(draft.name.removeprefix(".").removesuffix(".partial"))
 
 
@@ -23,11 +23,11 @@ class Drafts:
         return draft
 
     def files(self) -> dict[Path, Path]:
-        """Each file's draft, by its final path."""
+        """Return each file's draft, by its final path."""
         return {final_path(draft): draft for draft in self.paths if not draft.is_dir()}
 
     def files_in_folders(self) -> dict[Path, Path]:
-        """The same for the files that were written into a drafted folder."""
+        """Return the draft of each file that was written into a drafted folder, by its final path."""
         return {final_path(draft) / file.name: file for draft in self.paths for file in sorted(draft.glob("*"))}
 
     def publish(self) -> None:

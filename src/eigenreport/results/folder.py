@@ -18,25 +18,25 @@ class ResultsFolder:
         self.inputs = [path.relative_to(folder).as_posix() for path in within]
 
     def with_files(self, paths: Iterable[Path]) -> "ResultsFolder":
-        """The same folder with further files, such as those that one of the inputs lists."""
+        """Return the same folder with further files, such as those that one of the inputs lists."""
         return ResultsFolder(self.folder, [*(self.folder / name for name in self.inputs), *paths])
 
     def path(self, name: str) -> Path:
-        """Where an input is."""
+        """Return an input's path, and refuse any other name."""
         if name not in self.inputs:
             raise LookupError(f"{name} is not among the rule's inputs")
         return self.folder / name
 
     def matching(self, pattern: str) -> list[str]:
-        """The inputs that match a glob, in the rule's order."""
+        """Name the inputs that match a glob, in the rule's order."""
         return [name for name in self.inputs if Path("/", name).match(f"/{pattern}")]
 
     def record(self, name: str, kind: type[Kind]) -> Kind:
-        """A cached dataclass."""
+        """Load a cached dataclass."""
         from eigenreport.results.storage import restore  # the lightest steps need no NumPy
 
         return restore(self.path(name), kind)
 
     def json(self, name: str) -> Any:
-        """A JSON file's content."""
+        """Read a JSON file's content."""
         return read_json(self.path(name))

@@ -7,7 +7,7 @@ from typing import Any
 
 
 def write_json(path: str | Path, content: Any) -> None:
-    """NumPy values become plain ones, and those that are not finite become null."""
+    """Write JSON, in which NumPy values become plain ones, and those that are not finite become null."""
     text = json.dumps(_plain(content), indent=2, ensure_ascii=False, allow_nan=False)
     Path(path).write_text(text + "\n", encoding="utf-8", newline="\n")
 
@@ -23,5 +23,5 @@ def _plain(value: Any) -> Any:
 
 
 def read_json(path: str | Path) -> Any:
-    """A UTF-8 JSON file's content."""
+    """Read a UTF-8 JSON file's content."""
     return json.loads(Path(path).read_text(encoding="utf-8"))

@@ -20,13 +20,13 @@ LIBRARIES = {
 
 
 def loaded_versions() -> dict[str, str]:
-    """Those of the libraries that this process has used."""
+    """Return the versions of the libraries that this process has used."""
     used = {name: sys.modules[module].__version__ for module, name in LIBRARIES.items() if module in sys.modules}
     return {"eigenreport": __version__, "Python": platform.python_version(), **used}
 
 
 def versions_in(notes: Iterable[Mapping[str, Any]]) -> dict[str, str]:
-    """Each library's version; several if it was upgraded between these jobs."""
+    """Return each library's version in the jobs' notes, or several if it was upgraded between them."""
     seen: dict[str, dict[str, None]] = {}
     for note in notes:
         for library, version in note["versions"].items():
@@ -35,5 +35,5 @@ def versions_in(notes: Iterable[Mapping[str, Any]]) -> dict[str, str]:
 
 
 def warnings_in(notes: Iterable[Mapping[str, Any]]) -> list[str]:
-    """Each once."""
+    """Return the warnings in the jobs' notes, each once."""
     return list(dict.fromkeys(warning for note in notes for warning in note["warnings"]))

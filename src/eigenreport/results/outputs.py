@@ -36,25 +36,26 @@ class Table:
     """A TSV under results/<dataset>/."""
 
     path: str
-    caption: str
+    title: str  # the first sentence of its caption
     columns: Mapping[str, str]  # the leading ones, and how each is shown
     further: str = FIXED  # how the columns of axes or classes after them are shown
     users_headings: bool = False  # features or classes head those further columns
     on_request: bool = False  # its step runs only if a setting asks for it
     is_optional: bool = False  # it is empty unless a setting asks for it
+    note: str = ""  # the rest of its caption
     takes_values: bool = False  # its caption speaks of the values as analysed
 
-    def caption_with(self, values: str) -> str:
-        """The caption and, if it needs that, the run's `values_note`."""
-        return f"{self.caption} {values}".strip() if self.takes_values else self.caption
+    def notes(self, values: str = "") -> str:
+        """Return what follows the title in the caption. `values` is the run's `values_note`."""
+        return f"{self.note} {values if self.takes_values else ''}".strip()
 
     @property
     def ranked_by(self) -> str:
-        """A pattern for the headings whose largest value makes a row strong; empty if the file's order is best."""
+        """Return a pattern for the headings whose largest value makes a row strong, or "" to keep the file's order."""
         return RANKED_BY.get(self.path, "")
 
     def kind(self, position: int, heading: str) -> str:
-        """How the column at `position` is shown."""
+        """Tell how the column at `position` is shown."""
         if position < len(self.columns):
             return self.columns[heading]
         return self.further if self.users_headings or COMPUTED_HEADING.fullmatch(heading) else TEXT
@@ -83,10 +84,11 @@ _DECLARED = [
     Table("pca/variance.tsv", "Explained variance.", _VARIANCE),
     Table(
         "pca/loadings.tsv",
-        "Loadings: the unit eigenvectors. A score is the sum of loading × (value − mean) / scale, with no constant. "
-        "The mean is the feature's over the analysed rows, and the scale is in scale/scaler.json.",
+        "Loadings: the unit eigenvectors.",
         _FEATURE,
         takes_values=True,
+        note="A score is the sum of loading × (value − mean) / scale, with no constant. The mean is the feature's over"
+        " the analysed rows, and the scale is in scale/scaler.json.",
     ),
     Table(
         "pca/intervals.tsv",
@@ -119,11 +121,12 @@ _DECLARED = [
     ),
     Table(
         "pca/robust_outliers.tsv",
-        "Rows far from a robust fit to the bulk, farthest first. An excess of 1 is the limit, and rows that are "
-        "“apart” lie beyond a gap. Skewed features put more rows here.",
+        "Rows far from a robust fit to the bulk, farthest first.",
         _ROW
         | {"excess": NUMBER, "score_distance": NUMBER, "score_limit": NUMBER}
         | {"orthogonal_distance": NUMBER, "orthogonal_limit": NUMBER, "classical": TEXT, "apart": TEXT},
+        note="An excess of 1 is the limit, and rows that are “apart” lie beyond a gap. Skewed features put more rows "
+        "here.",
     ),
     Table(
         "pca/rotated_variance.tsv",
@@ -133,10 +136,10 @@ _DECLARED = [
     ),
     Table(
         "pca/rotated_loadings.tsv",
-        "Rotated loadings, sorted by the component that each feature loads on most, and communalities. They are "
-        "eigenvectors × √eigenvalue, rotated. They describe the components, and give no scores.",
+        "Rotated loadings, sorted by the component that each feature loads on most, and communalities.",
         _FEATURE,
         is_optional=True,
+        note="They are eigenvectors × √eigenvalue, rotated. They describe the components, and give no scores.",
     ),
     Table(
         "pca/rotated_correlations.tsv",
@@ -152,11 +155,11 @@ _DECLARED = [
     ),
     Table(
         "lda/directions.tsv",
-        "Directions: the raw coefficients, brought to unit length. They take the same values, and give the scores "
-        "only up to a factor and a shift.",
+        "Directions: the raw coefficients, brought to unit length.",
         _FEATURE,
         NUMBER,
         takes_values=True,
+        note="They take the same values, and give the scores only up to a factor and a shift.",
     ),
     Table("lda/scores.tsv", "Each row's discriminant scores.", _ROW),
     Table(
@@ -178,14 +181,15 @@ _DECLARED = [
     ),
     Table(
         "lda/thresholds.tsv",
-        "The second class as positive at or above each held-out posterior. The positive and negative predictive "
-        "values (PPV, NPV) hold only at this table's prevalence.",
+        "The second class as positive at or above each held-out posterior.",
         {"threshold": FIXED, "sensitivity": SHARE, "specificity": SHARE, "ppv": SHARE, "npv": SHARE},
+        note="The positive and negative predictive values (PPV, NPV) hold only at this table's prevalence.",
     ),
     Table(
         "lda/tests.tsv",
-        "Wilks' lambda and Bartlett's test that the axes from each one on separate nothing. The priors play no part.",
+        "Wilks' lambda and Bartlett's test that the axes from each one on separate nothing.",
         {"from_component": NUMBER, "wilks_lambda": NUMBER, **_CHI_SQUARE, "canonical_correlation": NUMBER},
+        note="The priors play no part.",
     ),
     Table(
         "lda/box_m.tsv",
@@ -195,11 +199,11 @@ _DECLARED = [
     ),
     Table(
         "lda/feature_tests.tsv",
-        "Each feature alone: its F test where the design allows one, with Benjamini-Hochberg adjusted p-values. "
-        "The priors play no part.",
+        "Each feature alone: its F test where the design allows one, with Benjamini-Hochberg adjusted p-values.",
         _FEATURE
         | {"wilks_lambda": NUMBER, "f": NUMBER, "p_value": P_VALUE, "adjusted_p_value": P_VALUE}
         | {"highest": TEXT, "lowest": TEXT, "difference": NUMBER},
+        note="The priors play no part.",
     ),
     Table(
         "lda/pairs.tsv",
@@ -211,34 +215,35 @@ _DECLARED = [
     Table("lda/centroids.tsv", "Class centroids, about a centre that is weighted by the priors.", _CLASS),
     Table(
         "lda/structure.tsv",
-        "Structure matrix: pooled within-class correlations of features with scores. They describe the axes, "
-        "and give no scores.",
+        "Structure matrix: pooled within-class correlations of features with scores.",
         _FEATURE,
+        note="They describe the axes, and give no scores.",
     ),
     Table(
         "lda/standardized_coefficients.tsv",
-        "Standardized coefficients. A score is the sum of coefficient × (value − centre) / pooled within-class "
-        "standard deviation, with no constant. The centre is the mean of the class means, weighted by the priors.",
+        "Standardized coefficients.",
         _FEATURE,
         takes_values=True,
+        note="A score is the sum of coefficient × (value − centre) / pooled within-class standard deviation, with no "
+        "constant. The centre is the mean of the class means, weighted by the priors.",
     ),
     Table(
         "lda/coefficients.tsv",
-        "Raw coefficients. A score is the constant plus the sum of coefficient × value, with no further "
-        "centring or scaling.",
+        "Raw coefficients.",
         _FEATURE,
         NUMBER,
         takes_values=True,
+        note="A score is the constant plus the sum of coefficient × value, with no further centring or scaling.",
     ),
     Table(
         "lda/classification_functions.tsv",
-        "Fisher's classification functions. A row goes to the class with the highest constant plus sum of "
-        "coefficient × value, with no further centring or scaling. The constants include "
-        "the priors.",
+        "Fisher's classification functions.",
         _FEATURE,
         NUMBER,
         takes_values=True,
         users_headings=True,
+        note="A row goes to the class with the highest constant plus sum of coefficient × value, with no further "
+        "centring or scaling. The constants include the priors.",
     ),
     Table(
         "lda/held_out.tsv",
@@ -253,8 +258,7 @@ _DECLARED = [
     ),
     Table(
         "lda/classifiers.tsv",
-        "Other classifiers on the same folds and stages. A small p means better than the LDA "
-        "in those folds (McNemar's exact test).",
+        "Other classifiers on the same folds and stages.",
         {
             "classifier": TEXT,
             "errors": NUMBER,
@@ -265,6 +269,7 @@ _DECLARED = [
             "test_errors": NUMBER,
         },
         on_request=True,
+        note="A small p means better than the LDA in those folds (McNemar's exact test).",
     ),
     Table("lda/class_means.tsv", "Class means.", _CLASS, NUMBER, users_headings=True, takes_values=True),
     Table("lda/scatter_within.tsv", "Within-class scatter.", _FEATURE, NUMBER, users_headings=True),
@@ -288,7 +293,7 @@ TRUE_CLASS = "class"  # follows the numbers, if the predicted table has labels
 
 
 def values_note(profile: Mapping[str, Any]) -> str:
-    """Which values a run's coefficients and loadings take, by its data/profile.json."""
+    """Say which values a run's coefficients and loadings take, by its data/profile.json."""
     steps = {step["step"] for step in profile["steps"]}
     changes = [words for step, words in BEFORE_TRANSFORMS.items() if step in steps]
     changes += ["filling gaps"] if profile["values_imputed"] else []
@@ -302,5 +307,5 @@ def values_note(profile: Mapping[str, Any]) -> str:
 
 
 def declared(path: str) -> Table:
-    """The declaration of the table at `path`, within a dataset's folder."""
+    """Return the declaration of the table at `path`, within a dataset's folder."""
     return PREDICTIONS if path.startswith("predictions/") else TABLES[path]

@@ -46,7 +46,7 @@ def _field(flat: Mapping[str, Any], hint: Any, key: str) -> Any:
 
 
 def arrays_and_others(flat: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What goes into an NPZ archive as it is, and what must go as JSON."""
+    """Separate what goes into an NPZ archive as it is, and what must go as JSON."""
     arrays = {key: value for key, value in flat.items() if isinstance(value, np.ndarray)}
     return arrays, {key: value for key, value in flat.items() if key not in arrays}
 
@@ -60,6 +60,6 @@ def save(path: str | Path, record: Any) -> None:
 
 
 def restore(path: str | Path, kind: type[Kind]) -> Kind:
-    """The dataclass that `save` wrote."""
+    """Load the dataclass that `save` wrote."""
     with np.load(path, allow_pickle=False) as archive:
         return rebuilt({**archive, **json.loads(archive["json"].tobytes())}, kind)

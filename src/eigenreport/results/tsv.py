@@ -23,14 +23,14 @@ def write_table(path: str | Path, header: Sequence[str], pieces: Sequence[Any]) 
 
 
 def read_table(path: str | Path, rows: int | None = None) -> pd.DataFrame:
-    """The first `rows` rows, with every cell as the text that was written."""
+    """Read the first `rows` rows, with every cell as the text that was written."""
     # The header is read as a row, since pandas would rename a heading that occurs twice.
     cells = pd.read_csv(path, sep="\t", header=None, dtype=object, na_filter=False, nrows=rows and rows + 1)
     return cells[1:].set_axis(cells.iloc[0].tolist(), axis=1).reset_index(drop=True)
 
 
 def columns_at(path: str | Path, positions: np.ndarray) -> dict[str, list[str]]:
-    """Each column's text in the rows at these ascending `positions`, without holding the other rows."""
+    """Read each column's text in the rows at these ascending `positions`, without holding the other rows."""
     csv.field_size_limit(2**30)
     with open(path, encoding="utf-8", newline="") as stream:
         lines = csv.reader(stream, delimiter="\t")

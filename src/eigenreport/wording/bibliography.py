@@ -27,20 +27,20 @@ class Article:
 
     @property
     def citation(self) -> str:
-        """Such as "Ledoit and Wolf, 2004"."""
+        """Cite the article in a text, as in "Ledoit and Wolf, 2004"."""
         surnames = [author.partition(",")[0] for author in self.authors]
         return f"{surnames[0]} et al., {self.year}" if len(surnames) > 2 else f"{' and '.join(surnames)}, {self.year}"
 
     @property
     def in_full(self) -> str:
-        """As a list of references gives it, without the DOI."""
+        """Spell the article as a list of references does, without the DOI."""
         authors = ", ".join("et al." if author == "others" else author for author in self.authors)
         place = ", ".join(filter(None, [f"{self.journal} {self.volume}", self.pages.replace("-", "–")]))
         return f"{authors} ({self.year}). {re.sub('[{}]', '', self.title)}. {place}."
 
     @property
     def bibtex(self) -> str:
-        """Its entry in a .bib file."""
+        """Spell the article as an entry of a .bib file."""
         fields = {
             "author": " and ".join(self.authors),
             "title": self.title,
@@ -56,7 +56,7 @@ class Article:
 
 @cache
 def known_articles() -> dict[str, Article]:
-    """All that may be cited, by key."""
+    """Load all articles that may be cited, by key."""
     entries = yaml.safe_load(Path(__file__).with_name("bibliography.yaml").read_text(encoding="utf-8"))
     return {key: Article(key, **fields) for key, fields in entries.items()}
 
@@ -68,16 +68,16 @@ class Bibliography:
         self._cited: dict[str, Article] = {}
 
     def cite(self, *keys: str) -> str:
-        """The citations, without brackets."""
+        """Note the articles as cited, and return their citations without brackets."""
         self._cited |= {key: known_articles()[key] for key in keys}
         return "; ".join(self._cited[key].citation for key in keys)
 
     @property
     def articles(self) -> list[Article]:
-        """Those cited so far, by author and year."""
+        """Return the articles cited so far, by author and year."""
         return sorted(self._cited.values(), key=lambda article: article.in_full.casefold())
 
     @property
     def bibtex(self) -> str:
-        """The same as a .bib file."""
+        """Spell the cited articles as a .bib file."""
         return "\n".join(article.bibtex for article in self.articles)

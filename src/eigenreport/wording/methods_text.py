@@ -21,7 +21,7 @@ CLASSES_NAMED = 15
 def methods_text(
     found: Findings, settings: Settings, versions: Mapping[str, str], bibliography: Bibliography
 ) -> list[str]:
-    """The data, the PCA, any LDA with its validation, and the software. What they cite enters the `bibliography`."""
+    """Describe the data, the PCA, any LDA with its validation, and the software, citing from the `bibliography`."""
     cite = bibliography.cite
     parts = [_data(found, cite), _pca(found, settings, cite)]
     if not found.lda.why_absent:

@@ -21,7 +21,7 @@ class Component(NamedTuple):
 
 
 def rotated_components(found: Findings, labels: Mapping[str, str] | None = None) -> list[Component]:
-    """The leading ones; none without a rotation. `labels` are shown in place of the features' names."""
+    """Summarise the leading rotated components, if there are any. `labels` stand in for the features' names."""
     variances = found.rows_of("pca/rotated_variance.tsv")
     if len(variances) < 2:  # a single component cannot be turned
         return []

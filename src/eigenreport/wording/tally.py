@@ -20,7 +20,7 @@ class Line(NamedTuple):
 
 
 def tally(found: Findings) -> list[Line]:
-    """A line for each step that did anything, and totals for the file, the PCA and any LDA."""
+    """Return a line for each step that did anything, and totals for the file, the PCA and any LDA."""
     profile = found.profile
     file, *before_reading = profile["file_steps"]
     files = "the file" if len(profile["files"]) == 1 else f"{len(profile['files']):,} files"
@@ -51,7 +51,7 @@ def tally(found: Findings) -> list[Line]:
 
 
 def lda_input(found: Findings) -> str:
-    """Such as "3 PLS components of 20 selected features"; empty if the LDA takes the features as they are."""
+    """Name what a reduced LDA takes, such as "3 PLS components of 20 selected features". Return "" for any other."""
     phrases, names = [], list(found.plan.features)
     for stage in found.reduction.stages:
         names = list(stage.features(names))

@@ -18,7 +18,7 @@ Row = tuple[str, list[float | None], str]
 
 
 def textbook_lines() -> dict[str, str]:
-    """The source of each assignment in `eigenreport.textbook`, under a key such as "lda.S_W"."""
+    """Return the source of each assignment in `eigenreport.textbook`, under a key such as "lda.S_W"."""
     lines = {}
     for function in (textbook.pca, textbook.lda, textbook.classify):
         source = inspect.getsource(function)
@@ -30,7 +30,7 @@ def textbook_lines() -> dict[str, str]:
 
 
 def worked_numbers(found: Findings, names: list[str]) -> dict[str, Any]:
-    """The values that "Step by step" shows, cut to the leading features, which have these `names`."""
+    """Return the values that "Step by step" shows, cut to the leading features, which have these `names`."""
     summary, pca, lda, sample = found.summary, found.pca, found.lda, found.sample
     centre, scale = found.scaler.centre, found.scaler.scale
     row = sample.values[:1]
@@ -73,7 +73,7 @@ def _classified(lda: Lda, row: Array, classes: Sequence[str]) -> dict[str, Any]:
 
 
 def in_other_tools(found: Findings, names: Sequence[str] = ()) -> list[Row]:
-    """Each row's values are ours, R's, SPSS's and scikit-learn's; None where a tool has no such number."""
+    """Give some numbers as we, R, SPSS and scikit-learn print them, with None where a tool has no such number."""
     pca, lda, rows = found.pca, found.lda, found.summary.rows
     standard, eigenvalue = found.scaler.method == "standard", pca.eigenvalues[0]
     theirs = eigenvalue * (rows - 1) / rows if standard else eigenvalue

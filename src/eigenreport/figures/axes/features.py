@@ -12,7 +12,7 @@ from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import wrapped
 from eigenreport.figures.marks.arrows import Arrows, arrows_of, supplementary_note
 from eigenreport.figures.marks.outlines import centroids, draw_classes
-from eigenreport.figures.marks.points import VECTOR_POINTS, draw_points, frame_plane
+from eigenreport.figures.marks.points import VECTOR_POINTS, frame_plane, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.figures.table import spectra
 from eigenreport.statistics.interpretation import pca_correlations, total_structure
@@ -21,7 +21,7 @@ BARS, PANELS = 12, 4
 
 
 def biplot(canvas: Canvas, projection: Projection) -> Chart | None:
-    """Rows as points and features as arrows."""
+    """Draw the rows as points and features as arrows."""
     found, scores, shown = canvas.found, projection.plane, projection.shown
     if scores.shape[1] < 2:
         return None
@@ -29,20 +29,16 @@ def biplot(canvas: Canvas, projection: Projection) -> Chart | None:
         tips = found.pca.loadings[:, shown] * np.sqrt(found.pca.eigenvalues[shown])
         meaning = "loadings times the root of the eigenvalue"
     else:
-        tips, meaning = (
-            total_structure(found.summary, found.lda)[:, shown],
-            "correlations with the scores over all classes",
-        )
+        tips = total_structure(found.summary, found.lda)[:, shown]
+        meaning = "correlations with the scores over all classes"
     arrows, scaling = _like_features(canvas, projection, arrows_of(canvas, projection, tips))
     reach, longest = np.abs(scores).max(axis=0), np.abs(arrows.tips).max(axis=0)
     room = np.maximum(reach, 0.55 * reach.max())
     stretch = float(f"{0.75 / np.max(longest / room):.2g}") if longest.any() else 1
     arrows = arrows.times(stretch)
 
-    figure = canvas.score_figure(2)
-    axes = figure.add_subplot()
-    draw_points(
-        axes, scores, found.sample.codes, canvas.looks, projection.plane_labels, faded=True, shapes=canvas.shapes
+    figure, axes = scatter_plot(
+        canvas, scores, found.sample.codes, projection.plane_labels, faded=True, shapes=canvas.shapes
     )
     notes = frame_plane(axes, np.vstack([scores, arrows.tips])), *draw_classes(axes, scores, found.sample.codes, canvas)
     arrows.draw(axes)
@@ -89,7 +85,7 @@ def _like_features(canvas: Canvas, projection: Projection, arrows: Arrows) -> tu
 
 
 def top_loadings(canvas: Canvas, projection: Projection) -> Chart:
-    """Bars for the features with most weight on each axis or, over an ordered axis, curves."""
+    """Draw bars for the features with most weight on each axis or, over an ordered axis, curves."""
     found, features = canvas.found, canvas.feature_labels
     if projection.key == "pca":
         weights, name, meaning = found.pca.loadings, "Loading", "Loadings are entries of the unit eigenvectors."
@@ -139,7 +135,7 @@ def top_loadings(canvas: Canvas, projection: Projection) -> Chart:
 
 
 def correlation_circle(canvas: Canvas, projection: Projection) -> Chart | None:
-    """The features' correlations with the plotted components."""
+    """Draw the features' correlations with the plotted components."""
     if len(projection.names) < 2:
         return None
     sample = canvas.found.sample

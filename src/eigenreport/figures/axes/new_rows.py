@@ -12,7 +12,7 @@ from eigenreport.figures.layout.canvas import ALERT, INK, Canvas, Chart
 from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import distinctly_short
 from eigenreport.figures.marks.outlines import draw_classes
-from eigenreport.figures.marks.points import draw_points, frame_plane, positions
+from eigenreport.figures.marks.points import frame_plane, positions, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.models.shown_rows import ShownRows
@@ -34,9 +34,7 @@ def new_rows(canvas: Canvas, projection: Projection, name: str) -> Chart | None:
     classes = pd.Index(found.plan.classes)
     own_codes, predicted = (classes.get_indexer(names)[is_drawn] for names in (shown.classes, shown.predicted))
 
-    figure = canvas.score_figure(plane.shape[1])
-    axes = figure.add_subplot()
-    draw_points(axes, plane, codes, canvas.looks, projection.plane_labels, faded=True)
+    figure, axes = scatter_plot(canvas, plane, codes, projection.plane_labels, faded=True)
     notes = frame_plane(axes, plane), *draw_classes(axes, plane, codes, canvas)
     strips = np.where(own_codes == UNLABELLED, predicted, own_codes)
     points = positions(shown.scores_on(projection.shown_names)[is_drawn], strips, canvas.looks)

@@ -7,7 +7,7 @@ from eigenreport.figures.layout.canvas import LEGEND_CLASSES, NAMED_ROWS, Canvas
 from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import distinctly_short
 from eigenreport.figures.marks.outlines import MANY_CLASSES, centroids, draw_classes
-from eigenreport.figures.marks.points import draw_points, frame_plane, positions
+from eigenreport.figures.marks.points import draw_points, frame_plane, positions, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.methods.blocks import Array
 
@@ -15,11 +15,9 @@ PAIRED_AXES = 5
 
 
 def score_plot(canvas: Canvas, projection: Projection) -> Chart:
-    """The rows on two axes, with the classes' centroids and outlines."""
+    """Draw the rows on two axes, with the classes' centroids and outlines."""
     scores, codes = projection.plane, canvas.found.sample.codes
-    figure = canvas.score_figure(scores.shape[1])
-    axes = figure.add_subplot()
-    draw_points(axes, scores, codes, canvas.looks, projection.plane_labels, shapes=canvas.shapes)
+    figure, axes = scatter_plot(canvas, scores, codes, projection.plane_labels, shapes=canvas.shapes)
     notes = frame_plane(axes, scores), *draw_classes(axes, scores, codes, canvas)
     points, ids = draw_labelled_rows(canvas, axes, projection)
     if scores.shape[1] > 1 or canvas.shapes:
@@ -60,7 +58,7 @@ def _name_classes(canvas: Canvas, axes: Axes, scores: Array) -> Labeller:
 
 
 def pairs(canvas: Canvas, projection: Projection) -> Chart | None:
-    """The rows on each pair of the leading axes."""
+    """Draw the rows on each pair of the leading axes."""
     count = min(len(projection.names), PAIRED_AXES)
     if count < 3:
         return None
@@ -85,7 +83,7 @@ def pairs(canvas: Canvas, projection: Projection) -> Chart | None:
 
 
 def beside_sklearn(canvas: Canvas, projection: Projection) -> Chart:
-    """Our scores beside scikit-learn's."""
+    """Draw our scores beside scikit-learn's."""
     found, paired = canvas.found, canvas.found.paired
     sides = (paired.our_pca, paired.their_pca) if projection.key == "pca" else (paired.our_lda, paired.their_lda)
     # Percentages go only where they hold: not on a refit to a sample, nor on a solution that differs.

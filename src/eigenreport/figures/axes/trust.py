@@ -7,7 +7,7 @@ from eigenreport.base.spelling import plural
 from eigenreport.figures.layout.canvas import INK, LEGEND_CLASSES, Canvas, Chart
 from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import distinctly_short
-from eigenreport.figures.marks.points import draw_points
+from eigenreport.figures.marks.points import scatter_plot
 from eigenreport.methods.blocks import Array
 from eigenreport.statistics.pca.outliers import distances
 
@@ -29,7 +29,7 @@ def _heat_map(axes: Axes, shares: Array, rows: list[str], columns: list[str], te
 
 
 def confusion(canvas: Canvas) -> Chart:
-    """The cross-validated confusion matrix."""
+    """Draw the cross-validated confusion matrix."""
     accuracy, classes = canvas.found.accuracy, canvas.found.plan.classes
     counts, named = accuracy.confusion, len(classes) <= LEGEND_CLASSES
     names = distinctly_short(classes, 22) if named else []
@@ -50,7 +50,7 @@ def confusion(canvas: Canvas) -> Chart:
 
 
 def outliers(canvas: Canvas) -> Chart | None:
-    """T2 against Q, with their limits."""
+    """Plot each row's T2 against Q, with their limits."""
     found, limits = canvas.found, canvas.found.outliers
     bounds = np.array([limits.t2_limit, limits.q_limit])
     if np.isnan(bounds[0]):
@@ -60,18 +60,13 @@ def outliers(canvas: Canvas) -> Chart | None:
     if not found.sample.is_whole:  # the most extreme rows need not be in the sample
         named = found.named
         added = np.argsort(-np.fmax(named.t2 / bounds[0], named.q / bounds[1]), kind="stable")[:NAMED_OUTLIERS]
-        t2, q, rows = (
-            np.append(t2, named.t2[added]),
-            np.append(q, named.q[added]),
-            np.append(rows, named.positions[added]),
-        )
+        t2, q = np.append(t2, named.t2[added]), np.append(q, named.q[added])
+        rows = np.append(rows, named.positions[added])
         codes, ids = np.append(codes, named.codes[added]), ids + [named.ids[at] for at in added]
     has_q = not np.isnan(bounds[1])
     points = np.column_stack([t2, q if has_q else rows + 1])
-    figure = canvas.score_figure(2)
-    axes = figure.add_subplot()
     names = ["Hotelling's T²", "Residual distance Q" if has_q else "Row"]
-    draw_points(axes, points, codes, canvas.looks, names)
+    figure, axes = scatter_plot(canvas, points, codes, names)
     for line, bound in list(zip((axes.axvline, axes.axhline), bounds, strict=True))[: 1 + has_q]:
         line(bound, color=INK, linestyle="--", linewidth=0.8)
     axes.margins(0.08)
@@ -91,7 +86,7 @@ def outliers(canvas: Canvas) -> Chart | None:
 
 
 def associations(canvas: Canvas) -> Chart | None:
-    """How far each component goes with each metadata column."""
+    """Draw a heat map of how far each component goes with each metadata column."""
     shares: dict[str, dict[str, float]] = {}
     for row in canvas.found.associations:
         shares.setdefault(row["column"], {})[row["component"]] = float(row["r_squared"])

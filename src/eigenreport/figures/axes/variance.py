@@ -68,7 +68,7 @@ def _fit_scale(axes: Axes, tops: Array) -> None:
 
 
 def variance_plot(canvas: Canvas, projection: Projection) -> Chart:
-    """The scree plot. The running total has a scale of its own, since it may be many times the largest share."""
+    """Draw the scree plot. The running total has a scale of its own, since it may be many times the largest share."""
     found, is_pca = canvas.found, projection.key == "pca"
     fit = found.pca if is_pca else found.lda
     undefined = bool(np.isnan(fit.ratios).any())

@@ -13,7 +13,7 @@ OUTLINE = "#D55E00"
 
 
 def heat_map(canvas: Canvas) -> Chart | None:
-    """The Mahalanobis distances among three or more classes, with close ones side by side."""
+    """Draw the Mahalanobis distances among three or more classes, with close ones side by side."""
     pairs, classes = canvas.found.pairs, canvas.found.plan.classes
     if len(pairs.distances) < 3:
         return None

@@ -7,7 +7,7 @@ from eigenreport.base.spelling import percent, quoted
 from eigenreport.figures.layout.canvas import FAINT, INK, Canvas, Chart
 from eigenreport.figures.layout.names import distinctly_short
 from eigenreport.figures.marks.outlines import draw_classes
-from eigenreport.figures.marks.points import draw_points, frame_plane
+from eigenreport.figures.marks.points import frame_plane, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.validation.auc import has_trained_class, roc_curve
 
@@ -16,13 +16,11 @@ OTHER_PREVALENCE = 0.02  # a prior this far from the prevalence is worth a remar
 
 
 def held_out_scores(canvas: Canvas, projection: Projection) -> Chart:
-    """The LDA's score plot as unseen rows fall on it."""
+    """Draw the LDA's score plot as unseen rows fall on it."""
     found, tested = canvas.found, canvas.found.held_out.predicted >= 0
     scores, codes = found.held_out.scores[tested][:, projection.shown], found.sample.codes[tested]
-    figure = canvas.score_figure(scores.shape[1])
-    axes = figure.add_subplot()
     labels, shapes = [f"Held-out {projection.names[at]}" for at in projection.shown], canvas.shapes
-    draw_points(axes, scores, codes, canvas.looks, labels, shapes=shapes and shapes.where(tested))
+    figure, axes = scatter_plot(canvas, scores, codes, labels, shapes=shapes and shapes.where(tested))
     notes = frame_plane(axes, scores), *draw_classes(axes, scores, codes, canvas)
     if scores.shape[1] > 1 or shapes:
         canvas.legend(figure, canvas.shape_key)
@@ -39,7 +37,7 @@ def held_out_scores(canvas: Canvas, projection: Projection) -> Chart:
 
 
 def roc(canvas: Canvas) -> Chart | None:
-    """Each class against the rest; with two classes, the second against the first."""
+    """Draw the ROC curve of each class against the rest; with two classes, the second against the first."""
     found = canvas.found
     tested, aucs = found.held_out.predicted >= 0, found.accuracy.aucs
     tested &= has_trained_class(found.held_out.odds, found.sample.codes)
@@ -72,7 +70,7 @@ def roc(canvas: Canvas) -> Chart | None:
 
 
 def tuning(canvas: Canvas) -> Chart | None:
-    """The inner cross-validation's accuracy for each choice."""
+    """Plot the inner cross-validation's accuracy for each choice."""
     found = canvas.found.tuning
     if not found.choices.size:
         return None
@@ -82,14 +80,9 @@ def tuning(canvas: Canvas) -> Chart | None:
     figure = canvas.figure(taller=0.7)
     axes = figure.add_subplot()
     for line in np.unique(lines):
-        is_chosen = line == lines[found.chosen]
+        own, is_chosen = lines == line, line == lines[found.chosen]
         axes.plot(
-            along[lines == line],
-            found.accuracy[lines == line],
-            "o-",
-            ms=3.5,
-            color=INK if is_chosen else FAINT,
-            zorder=2 + is_chosen,
+            along[own], found.accuracy[own], "o-", ms=3.5, color=INK if is_chosen else FAINT, zorder=2 + is_chosen
         )
     axes.axhspan(found.accuracy.max() - found.margin, found.accuracy.max(), color="#0072B2", alpha=0.12, linewidth=0)
     axes.plot(
@@ -111,7 +104,7 @@ def tuning(canvas: Canvas) -> Chart | None:
 
 
 def calibration(canvas: Canvas) -> Chart | None:
-    """The share of the second class against its mean posterior, in bins."""
+    """Plot the share of the second class against its mean posterior, in bins."""
     test = canvas.found.diagnostic_test
     if not test.applies:
         return None
@@ -147,7 +140,7 @@ def calibration(canvas: Canvas) -> Chart | None:
 
 
 def errors_by_rank(canvas: Canvas) -> Chart | None:
-    """The held-out rows' error rate at each rank, and the test rows'."""
+    """Plot the held-out rows' error rate at each rank, and the test rows'."""
     found, ranks = canvas.found, canvas.found.ranks
     if len(ranks.errors) < 2 or not ranks.rows:
         return None

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from eigenreport.base.spelling import SMALLEST_P
 from eigenreport.design.design import numbered
 from eigenreport.figures.layout.canvas import INK, LEGEND_CLASSES, Canvas, Chart
 from eigenreport.figures.layout.labels import Labeller
@@ -43,7 +44,7 @@ def _title(name: str, adjusted_p_value: float) -> str:
 
 
 def _as_printed(p_value: float) -> str:
-    if p_value < 1e-300:
+    if p_value < SMALLEST_P:
         return "< 10⁻³⁰⁰"
     digits, power = f"{p_value:.1e}".split("e")
     return f"= {p_value:#.2g}" if int(power) >= -3 else f"= {digits} × 10{str(int(power)).translate(SUPERSCRIPTS)}"
@@ -72,7 +73,7 @@ def _strongest(canvas: Canvas) -> tuple[pd.DataFrame, str]:
 
 
 def box_plots(canvas: Canvas) -> Chart | None:
-    """The strongest features by class: as boxes with their points or, if they are 0 or 1, as shares."""
+    """Draw the strongest features by class: as boxes with their points or, if they are 0 or 1, as shares."""
     found = canvas.found
     if len(found.plan.classes) > LEGEND_CLASSES:
         return None
@@ -118,7 +119,7 @@ def box_plots(canvas: Canvas) -> Chart | None:
 
 
 def volcano(canvas: Canvas) -> Chart | None:
-    """For two classes: each feature's difference against its p-value."""
+    """Plot each feature's difference between two classes against its p-value."""
     found = canvas.found
     if len(found.plan.classes) != 2:
         return None
@@ -133,24 +134,16 @@ def volcano(canvas: Canvas) -> Chart | None:
     if not any(name.startswith(("log", "clr")) for name in found.plan.preparation.transforms):  # units may then differ
         gaps = gaps / found.lda.whitening.scale[tests.index] * np.sqrt(found.lda.degrees_of_freedom)
         label += (",\n" if are_long else ", ") + "in within-class standard deviations"
-    points = np.column_stack([gaps, -np.log10(np.maximum(tests["p_value"], 1e-300))])
+    points = np.column_stack([gaps, -np.log10(np.maximum(tests["p_value"], SMALLEST_P))])
     is_found, figure = (tests["adjusted_p_value"] <= FALSE_DISCOVERY_RATE).to_numpy(), canvas.figure()
     axes = figure.add_subplot(xlabel=label, ylabel="−log₁₀ p")
     kinds = {"not significant": ("#A5ADB5", ~is_found)}
     kinds |= {f"higher in {first}": (canvas.looks[0].colour, is_found & (gaps < 0))}
     kinds |= {f"higher in {second}": (canvas.looks[1].colour, is_found & (gaps > 0))}
+    many = len(points) > VECTOR_POINTS
+    style: dict[str, Any] = {"ms": 2.5 if many else 4.5, "mew": 0, "alpha": 0.8, "rasterized": many}
     for name, (colour, own) in kinds.items():
-        many = len(points) > VECTOR_POINTS
-        axes.plot(
-            *points[own].T,
-            "o",
-            color=colour,
-            ms=2.5 if many else 4.5,
-            mew=0,
-            alpha=0.8,
-            rasterized=many,
-            label=f"{name} ({own.sum():,})",
-        )
+        axes.plot(*points[own].T, "o", color=colour, label=f"{name} ({own.sum():,})", **style)
     axes.set_xlim(*(np.array([-1.2, 1.2]) * np.abs(gaps).max()))
     axes.set_ylim(0, 1.12 * max(points[:, 1].max(), 1))
     figure.legend(loc="outside lower center", ncols=1 if are_long else 3)
@@ -169,7 +162,7 @@ def volcano(canvas: Canvas) -> Chart | None:
 
 
 def zeros_and_ones(found: Findings, column: int) -> Array | None:
-    """A feature's sampled values (n,), with NaN where a gap was filled with a fraction. None if it has other values."""
+    """Return a 0/1 feature's sampled values (n,), with NaN in filled gaps. Any other feature gives None."""
     values = found.sample.values[:, column]
     is_other = (values != 0) & (values != 1)
     if found.summary.low[column] != 0 or found.summary.high[column] != 1:
@@ -184,7 +177,7 @@ def zeros_and_ones(found: Findings, column: int) -> Array | None:
 
 
 def mirrored_levels(found: Findings, among: set[int]) -> list[int]:
-    """The position of each level that is the opposite of a later one of its column, if both are `among` these."""
+    """Find each level that is the opposite of a later one of its column, if both are `among` these positions."""
     mirrored = []
     for levels in found.plan.indicator_sets:
         for first, second in combinations(sorted(among.intersection(levels)), 2):
@@ -195,7 +188,7 @@ def mirrored_levels(found: Findings, among: set[int]) -> list[int]:
 
 
 def draw_shares(canvas: Canvas, axes: Axes, values: Array) -> None:
-    """A bar for each class, with Clopper and Pearson's interval, widened as far as a group's rows are alike."""
+    """Draw a bar for each class, with Clopper and Pearson's interval, widened as far as a group's rows are alike."""
     sample = canvas.found.sample
     for look in canvas.looks[: len(canvas.found.plan.classes)]:
         own = (sample.codes == look.code) & ~np.isnan(values)
@@ -212,7 +205,7 @@ def draw_shares(canvas: Canvas, axes: Axes, values: Array) -> None:
 
 
 def shares_note(found: Findings, has_gaps: bool) -> str:
-    """What a caption says of the bars."""
+    """Return what a caption says of the bars."""
     groups = ", widened where the rows of a group are alike" if found.sample.groups.size else ""
     return (
         "For a feature of 0 and 1, bars give the share of a class's rows that have 1, and lines its 95% "

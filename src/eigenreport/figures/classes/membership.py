@@ -35,12 +35,12 @@ class Panel:
 
     @property
     def edges(self) -> Array:
-        """Of the bars (m + 1,), from the panel's left side."""
+        """Return the edges (m + 1,) of the bars, from the panel's left side."""
         return np.linspace(0, PANEL_WIDTH, len(self.rows) + 1)
 
 
 def membership(canvas: Canvas) -> Chart | None:
-    """A panel for each true class, all of one width, so that a rare class can be seen beside a common one."""
+    """Draw held-out posteriors in a panel for each class, all of one width, so that a rare class can be seen."""
     found = canvas.found
     hardest = np.sort(np.argsort(found.accuracy.recall, kind="stable")[:MOST_CLASSES])
     panels = [_panel(code, found.sample.codes, found.held_out.predicted, found.held_out.odds) for code in hardest]

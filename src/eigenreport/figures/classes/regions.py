@@ -4,14 +4,14 @@ import numpy as np
 from matplotlib.patches import Polygon
 
 from eigenreport.figures.layout.canvas import Canvas, Chart, settle
-from eigenreport.figures.marks.points import draw_points, frame_plane
+from eigenreport.figures.marks.points import frame_plane, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda
 
 
 def regions_in(frame: Array, lda: Lda, axes: list[int]) -> list[Array]:
-    """For each class, the polygon within `frame` where Bayes' rule on these one or two `axes` chooses it."""
+    """Return each class's polygon within `frame`, where Bayes' rule on these one or two `axes` chooses it."""
     centroids, weights = np.zeros((len(lda.priors), 2)), np.zeros(2)
     centroids[:, : len(axes)], weights[: len(axes)] = lda.centroids[:, axes], lda.classifying_weights[axes] ** 2
     # Each class's evidence is linear in the scores, so a region is an intersection of half-planes.
@@ -41,14 +41,12 @@ def _clipped(polygon: Array, margins: Array) -> Array:
 
 
 def decision_regions(canvas: Canvas, projection: Projection) -> Chart | None:
-    """The scores over shaded regions of the most probable class."""
+    """Draw the scores over shaded regions of the most probable class."""
     if min(projection.shown) >= canvas.found.lda.classifying_axes:
         return None
     lda, shown = canvas.found.lda, len(projection.shown)
-    figure = canvas.score_figure(shown)
-    axes = figure.add_subplot()
-    draw_points(
-        axes, projection.plane, canvas.found.sample.codes, canvas.looks, projection.plane_labels, shapes=canvas.shapes
+    figure, axes = scatter_plot(
+        canvas, projection.plane, canvas.found.sample.codes, projection.plane_labels, shapes=canvas.shapes
     )
     note = frame_plane(axes, projection.plane)
     if shown > 1 or canvas.shapes:

@@ -29,7 +29,7 @@ OF_TRAINING_ROWS = "Training rows are shown."
 
 
 def house_style(families: Sequence[str], truetype: bool, settings: Mapping[str, Any]) -> dict[Any, Any]:
-    """Matplotlib's rcParams for all figures."""
+    """Return Matplotlib's rcParams for all figures."""
     return {
         "font.family": list(families),
         "font.size": settings["font_size"],
@@ -71,7 +71,7 @@ class Chart:
 
     @property
     def caption(self) -> str:
-        """The caption is the description and then the verdict."""
+        """Join the description and the verdict."""
         return " ".join([*self.description, *self.verdict])
 
 
@@ -106,7 +106,7 @@ class Canvas:
 
     @property
     def shape_key(self) -> list[Line2D]:
-        """A legend's entries for `figures.shape`."""
+        """Return a legend's entries for `figures.shape`."""
         if not (shapes := self.shapes):
             return []
         names = distinctly_short([level or "(empty)" for level in shapes.levels], 18)
@@ -134,7 +134,7 @@ class Canvas:
         return rows
 
     def score_figure(self, axes: int) -> Figure:
-        """A single axis needs only the height of its strips; a long legend needs room below."""
+        """Make a figure for scores. A single axis needs only the height of its strips, and a long legend more room."""
         if axes == 1:
             return self.figure(taller=float(np.clip(0.45 + 0.06 * len(self.looks), 0.6, 1.4)))
         return self.figure(taller=1.45 if self._legend_is_long else 1)
@@ -144,12 +144,12 @@ class Canvas:
         return LEGEND_BESIDE < len(self.looks) <= LEGEND_CLASSES
 
     def figure(self, taller: float = 1.0) -> Figure:
-        """An empty figure, in multiples of the configured size."""
+        """Make an empty figure of the configured width, and `taller` times the configured height."""
         width, height = self.settings["size"]
         return HouseFigure(figsize=(width, height * taller), layout="constrained")
 
     def panels(self, count: int, columns: int, taller: float) -> tuple[Figure, list[Axes]]:
-        """A grid in which each row of panels takes `taller` of the usual height."""
+        """Make a grid in which each row of panels takes `taller` of the usual height."""
         columns = min(columns, count)
         rows = -(-count // columns)
         figure = self.figure(taller=max(rows * taller, 0.6))
@@ -157,17 +157,13 @@ class Canvas:
         return figure, [figure.add_subplot(grid[divmod(at, columns)]) for at in range(count)]
 
     def legend_entries(self, extra: Sequence[Artist]) -> tuple[list[Artist], list[str]]:
-        """The symbols and names of the classes, and of any `extra` marks."""
+        """Return the symbols and names of the classes, and of any `extra` marks."""
         looks = self.looks if self.found.plan.classes and len(self.looks) <= LEGEND_CLASSES else []
         handles = [*(marker_of(look) for look in looks), *extra]
-        names = [
-            *distinctly_short([look.name for look in looks], 26),
-            *(str(item.get_label()) for item in extra),
-        ]
-        return handles, names
+        return handles, distinctly_short([look.name for look in looks], 26) + [str(mark.get_label()) for mark in extra]
 
     def legend(self, figure: Figure, extra: Sequence[Artist] = (), below: bool = False) -> None:
-        """Add the classes, and any `extra` marks."""
+        """Add a legend of the classes, and of any `extra` marks."""
         handles, names = self.legend_entries(extra)
         if not handles:
             return
@@ -187,7 +183,7 @@ class Canvas:
         )
 
     def legend_title(self, below: bool = False) -> str:
-        """That of `figures.titles` or, where it costs no height, the label's name."""
+        """Return the legend's title under `figures.titles` or, where it costs no height, the label's name."""
         if "legend" in self.titles:
             return textwrap.fill(one_line(self.titles["legend"]), 60 if below else 26)
         return "" if below else short(self.found.profile["label"], 22)
@@ -203,19 +199,19 @@ class Canvas:
 
     @property
     def verdict_lines(self) -> tuple[str, ...]:
-        """These are the verdict and its numbers as a heading gives them. They hold for all of the LDA's figures."""
+        """Return the verdict and its numbers as a heading gives them. They hold for all of the LDA's figures."""
         return _plain(self.found.verdict.sentence), _plain(self.found.accuracy.figures)
 
     @property
     def verdict_sentences(self) -> tuple[str, ...]:
-        """These are the verdict and its numbers as a caption gives them."""
+        """Return the verdict and its numbers as a caption gives them."""
         verdict, numbers = self.verdict_lines
         return verdict, f"{numbers}."
 
     def print_verdict(
         self, figure: Figure, of_training_rows: bool = True, result: str = "", is_doubted: bool = False
     ) -> None:
-        """In the caption and, since figures travel alone, by default on the figure. Other rows' `result` leads."""
+        """Put the verdict in the caption and, by default, on the figure. Any `result` of other rows leads."""
         verdict = self.found.verdict
         remark = verdict.warning if of_training_rows and verdict.claims_a_difference else ""
         if of_training_rows and self.found.is_wide and not verdict.warning:
@@ -228,19 +224,15 @@ class Canvas:
             lines = [result, *sentences]
             is_alarming = is_alarming or is_doubted
         self._verdict = tuple(filter(None, sentences))
-        self._head(figure, lines, bool(is_alarming), room_for=[result] if result else [])
-
-    def _head(self, figure: Figure, lines: Sequence[str], is_alarming: bool, room_for: Sequence[str]) -> None:
-        """The figure grows by the lines in `room_for`, so that they do not squeeze the plot."""
-        self._heading = Heading(tuple(_plain(line) for line in lines if line), is_alarming)
+        self._heading = Heading(tuple(_plain(line) for line in lines if line), bool(is_alarming))
         if self.settings["verdict"]:
-            added_lines = len(self.wrapped_lines(room_for, figure.get_figwidth()))
+            added_lines = len(self.wrapped_lines([result], figure.get_figwidth()))  # they must not squeeze the plot
             figure.set_figheight(figure.get_figheight() + added_lines * 1.2 * self.settings["font_size"] / 72)
             text = "\n".join(self.wrapped_lines(self._heading.lines, figure.get_figwidth()))
             figure.suptitle(text, x=0.012, ha="left", size="medium", color=ALERT if is_alarming else INK)
 
     def wrapped_lines(self, lines: Sequence[str], inches: float) -> list[str]:
-        """A heading's `lines`, broken to fit that width."""
+        """Break a heading's `lines` to fit that width."""
         width = int(inches * 72 / (0.56 * self.settings["font_size"]))
         pieces = (line.split("; ") if line == self.verdict_lines[1] and len(line) > width else [line] for line in lines)
         return [own for piece in chain.from_iterable(pieces) for own in textwrap.wrap(piece, width)]
@@ -251,7 +243,7 @@ def _plain(message: str) -> str:
 
 
 def columns_that_fit(names: Sequence[str], width_in_ems: float) -> int:
-    """Of a legend."""
+    """Return the most columns in which a legend of these `names` fits that width."""
     widths = np.array([3.5 + sum(1.0 if ord(letter) > 0x2E00 else 0.6 for letter in name) for name in names])
     fitting = (
         count for count in range(len(names), 0, -1) if sum(map(max, np.array_split(widths, count))) < width_in_ems
@@ -271,5 +263,5 @@ def settle(figure: Figure | SubFigure) -> None:
 
 
 def marker_of(look: Look) -> Line2D:
-    """A class's symbol for a legend."""
+    """Return a class's symbol for a legend."""
     return Line2D([], [], linestyle="", marker=look.marker, color=look.colour, markersize=5.5, markeredgewidth=0)

@@ -21,7 +21,7 @@ class TightFit(ConstrainedLayoutEngine):
     """A constrained layout that also breaks long titles, and slants tick labels that collide."""
 
     def execute(self, fig: Figure) -> None:
-        """Only axes that are in the layout are touched."""
+        """Lay out the axes that are in the layout, and then again with their texts fitted."""
         super().execute(fig)
         for axes in filter(Axes.get_in_layout, fig.axes):
             _break_titles(axes)
@@ -74,7 +74,7 @@ def _tick_labels(axis: Axis) -> list[Text]:
 
 
 def is_crowded(part: Figure) -> bool:
-    """Whether a drawn part needs more width: it is a grid of plots, or its texts leave no room or collide."""
+    """Tell whether a drawn part needs more width: it is a grid of plots, or its texts leave no room or collide."""
     plot = part.axes[0]
     grid = cast(GridSpec, plot.get_gridspec())
     if grid.ncols > 1 or grid.nrows > 2 or plot.get_position(original=True).width < LEAST_PLOT:

@@ -28,7 +28,7 @@ READ_LATE: tuple[Any, ...] = (
 
 
 def font_families(wanted: str, texts: Iterable[str]) -> tuple[list[str], list[str]]:
-    """Families to try in order, and any warnings."""
+    """Return the font families to try in order for these `texts`, and any warnings."""
     manager, warnings = font_manager.fontManager, []
     if wanted not in manager.get_font_names():
         # Matplotlib's list is cached, so it misses fonts that were installed after its first use.
@@ -66,7 +66,7 @@ def font_families(wanted: str, texts: Iterable[str]) -> tuple[list[str], list[st
 
 
 def are_truetype(families: Iterable[str]) -> bool:
-    """Whether a PDF can hold all these fonts as editable text."""
+    """Tell whether a PDF can hold all these fonts as editable text."""
 
     def has_outlines(family: str) -> bool:
         with TTFont(_file_of(family), fontNumber=0, lazy=True) as font:
@@ -92,7 +92,7 @@ class HouseFigure(Figure):
         self._style = {key: matplotlib.rcParams[key] for key in READ_LATE}
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        """As Matplotlib's."""
+        """Save the figure as Matplotlib does, but in the style under which it was made."""
         style = dict(self._style)
         if isinstance(fname, PdfPages):  # it writes its fonts on closing, and the pages must agree with them
             del style["pdf.fonttype"]

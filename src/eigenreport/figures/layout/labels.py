@@ -37,7 +37,7 @@ class Labeller:
         self.lines = np.vstack([self.lines, (self._on_page(points)[:, None] + around).reshape(-1, 2)])
 
     def label_arrows(self, tips: Array, texts: Sequence[str]) -> list[Text]:
-        """Arrows start at the origin. Returns the labels, in the order of the `texts`."""
+        """Write a text at the tip of each arrow from the origin. Return the labels, in the order of the `texts`."""
         origin, ends = self._on_page(np.zeros(2))[0], self._on_page(tips)
         for end in ends:
             self._avoid_line(origin, end)

@@ -11,18 +11,18 @@ from eigenreport.dataset.plan import Plan
 
 
 def one_line(text: str) -> str:
-    """Also without the characters that XML, and so SVG, forbids."""
+    """Put a text on one line, without the characters that XML, and so SVG, forbids."""
     return re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", "", " ".join(text.split()))
 
 
 def short(text: str, length: int) -> str:
-    """On one line of at most `length` characters, with the middle left out."""
+    """Shorten a text to one line of at most `length` characters, by leaving out its middle."""
     text = one_line(text)
     return text if len(text) <= length else f"{text[: length // 2]}…{text[-((length - 1) // 2) :]}"
 
 
 def distinctly_short(texts: Sequence[str], length: int) -> list[str]:
-    """Different names that would become equal keep the part where they differ or, failing that, get a number."""
+    """Shorten names. Those that would become equal keep the part where they differ or, failing that, get a number."""
     alike = defaultdict(list)
     for text in dict.fromkeys(texts):
         alike[short(text, length)].append(text)
@@ -54,7 +54,7 @@ def _shared_words(texts: Sequence[str], longest_word: int) -> int:
 
 
 def wrapped(texts: Sequence[str], width: int) -> list[str]:
-    """On at most two lines of about `width` characters, and still distinct."""
+    """Fit names on at most two lines of about `width` characters, and keep them distinct."""
     return [text if _fits(text, width) else _on_two_lines(text) for text in distinctly_short(texts, 2 * width)]
 
 
@@ -72,7 +72,7 @@ def _on_two_lines(text: str) -> str:
 
 
 def annotated_labels(plan: Plan, settings: Mapping[str, Any]) -> list[str]:
-    """Each feature's cell in the annotation that the `figures` settings name, or else its name."""
+    """Return each feature's cell in the annotation that the `figures` settings name, or else its name."""
     if not (wanted := settings.get("feature_labels")):
         return plan.features
     if not (annotation := matching_name(wanted, list(plan.annotations))):
@@ -81,7 +81,7 @@ def annotated_labels(plan: Plan, settings: Mapping[str, Any]) -> list[str]:
 
 
 def feature_labels(plan: Plan, settings: Mapping[str, Any]) -> list[str]:
-    """For figures. Features that share a label have their names after it."""
+    """Return the features' labels for figures. Those that share a label have their names after it."""
     labels = annotated_labels(plan, settings)
     counts = Counter(labels)
     return [
@@ -91,7 +91,7 @@ def feature_labels(plan: Plan, settings: Mapping[str, Any]) -> list[str]:
 
 
 def labels_with_names(plan: Plan, settings: Mapping[str, Any]) -> list[str]:
-    """For the report's text, whose reader goes on to both figures and tables."""
+    """Return each feature's label with its name, for text whose reader goes on to both figures and tables."""
     return list(map(_with_name, annotated_labels(plan, settings), plan.features))
 
 

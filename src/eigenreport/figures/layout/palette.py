@@ -42,7 +42,7 @@ class Look:
 
 
 def looks_of(classes: Sequence[str], colours: Mapping[str, str], unlabelled: bool) -> list[Look]:
-    """A look for each class and, last, for any unlabelled rows."""
+    """Choose a look for each class and, last, for any unlabelled rows."""
     looks = [
         Look(code, name, colours.get(name, COLOURS[code % len(COLOURS)]), MARKERS[code % len(MARKERS)])
         for code, name in enumerate(classes)
@@ -63,11 +63,11 @@ class Shapes:
     codes: Array  # of each row
 
     def style(self, code: int, colour: str) -> dict[str, Any]:
-        """Matplotlib's properties for one level's points."""
+        """Return Matplotlib's properties for one level's points."""
         filled = code < len(MARKERS)
         fill = {"markeredgewidth": 0} if filled else {"markeredgewidth": 0.9, "markerfacecolor": "none"}
         return {"linestyle": "", "marker": MARKERS[code % len(MARKERS)], "color": colour, **fill}
 
     def where(self, rows: Array) -> "Shapes":
-        """Of some of the rows."""
+        """Return the shapes of these `rows` alone."""
         return replace(self, codes=self.codes[rows])

@@ -40,7 +40,7 @@ class Sketch:
 
 
 def draw_panel(drawings: Sequence[Drawing], canvas: Canvas) -> Chart:
-    """The figures in their order, two abreast where they are readable so, at the width of `figures.size`."""
+    """Draw figures as one, two abreast where they are readable so, at the width of `figures.size`."""
     width, em = canvas.settings["size"][0], canvas.settings["font_size"] / 72
     rows = _rows([_fitted(drawing, canvas, is_alone=len(drawings) == 1) for drawing in drawings])
     sketches = [sketch for row in rows for sketch in row]
@@ -85,7 +85,7 @@ def draw_panel(drawings: Sequence[Drawing], canvas: Canvas) -> Chart:
 
 
 def height_warning(name: str, panel: Figure) -> str:
-    """Empty if the panel fits a page, or keeps the proportions of one."""
+    """Warn of a panel that neither fits a page nor keeps the proportions of one. Return "" for any other."""
     width, height = panel.get_size_inches()
     if height <= max(PAGE, 1.5 * width):
         return ""
@@ -202,7 +202,7 @@ def _lettered(sentences: Sequence[str], letters: dict[str, str]) -> tuple[str, .
 
 
 def joint_heading(charts: Sequence[Chart], canvas: Canvas) -> Heading:
-    """The verdict once, and then what holds only for some parts, under their letters."""
+    """Give the verdict once, and then what holds only for some parts, under their letters."""
     letters = _letters_of(chart.heading.lines for chart in charts)
     general = canvas.verdict_lines if letters else ()
     lines = [line for line in general if line in letters]

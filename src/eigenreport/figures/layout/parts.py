@@ -30,18 +30,18 @@ class Part(SubFigure):
         panel.subfigs.append(self)
 
     def get_figwidth(self) -> float:
-        """In inches."""
+        """Return the part's width in inches."""
         return self.bbox.width / self.dpi
 
     def get_figheight(self) -> float:
-        """In inches."""
+        """Return the part's height in inches."""
         return self.bbox.height / self.dpi
 
     def set_figheight(self, inches: float) -> None:
-        """The panel has settled the height."""
+        """Do nothing, since the panel has settled the height."""
 
     def legend(self, *entries: Any, **options: Any) -> Legend:
-        """A drawing's own legend, in small type and never beside the plot, where there is no room for it."""
+        """Add a drawing's own legend, in small type and never beside the plot, where there is no room for it."""
         handles, names = entries or (options.pop("handles", None), options.pop("labels", None))
         if handles is None:
             pairs = [pair for axes in self.axes for pair in zip(*axes.get_legend_handles_labels(), strict=True)]

@@ -25,7 +25,7 @@ class ArrowChoice:
 
 
 def arrow_choice(found: Findings, settings: Mapping[str, Any]) -> ArrowChoice:
-    """An entry means a feature's name, else a metadata column, else all features with that label."""
+    """Resolve `figures.arrows`. An entry means a feature's name, else a metadata column, else a label's features."""
     wanted = settings.get("arrows")
     if not isinstance(wanted, list):
         return ArrowChoice(wanted)

@@ -28,15 +28,15 @@ class Arrows:
 
     @property
     def is_supplementary(self) -> Array:
-        """For each arrow (m,)."""
+        """Tell for each arrow (m,) whether it is that of a metadata column."""
         return np.arange(len(self.tips)) >= len(self.features)
 
     def times(self, factor: float | Array) -> "Arrows":
-        """Lengthened by one factor, or each by its own (m, 1)."""
+        """Return the arrows lengthened by one factor, or each by its own (m, 1)."""
         return replace(self, tips=self.tips * factor)
 
     def draw(self, axes: Axes) -> None:
-        """Without their labels, which must wait for the layout."""
+        """Draw the arrows without their labels, which must wait for the layout."""
         for tip, is_supplementary in zip(self.tips, self.is_supplementary, strict=True):
             arrow = FancyArrowPatch((0, 0), tuple(tip), arrowstyle="-|>", mutation_scale=7, shrinkA=0, shrinkB=0)
             arrow.set(color=INK, linewidth=0.8, zorder=6)
@@ -53,7 +53,7 @@ class Arrows:
 
 
 def arrows_of(canvas: Canvas, projection: Projection, tips: Array) -> Arrows:
-    """Of the features' `tips` (p, 2), those that are drawn. A metadata column's tip is its correlations."""
+    """Choose which of the features' `tips` (p, 2) get arrows, and add metadata columns by their correlations."""
     tips, columns = np.nan_to_num(tips), canvas.arrows.columns
     chosen, note = _chosen(canvas, tips)
     correlations = [_correlations(canvas, projection, column) for column in columns]
@@ -96,7 +96,7 @@ def _correlations(canvas: Canvas, projection: Projection, column: str) -> Array:
 
 
 def supplementary_note(canvas: Canvas, projection: Projection, scaling: str = "") -> list[str]:
-    """What a caption says of the metadata columns' arrows. `scaling` ends the sentence on their length."""
+    """Return what a caption says of the metadata columns' arrows. `scaling` ends the sentence on their length."""
     if not (columns := canvas.arrows.columns):
         return []
     opening = (

@@ -26,7 +26,7 @@ REACH, REACH_IF_CUT = 0.3, 0.1
 
 
 def ellipse_of(points: Array, kind: str = "data") -> tuple[Array, Array, float]:
-    """Centre, full axis lengths and angle in degrees of the ellipse of the `data`, or of `confidence` in their mean."""
+    """Return the centre, full axes and angle in degrees of the `data` ellipse, or of the mean's `confidence` one."""
     variances, directions = np.linalg.eigh(np.cov(points.T))
     rows = len(points)
     freedom, factor = (rows - 1, rows - 1) if kind == "data" else (rows - 2, (rows - 1) / rows)
@@ -64,12 +64,12 @@ def _fills_frame(outline: Patch, scores: Array) -> bool:
 
 
 def centroids(scores: Array, codes: Array) -> Array:
-    """Each class's mean (K, 2) of the first two scores."""
+    """Return each class's mean (K, 2) of the first two scores."""
     return np.array([scores[codes == code, :2].mean(axis=0) for code in range(codes.max() + 1)]).reshape(-1, 2)
 
 
 def draw_classes(axes: Axes, scores: Array, codes: Array, canvas: Canvas) -> list[str]:
-    """Centroids and outlines, from `scores` (n, 1 or 2). Returns a caption's note on them."""
+    """Draw the classes' centroids and outlines from `scores` (n, 1 or 2). Return a caption's sentences on them."""
     classes = [
         (look, scores[codes == look.code]) for look in canvas.looks if look.code != UNLABELLED and look.code in codes
     ]

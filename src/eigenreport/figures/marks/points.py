@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from eigenreport.figures.layout.canvas import FAINT, LEGEND_CLASSES
+from eigenreport.figures.layout.canvas import FAINT, LEGEND_CLASSES, Canvas
 from eigenreport.figures.layout.names import distinctly_short
 from eigenreport.figures.layout.palette import Look, Shapes
 from eigenreport.methods.blocks import UNLABELLED, Array
@@ -17,11 +18,20 @@ VECTOR_POINTS = 2000
 
 
 def positions(scores: Array, codes: Array, looks: Sequence[Look]) -> Array:
-    """Where rows are drawn: by their first two scores, or by one score in their class's strip."""
+    """Return where rows are drawn: by their first two scores, or by one score in their class's strip."""
     if scores.shape[1] > 1:
         return scores[:, :2]
     strips = np.where(codes == UNLABELLED, len(looks) - 1, codes)
     return np.column_stack([scores[:, 0], strips + np.random.default_rng(0).uniform(-0.28, 0.28, len(codes))])
+
+
+def scatter_plot(
+    canvas: Canvas, scores: Array, codes: Array, labels: Sequence[str], **style: Any
+) -> tuple[Figure, Axes]:
+    """Start a figure of one plot, with the rows at their `scores` (n, 1 or 2). `style` is for `draw_points`."""
+    figure = canvas.score_figure(scores.shape[1])
+    draw_points(axes := figure.add_subplot(), scores, codes, canvas.looks, labels, **style)
+    return figure, axes
 
 
 def draw_points(
@@ -64,7 +74,7 @@ def draw_points(
 
 
 def frame_plane(axes: Axes, scores: Array) -> str:
-    """Cross-hairs, and equal units unless that would flatten the picture. Returns a caption's note on it."""
+    """Add cross-hairs, and equal units unless that would flatten the picture. Return a caption's note on it."""
     axes.axvline(0, color=FAINT, linewidth=0.6, zorder=0)
     if scores.shape[1] == 1:
         return STRIP_NOTE

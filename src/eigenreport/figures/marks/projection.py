@@ -30,37 +30,37 @@ class Projection:
 
     @property
     def shown(self) -> list[int]:
-        """The positions of the one or two axes of a plot."""
+        """Return the positions of the one or two axes of a plot."""
         has_both = max(self.wanted) <= len(self.names)
         return [axis - 1 for axis in self.wanted] if has_both else list(range(min(2, len(self.names))))
 
     @property
     def plane(self) -> Array:
-        """The scores on those axes."""
+        """Return the sampled rows' scores on the shown axes."""
         return self.scores[:, self.shown]
 
     @property
     def plane_labels(self) -> list[str]:
-        """Their labels."""
+        """Return the shown axes' labels."""
         return [self.labels[at] for at in self.shown]
 
     @property
     def shown_names(self) -> list[str]:
-        """Their names."""
+        """Return the shown axes' names."""
         return [self.names[at] for at in self.shown]
 
     @property
     def plane_name(self) -> str:
-        """Such as "PC1 and PC2"."""
+        """Name the shown axes together, as in "PC1 and PC2"."""
         return " and ".join(self.shown_names)
 
     @property
     def on_training_rows(self) -> str:
-        """For the caption of a plot of the fitted rows. The PCA never sees the classes, and needs no such note."""
+        """Tell a caption's reader that these are the fitted rows. The PCA never sees the classes, and says nothing."""
         return "These are the training rows, to which the axes were fitted." if self.key == "lda" else ""
 
     def beside_classifier(self, drawn: Sequence[int] | None = None) -> list[str]:
-        """For a caption: how the axes that classify differ from those `drawn`, by default the ones `shown`."""
+        """Say for a caption how the axes that classify differ from those `drawn`, by default the ones `shown`."""
         drawn, used = self.shown if drawn is None else drawn, self.classifying_axes
         ignored = [self.names[at] for at in drawn if 0 < used <= at]
         sentences = []
@@ -88,11 +88,9 @@ def _pca(found: Findings, wanted: Sequence[int]) -> Projection:
     )
 
 
-def _lda(found: Findings, wanted: Sequence[int]) -> Projection | None:
-    """The kept discriminants, if there are any."""
+def _lda(found: Findings, wanted: Sequence[int]) -> Projection:
+    """The kept discriminants."""
     lda = found.lda
-    if lda.why_absent:
-        return None
     names = axis_names("LD", min(lda.kept, max(AXES_SHOWN, *wanted)))
     sizes = [
         f"canonical r = {correlation:.3g}" if np.isnan(ratio) else share(ratio)
@@ -116,12 +114,12 @@ def _lda(found: Findings, wanted: Sequence[int]) -> Projection | None:
 
 
 def projections(found: Findings, axes: Sequence[int] | None = None) -> list[Projection]:
-    """Those that exist, PCA first. `axes` is `figures.axes`."""
+    """Return the PCA's projection and then any LDA's. `axes` is `figures.axes`."""
     if axes and max(axes) > found.pca.kept:
         raise Refusal(axis_not_kept(max(axes), found.pca.kept))
-    return [own for own in (_pca(found, axes or (1, 2)), _lda(found, axes or (1, 2))) if own]
+    return [method(found, axes or (1, 2)) for method in ([_pca] if found.lda.why_absent else [_pca, _lda])]
 
 
 def share(ratio: float) -> str:
-    """A percentage that never rounds to nothing."""
+    """Spell a ratio as a percentage that never rounds to nothing."""
     return "<0.01%" if 0 < ratio < 5e-5 else percent(ratio, 2)

@@ -7,7 +7,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator
 from eigenreport.dataset.plan import SPREAD_PERCENTILES
 from eigenreport.figures.layout.canvas import INK, Canvas, Chart
 from eigenreport.figures.layout.names import distinctly_short, wrapped
-from eigenreport.figures.marks.points import draw_points
+from eigenreport.figures.marks.points import draw_points, scatter_plot
 from eigenreport.figures.marks.projection import share
 from eigenreport.pipeline.stages.smoothing import SavitzkyGolay
 
@@ -18,7 +18,7 @@ ROWS_SHOWN = 120
 
 
 def derivative(canvas: Canvas) -> str:
-    """Such as "first derivative", if the transforms take one."""
+    """Name the derivative that the transforms take, such as "first derivative". Return "" for none."""
     order = sum(stage.derivative for stage in canvas.found.plan.preparation.stages if isinstance(stage, SavitzkyGolay))
     return {0: "", 1: "first derivative", 2: "second derivative"}.get(order, f"derivative of order {order}")
 
@@ -30,7 +30,7 @@ def as_analysed(canvas: Canvas, subject: str = "Values") -> str:
 
 
 def value_label(canvas: Canvas) -> str:
-    """For an axis of values as analysed. Where the transforms take many words, the caption alone names them."""
+    """Label an axis of values as analysed. Where the transforms take many words, the caption alone names them."""
     if not (changes := " and ".join(canvas.found.profile["transforms"])):
         return "Value"
     if order := derivative(canvas):
@@ -39,7 +39,7 @@ def value_label(canvas: Canvas) -> str:
 
 
 def histograms(canvas: Canvas, page: int = 1) -> Chart | None:
-    """Each feature's distribution by class."""
+    """Draw one `page` of histograms of each feature's distribution by class."""
     found = canvas.found
     features, values, codes = canvas.feature_labels, found.sample.values, found.sample.codes
     shown, choice = np.arange(len(features)), ""
@@ -102,31 +102,23 @@ def _bin_edges(column: np.ndarray) -> np.ndarray:
 
 
 def first_features(canvas: Canvas) -> Chart:
-    """The rows in the plane of the first two features."""
-    sample, figure = canvas.found.sample, canvas.score_figure(len(canvas.found.plan.features))
-    names = distinctly_short(canvas.feature_labels[:2], 50)
-    draw_points(figure.add_subplot(), sample.values[:, :2], sample.codes, canvas.looks, names)
+    """Draw the rows in the plane of the first two features."""
+    sample, names = canvas.found.sample, distinctly_short(canvas.feature_labels[:2], 50)
+    figure, _ = scatter_plot(canvas, sample.values[:, :2], sample.codes, names)
     canvas.legend(figure)
     title = f"The rows in their first {'two features' if len(names) > 1 else 'feature'}, before any scaling."
     return canvas.chart(figure, title, as_analysed(canvas))
 
 
 def scalings(canvas: Canvas) -> Chart:
-    """The PCA under each scaling."""
+    """Draw the PCA under each scaling."""
     comparison = canvas.found.comparison
     figure, panels = canvas.panels(len(comparison.scalings), 3, taller=0.53)
     for axes, name, ratios, silhouette, scores in zip(
         panels, comparison.scalings, comparison.ratios, comparison.silhouettes, comparison.scores, strict=True
     ):
         labels = [f"PC{at + 1} ({share(ratio)})" for at, ratio in enumerate(ratios)]
-        draw_points(
-            axes,
-            scores[:, : 1 + (ratios[1] > 0)],
-            canvas.found.sample.codes,
-            canvas.looks,
-            labels,
-            small=True,
-        )
+        draw_points(axes, scores[:, : 1 + (ratios[1] > 0)], canvas.found.sample.codes, canvas.looks, labels, small=True)
         axes.set_title(name if np.isnan(silhouette) else f"{name}: silhouette {silhouette:.2f}", fontsize="small")
     canvas.legend(figure, below=True)
     return canvas.chart(
@@ -139,7 +131,7 @@ def scalings(canvas: Canvas) -> Chart:
 
 
 def before_and_after(canvas: Canvas) -> Chart | None:
-    """Each row's distribution of values, raw and as analysed."""
+    """Draw each row's distribution of values, raw and as analysed."""
     sample = canvas.found.sample
     if not sample.raw_spread.size:
         return None

@@ -24,7 +24,7 @@ LEAST_DISTANCE = 0.03  # as a share of the axis
 
 
 def ordered_axis(found: Findings) -> Array | None:
-    """Each analysed feature's position (p,), if they are points of a spectrum."""
+    """Return each analysed feature's position (p,), if they are points of a spectrum."""
     axis = positions_in(found.plan.features)
     # A derivative may be too rough to be recognised by itself.
     if axis is not None and (_is_spectrum(axis, found.sample.values[:200]) or _measured_axis(found) is not None):
@@ -51,10 +51,15 @@ def _is_spectrum(axis: Array, rows: Array) -> bool:
     return bool(near.size and far.size and np.median(near) < 0.5 * np.median(far))
 
 
+def _gaps(axis: Array) -> Array:
+    """Find where the axis resumes after a region that was cut out."""
+    steps = np.abs(np.diff(axis))
+    return np.flatnonzero(steps > GAP * np.median(steps)) + 1
+
+
 def _broken(axis: Array, values: Array) -> tuple[Array, Array]:
     """With NaN in the gaps, so that no line bridges one. `values` is (..., p)."""
-    steps = np.abs(np.diff(axis))
-    gaps = np.flatnonzero(steps > GAP * np.median(steps)) + 1
+    gaps = _gaps(axis)
     return np.insert(axis, gaps, np.nan), np.insert(values, gaps, np.nan, axis=-1)
 
 
@@ -83,7 +88,7 @@ def _label_extremes(canvas: Canvas, axes: Axes, axis: Array, curve: Array) -> No
 
 
 def curves(canvas: Canvas, axis: Array, weights: Array, titles: Sequence[str], name: str, ends: Array) -> Figure:
-    """A panel for each column of `weights` (p, k), with a band between its `ends` (p, k, 2) unless they are NaN."""
+    """Draw a curve for each column of `weights` (p, k), with a band between its `ends` (p, k, 2) unless NaN."""
     figure, panels = canvas.panels(len(titles), 1, taller=0.4)
     for axes, title, column, spans in zip(panels, titles, weights.T, ends.swapaxes(0, 1), strict=True):
         axes.axhline(0, color=FAINT, linewidth=0.7)
@@ -101,14 +106,14 @@ def curves(canvas: Canvas, axis: Array, weights: Array, titles: Sequence[str], n
 
 
 def note_on_weights(canvas: Canvas) -> str:
-    """What a caption says of the `curves`."""
+    """Return what a caption says of the `curves`."""
     order = derivative(canvas)
     flanks = f" The curves weigh the {order} of the spectra, not the spectra as measured." if order else ""
     return f"Labels mark the main peaks and troughs.{flanks}"
 
 
 def as_measured(canvas: Canvas) -> Chart | None:
-    """Single rows and class means before the transforms."""
+    """Draw single rows and class means before the transforms."""
     if (axis := _measured_axis(canvas.found)) is None:
         return None
     measured = canvas.found.sample.measured
@@ -128,7 +133,7 @@ def as_measured(canvas: Canvas) -> Chart | None:
 
 
 def by_class(canvas: Canvas) -> Chart | None:
-    """Single rows and class means as analysed and, below, how those means differ from the overall one."""
+    """Draw single rows and class means as analysed and, below, how those means differ from the overall one."""
     if (axis := ordered_axis(canvas.found)) is None:
         return None
     sample, classes, order = canvas.found.sample, len(canvas.found.plan.classes), derivative(canvas)
@@ -182,7 +187,7 @@ def _label_bands(canvas: Canvas, axes: Axes, axis: Array, own: Curves) -> str:
 
 
 def bands(axis: Array, spectrum: Array) -> tuple[Array, bool]:
-    """Where the most prominent bands are, and whether they point up. In transmittance, they hang from the baseline."""
+    """Find the most prominent bands, and whether they point up. In transmittance, they hang from the baseline."""
     low, baseline, high = np.nanpercentile(spectrum, [0, 50, 100])
     upwards = bool(2 * (high - baseline) >= baseline - low)
     peaks, prominences = _peaks(axis, spectrum if upwards else -spectrum)
@@ -190,7 +195,7 @@ def bands(axis: Array, spectrum: Array) -> tuple[Array, bool]:
 
 
 def extremes(axis: Array, curve: Array) -> Array:
-    """Where the highest peaks above zero and the deepest troughs below it are."""
+    """Find where the highest peaks above zero and the deepest troughs below it are."""
     peaks, troughs = _peaks(axis, curve)[0], _peaks(axis, -curve)[0]
     least = LEAST_EXTREME * np.abs(curve).max()
     peaks, troughs = peaks[curve[peaks] > least], troughs[curve[troughs] < -least]
@@ -200,10 +205,9 @@ def extremes(axis: Array, curve: Array) -> Array:
 
 def _peaks(axis: Array, curve: Array) -> tuple[Array, Array]:
     """With their prominences. The edge of a region that was cut out is no peak."""
-    steps = np.abs(np.diff(axis))
     least = LEAST_PROMINENCE * (np.nanmax(curve) - np.nanmin(curve))
     peaks, prominences = [], []
-    for region in np.split(np.arange(len(axis)), np.flatnonzero(steps > GAP * np.median(steps)) + 1):
+    for region in np.split(np.arange(len(axis)), _gaps(axis)):
         known = region[np.isfinite(curve[region])]
         found, properties = scipy.signal.find_peaks(curve[known], prominence=least)
         peaks.append(known[found])
