@@ -1,6 +1,7 @@
 """The features that differ most between the classes, each taken alone."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
