@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 from helpers import findings_of
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 from oracle import CLASSES, FEATURES
 
@@ -19,7 +20,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.config.checking import checked_settings
 from eigenreport.figures import gallery
 from eigenreport.figures.layout.canvas import Chart
-from eigenreport.figures.layout.panels import joint_description
+from eigenreport.figures.layout.panels import height_warning, joint_description
 from eigenreport.results.figure_registry import REGISTRY, refuse_wrong_panels
 
 
@@ -85,6 +86,18 @@ def test_the_verdict_can_leave_the_figure_but_not_the_caption(study, name, is_pr
         assert (words_on(chart.figure).count(text), chart.caption.count(text)) == (is_printed, 1)
 
 
+def test_a_panels_verdict_stands_under_the_letters_of_the_lda(study):
+    chart = chart_of(study, "all", panels={"all": ["pca_scores", "lda_scores", "lda_roc"]})
+    assert chart.verdict[0].startswith("(b, c) ") and not chart.verdict[1].startswith("(")
+
+
+@pytest.mark.parametrize(
+    ("inches", "is_too_tall"), [((6.5, 11), False), ((6.5, 11.1), True), ((10, 15), False), ((10, 15.1), True)]
+)
+def test_a_panel_is_too_tall_beyond_a_page_and_a_pages_proportions(inches, is_too_tall):
+    assert bool(height_warning("tall", Figure(inches))) == is_too_tall
+
+
 def test_every_caption_of_the_lda_gives_the_verdict(study):
     captions = cached(study, "cache/captions.json")
     assert {
@@ -110,14 +123,15 @@ def test_wrong_names_are_refused(panels, message):
         refuse_wrong_panels(checked_settings({"figures": {"panels": panels}})["figures"]["panels"], ["later"])
 
 
-def test_a_figure_that_the_run_lacks_is_left_out_with_a_warning(study, tmp_path, monkeypatch):
+def test_a_figure_that_the_run_lacks_and_a_tall_panel_get_warnings(study, tmp_path, monkeypatch):
     monkeypatch.setattr(gallery, "REGISTRY", [entry for entry in REGISTRY if entry.name.endswith("_scores")])
-    panels = {"some": ["lda_volcano", "pca_scores"], "none": ["spectra"]}
-    settings = checked_settings({"figures": {"dpi": 50, "formats": [], "panels": panels}})["figures"]
+    panels = {"some": ["lda_volcano", "pca_scores"], "none": ["spectra"], "tall": ["pca_scores", "lda_scores"]}
+    settings = checked_settings({"figures": {"dpi": 50, "formats": [], "size": [4, 9], "panels": panels}})["figures"]
     captions, warnings = gallery.draw_all(findings_of(study), settings, tmp_path / "figures", 1)
-    assert {path.stem for path in tmp_path.glob("figures/*")} == {"pca_scores", "lda_scores", "some"}
+    assert {path.stem for path in tmp_path.glob("figures/*")} == {"pca_scores", "lda_scores", "some", "tall"}
     assert captions["some"][0].startswith("(a) Principal")
     assert "'lda_volcano', which this run does not draw" in warnings[0] and "no such panel" in warnings[1]
+    assert len(warnings) == 3 and "`tall`" in warnings[2]
 
 
 @pytest.mark.parametrize("name", ["lda_biplot", "figure_1"])

@@ -1,4 +1,4 @@
-"""What is shown of predicted tables, and of the rows that the report names beyond its sample."""
+"""What is shown of predicted tables, and of the rows that the report names."""
 
 import io
 from dataclasses import replace
@@ -8,8 +8,7 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from helpers import findings_of, gaussian_classes
-from matplotlib.figure import Figure
+from helpers import findings_of
 from numpy.testing import assert_allclose
 
 import eigenreport
@@ -17,11 +16,9 @@ from eigenreport.cli import main
 from eigenreport.config.checking import checked_settings
 from eigenreport.dataset.rows.ids import Numbering
 from eigenreport.figures.axes import scores
-from eigenreport.figures.axes.new_rows import new_rows
+from eigenreport.figures.axes.new_rows import _rows_to_name, new_rows
 from eigenreport.figures.layout.canvas import Canvas
-from eigenreport.figures.layout.palette import looks_of
-from eigenreport.figures.marks.outlines import draw_classes
-from eigenreport.figures.marks.projection import Projection, projections
+from eigenreport.figures.marks.projection import projections
 from eigenreport.job.named_rows import named_rows
 from eigenreport.models.new_table import new_table
 from eigenreport.models.predictions import write_predictions
@@ -31,11 +28,20 @@ from eigenreport.report.explorer import explorer_data
 from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.json_files import read_json
 from eigenreport.results.storage import save
+from eigenreport.wording.bibliography import Bibliography
+from eigenreport.wording.methods_validation import validation
 
 SETTINGS = checked_settings(oracle.SETTINGS)
 BIRDS = "id,x,y,kind,tag,year,class\n3,0,0,a,R-7,2007,young\n6,9,9,a,R-9,2008,old\n2,90,0,,B-1,2009,old\n"
 GUESSED = oracle.posteriors(oracle.X, oracle.Y, oracle.NEW[oracle.FEATURES].to_numpy()).argmax(axis=1)
 IS_WRONG = np.array(oracle.CLASSES)[GUESSED] != oracle.NEW.kind.to_numpy()
+
+
+def test_methods_gives_a_doubt_that_was_weighed(study):
+    found = findings_of(study)
+    found.accuracy = replace(found.accuracy, note="Folds are few. A doubt was weighed: twins; apart, p = 0.01.")
+    text = " ".join(validation(found, SETTINGS, Bibliography().cite))
+    assert "We checked for an artefact: twins; apart, p = 0.01." in text and "Folds are few" not in text
 
 
 @pytest.fixture(scope="module")
@@ -141,40 +147,7 @@ def test_named_rows_are_drawn_even_if_the_sample_lacks_them(study):
     assert [text.get_text() for text in chart.figure.axes[0].texts] == [names[labelled]] and not canvas.warnings
 
 
-def test_a_plot_of_the_training_rows_says_so(study):
-    canvas = Canvas(findings_of(study), SETTINGS["figures"])
-    chart = scores.score_plot(canvas, projections(canvas.found)[1])
-    assert "Training rows are shown" in chart.figure.get_suptitle() and "the training rows" in chart.caption
-
-
-@pytest.mark.parametrize(
-    ("used", "is_truncated", "wanted", "words"),
-    [
-        (4, False, (1, 2), "The classifier uses all 4 axes"),
-        (3, True, (1, 2), "The classifier uses the first 3 axes"),
-        (2, True, (1, 2), ""),
-        (1, True, (1, 2), "LD2 is beyond the classifier's rank"),
-        (1, True, (2, 3), "LD2 and LD3 are beyond the classifier's rank"),
-    ],
-)
-def test_a_caption_compares_the_axes_with_the_classifiers(used, is_truncated, wanted, words):
-    names = ["LD1", "LD2", "LD3"]
-    note = Projection("lda", "", names, names, np.zeros((0, 3)), "", wanted, used, is_truncated).beside_classifier()
-    assert " ".join(note).partition(",")[0] == words
-
-
-def test_every_class_of_a_legend_has_a_colour_of_its_own():
-    looks = looks_of([str(at) for at in range(500)], {}, False)
-    assert len({look.colour for look in looks[:40]}) == 40
-    assert len({(look.colour, look.marker) for look in looks}) == 500
-
-
-def test_the_ellipse_of_four_rows_leaves_the_frame_to_the_points(study):
-    points = np.vstack([gaussian_classes(0, 30, 2, 1)[0], [[-4, -0.3], [4, -0.3], [4, 0.3], [-4, 0.3]]])
-    axes = Figure().add_subplot()
-    axes.plot(*points.T, "o")
-    note = " ".join(
-        draw_classes(axes, points, np.repeat([0, 1], [30, 4]), Canvas(findings_of(study), SETTINGS["figures"]))
-    )
-    assert len(axes.patches) == 2 and "run out of" in note
-    assert np.ptp(axes.get_xlim()) < 1.8 * np.ptp(points[:, 0])
+@pytest.mark.parametrize(("errors", "named"), [(15, 15), (16, 0)])
+def test_misclassified_new_rows_carry_their_ids_only_if_they_are_few(errors, named):
+    shown = SimpleNamespace(is_atypical=np.zeros(30, bool), is_wrong=np.arange(30) < errors, errors=errors)
+    assert _rows_to_name(shown)[0].sum() == named
