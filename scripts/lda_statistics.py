@@ -39,6 +39,7 @@ from eigenreport.statistics.lda.significance import (
 )
 from eigenreport.validation.folds.trial import FoldFits
 from eigenreport.wording.classical_tests import SUBJECTS, tests_left_out
+from eigenreport.wording.lda import WHY_NO_LDA
 
 OF_THE_AXES = ("coefficients", "standardized_coefficients", "structure", "centroids", "classification_functions")
 
@@ -50,7 +51,7 @@ def main(job: Job) -> None:
 
     if lda.why_absent:
         for name in ("wilks", "box"):
-            note(f"{SUBJECTS[name]} left out: {lda.why_absent}.")
+            note(f"{SUBJECTS[name]} left out: {WHY_NO_LDA[lda.why_absent]}.")
         for name in ("tests", "box_m", "feature_tests", *OF_THE_AXES):
             write_table(getattr(job.output, name))
         return save(job.output.applicability, Applicability())

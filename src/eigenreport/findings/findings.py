@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenreport.base.spelling import axis_names
-from eigenreport.crosscheck.checks import PairedScores
+from eigenreport.crosscheck.checks import Diff
 from eigenreport.dataset.plan import Plan, Sample
 from eigenreport.dataset.rows.ids import Numbering
 from eigenreport.methods.blocks import Array
@@ -85,8 +85,8 @@ class Findings:
         self.permanova = files.record("cache/permanova.npz", Permanova)
         self.applicability = files.record("cache/applicability.npz", Applicability)
         self.diagnostic_test = files.record("cache/diagnostic_test.npz", DiagnosticTest)
-        self.paired = files.record("cache/sklearn.npz", PairedScores)
-        self.checks = self.rows_of("sklearn/diff.tsv")
+        self.paired = files.record("cache/sklearn.npz", Diff)
+        self.checks = self.paired.checks
         self.associations = self.rows_of("pca/associations.tsv")
         self.predictions = {
             Path(name).stem: name for name in files.matching("predictions/*.tsv") if self.rows_of(name, 1)

@@ -7,6 +7,7 @@ from eigenreport.base.spelling import p_equals, percent, plural
 from eigenreport.dataset.account import METADATA
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
+from eigenreport.pipeline.stages.reduction import Components
 from eigenreport.pipeline.tuning import INNER_FOLDS
 from eigenreport.statistics.lda.permanova import Permanova
 from eigenreport.wording.account import step_sentence
@@ -170,7 +171,7 @@ def _lda(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
 
 def _reduction(found: Findings, own: Settings) -> Iterator[str]:
     for at, stage in enumerate(found.reduction.stages):
-        yield stage.sentence().replace("For the LDA, the variables were", "These were") if at else stage.sentence()
+        yield stage.sentence("These") if at and isinstance(stage, Components) else stage.sentence()
     if found.tuning.choices.size:
         both = own.get("select") == "auto" and "auto" in own.get("reduce", {}).values()
         what = (
