@@ -28,20 +28,11 @@ from eigenreport.report.explorer import explorer_data
 from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.json_files import read_json
 from eigenreport.results.storage import save
-from eigenreport.wording.bibliography import Bibliography
-from eigenreport.wording.methods_validation import validation
 
 SETTINGS = checked_settings(oracle.SETTINGS)
 BIRDS = "id,x,y,kind,tag,year,class\n3,0,0,a,R-7,2007,young\n6,9,9,a,R-9,2008,old\n2,90,0,,B-1,2009,old\n"
 GUESSED = oracle.posteriors(oracle.X, oracle.Y, oracle.NEW[oracle.FEATURES].to_numpy()).argmax(axis=1)
 IS_WRONG = np.array(oracle.CLASSES)[GUESSED] != oracle.NEW.kind.to_numpy()
-
-
-def test_methods_gives_a_doubt_that_was_weighed(study):
-    found = findings_of(study)
-    found.accuracy = replace(found.accuracy, note="Folds are few. A doubt was weighed: twins; apart, p = 0.01.")
-    text = " ".join(validation(found, SETTINGS, Bibliography().cite))
-    assert "We checked for an artefact: twins; apart, p = 0.01." in text and "Folds are few" not in text
 
 
 @pytest.fixture(scope="module")

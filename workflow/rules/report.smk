@@ -31,7 +31,7 @@ rule figures:
         predictions=each_prediction(f"{OUT}/predictions/{{table}}.tsv", f"{OUT}/predictions/{{table}}.accuracy.json"),
         new_rows=each_prediction(f"{CACHE}/predictions/{{table}}.npz"),
         validated=f"{CACHE}/validated.json",
-        fold_rows=f"{CACHE}/fold_rows.f64",
+        fold_rows=f"{CACHE}/fold_rows.arrow",
         held_out=f"{OUT}/lda/held_out.tsv",
         check=out_of_date("figures"),
     output:
@@ -85,6 +85,7 @@ rule report:
         model=rules.model.output,
         predictions=each_prediction(f"{OUT}/predictions/{{table}}.tsv", f"{OUT}/predictions/{{table}}.accuracy.json"),
         new_rows=each_prediction(f"{CACHE}/predictions/{{table}}.npz"),
+        scored=each_prediction(f"{CACHE}/scored/{{table}}.npz"),
         named_rows=f"{CACHE}/named_rows.npz",
         prediction_notes=each_prediction(f"{NOTES}/predict.{{table}}.json"),
         figures=f"{OUT}/figures.tsv",

@@ -12,11 +12,12 @@ from eigenreport.base.spelling import axis_names
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.sampling import blocks_at, metadata_at
 from eigenreport.findings.findings import Findings, NamedRows
-from eigenreport.job.files import held_out_evidence, numbering_of_own_rows, open_dataset
+from eigenreport.job.files import numbering_of_own_rows, open_dataset
 from eigenreport.job.job import Job
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.results.tsv import columns_at
 from eigenreport.statistics.pca.outliers import distances
+from eigenreport.validation.folds.held_out_file import HeldOutFile
 
 
 def named_rows(job: Job, found: Findings) -> NamedRows:
@@ -74,9 +75,9 @@ def _held_out_classes(job: Job, found: Findings) -> tuple[Array, Array]:
     if found.lda.why_absent:
         return np.full(rows, UNLABELLED), np.zeros(rows)
     predicted, posteriors = [], []
-    for evidence in held_out_evidence(job.input.fold_rows, rows, len(found.plan.classes)):
-        predicted.append(np.where(np.isnan(evidence[:, 0]), UNLABELLED, evidence.argmax(axis=1)))
-        posteriors.append(softmax(evidence, axis=1).max(axis=1))
+    for block in HeldOutFile(job.input.fold_rows).blocks(rows):
+        predicted.append(block.predicted)
+        posteriors.append(softmax(block.log_joint, axis=1).max(axis=1))
     return np.concatenate(predicted), np.concatenate(posteriors)
 
 

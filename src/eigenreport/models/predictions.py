@@ -12,14 +12,14 @@ import pyarrow as pa
 import scipy
 
 from eigenreport.base import limits
-from eigenreport.base.spelling import listing, quoted
+from eigenreport.base.spelling import quoted
 from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
 from eigenreport.models.model import MarkedRows, Model
 from eigenreport.models.new_table import has_true_classes, headings_for, text_columns, true_classes
 from eigenreport.results.outputs import PREDICTIONS, TRUE_CLASS
 from eigenreport.results.tsv import write_header, write_rows
-from eigenreport.validation.accuracy import Accuracy, redundancy_of
+from eigenreport.validation.accuracy import Accuracy, design_effect_of
 from eigenreport.validation.auc import AUC_CELLS, areas_under_roc, log_odds
 from eigenreport.validation.typicality import LEVEL
 
@@ -119,20 +119,17 @@ class _Scoring:
             return None
         confusion = np.array([[self.pairs[label, code] for code in range(len(own))] for label in [*own, *others]])
         odds, codes = (np.concatenate(parts) for parts in zip(*self.odds, strict=True))
-        notes = [f"The model has no class {listing(others)}, so those rows count as errors."] if others else []
-        if len(codes) < confusion.sum():
-            notes.append(f"The AUC is that of the first {len(codes):,} labelled rows.")
         return Accuracy(
-            "test-set",
+            None,
             [*own, *others],
             confusion,
             areas_under_roc(odds, codes),
-            self._redundancy(),
-            note=" ".join(notes),
+            self._design_effect(),
+            auc_rows=len(codes) if len(codes) < confusion.sum() else 0,
             is_grouped=bool(self.groups),
         )
 
-    def _redundancy(self) -> float:
+    def _design_effect(self) -> float:
         """A row with an empty group is a group of its own."""
         if not self.groups:
             return 1.0
@@ -140,4 +137,4 @@ class _Scoring:
         groups = cells.indices.to_numpy().astype(int)
         is_alone = groups == cells.dictionary.index("").as_py()
         groups[is_alone] = len(cells.dictionary) + np.arange(is_alone.sum())
-        return redundancy_of(np.concatenate(self.is_right), groups)
+        return design_effect_of(np.concatenate(self.is_right), groups)

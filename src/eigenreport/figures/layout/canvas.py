@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,11 +20,13 @@ from eigenreport.figures.layout.palette import MARKERS, Look, Shapes, looks_of
 from eigenreport.figures.marks.arrow_choice import arrow_choice
 from eigenreport.findings.findings import Findings
 from eigenreport.reading.cells.levels import natural_order
+from eigenreport.wording.verdict import main_figures, verdict_sentence, verdict_warning
 
 INK, FAINT, ALERT = "#222222", "#D4D4D4", "#B3261E"
 LEGEND_BESIDE, LEGEND_CLASSES = 12, 40
 NAMED_ROWS = 150
 OF_TRAINING_ROWS = "Training rows are shown."
+Line = str | tuple[str, ...]  # of a heading; several clauses share one line if they fit
 
 
 def house_style(families: Sequence[str], truetype: bool, settings: Mapping[str, Any]) -> dict[Any, Any]:
@@ -56,7 +57,7 @@ def house_style(families: Sequence[str], truetype: bool, settings: Mapping[str, 
 class Heading:
     """The verdict as it stands above one figure, unless `figures.verdict` keeps it to the caption."""
 
-    lines: tuple[str, ...] = ()
+    lines: tuple[Line, ...] = ()
     is_alarming: bool = False
 
 
@@ -198,44 +199,47 @@ class Canvas:
         return chart
 
     @property
-    def verdict_lines(self) -> tuple[str, ...]:
+    def verdict_lines(self) -> tuple[str, tuple[str, ...]]:
         """Return the verdict and its numbers as a heading gives them. They hold for all of the LDA's figures."""
-        return _plain(self.found.verdict.sentence), _plain(self.found.accuracy.figures)
+        return _plain(verdict_sentence(self.found.accuracy)), tuple(main_figures(self.found.accuracy))
 
     @property
     def verdict_sentences(self) -> tuple[str, ...]:
         """Return the verdict and its numbers as a caption gives them."""
         verdict, numbers = self.verdict_lines
-        return verdict, f"{numbers}."
+        return verdict, f"{'; '.join(numbers)}."
 
     def print_verdict(
         self, figure: Figure, of_training_rows: bool = True, result: str = "", is_doubted: bool = False
     ) -> None:
         """Put the verdict in the caption and, by default, on the figure. Any `result` of other rows leads."""
         verdict = self.found.verdict
-        remark = verdict.warning if of_training_rows and verdict.claims_a_difference else ""
-        if of_training_rows and self.found.is_wide and not verdict.warning:
+        remark = verdict_warning(self.found.accuracy) if of_training_rows and verdict.is_overstated else ""
+        if of_training_rows and self.found.is_wide and not verdict.distrusts_training_rows:
             remark = "With this many features, unseen rows may spread far more than the training rows."
-        is_alarming = not verdict.claims_a_difference or (of_training_rows and verdict.warning)
-        lines = [*self.verdict_lines, f"{OF_TRAINING_ROWS} {remark}".strip() if of_training_rows else ""]
+        is_alarming = not verdict.claims_a_difference or (of_training_rows and verdict.is_overstated)
+        lines: list[Line] = [*self.verdict_lines, _plain(f"{OF_TRAINING_ROWS} {remark}") if of_training_rows else ""]
         sentences = [*self.verdict_sentences, _plain(remark)]  # the description tells which rows are shown
         if result:  # of the cross-validation, only a doubt matters here
             sentences = [] if verdict.claims_a_difference else [self.verdict_lines[0]]
-            lines = [result, *sentences]
+            lines = [_plain(result), *sentences]
             is_alarming = is_alarming or is_doubted
         self._verdict = tuple(filter(None, sentences))
-        self._heading = Heading(tuple(_plain(line) for line in lines if line), bool(is_alarming))
+        self._heading = Heading(tuple(filter(None, lines)), is_alarming)
         if self.settings["verdict"]:
             added_lines = len(self.wrapped_lines([result], figure.get_figwidth()))  # they must not squeeze the plot
             figure.set_figheight(figure.get_figheight() + added_lines * 1.2 * self.settings["font_size"] / 72)
             text = "\n".join(self.wrapped_lines(self._heading.lines, figure.get_figwidth()))
             figure.suptitle(text, x=0.012, ha="left", size="medium", color=ALERT if is_alarming else INK)
 
-    def wrapped_lines(self, lines: Sequence[str], inches: float) -> list[str]:
+    def wrapped_lines(self, lines: Sequence[Line], inches: float) -> list[str]:
         """Break a heading's `lines` to fit that width."""
         width = int(inches * 72 / (0.56 * self.settings["font_size"]))
-        pieces = (line.split("; ") if line == self.verdict_lines[1] and len(line) > width else [line] for line in lines)
-        return [own for piece in chain.from_iterable(pieces) for own in textwrap.wrap(piece, width)]
+        pieces: list[str] = []
+        for line in lines:
+            clauses = [line] if isinstance(line, str) else line
+            pieces += [whole] if len(whole := "; ".join(clauses)) <= width else clauses
+        return [own for piece in pieces for own in textwrap.wrap(piece, width)]
 
 
 def _plain(message: str) -> str:

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, TypeVar
 
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
-from eigenreport.figures.layout.canvas import ALERT, INK, Canvas, Chart, Heading, columns_that_fit
+from eigenreport.figures.layout.canvas import ALERT, INK, Canvas, Chart, Heading, Line, columns_that_fit
 from eigenreport.figures.layout.fitting import TightFit, is_crowded
 from eigenreport.figures.layout.fonts import HouseFigure
 from eigenreport.figures.layout.parts import Drawing, Part, PartCanvas, settled
@@ -24,6 +24,7 @@ HALF_HEIGHT, WHOLE_HEIGHT = 0.62, 0.85  # of a figure's own height, for a part o
 NARROWEST_EMS = 19  # of a part beside another
 LETTER_EMS, LINE_EMS, AXIS_EMS = 1.5, 1.25, 3.5  # heights
 MARGIN, GUTTER, PAGE = 0.06, 0.14, 11  # inches
+Text = TypeVar("Text", str, Line)
 EDGE_TO_EDGE = {"left": 0, "right": 1, "bottom": 0, "top": 1}
 
 
@@ -205,14 +206,14 @@ def joint_heading(charts: Sequence[Chart], canvas: Canvas) -> Heading:
     """Give the verdict once, and then what holds only for some parts, under their letters."""
     letters = _letters_of(chart.heading.lines for chart in charts)
     general = canvas.verdict_lines if letters else ()
-    lines = [line for line in general if line in letters]
-    lines += [_under(own, line) for line, own in letters.items() if line not in general]
+    lines: list[Line] = [line for line in general if line in letters]
+    lines += [_under(own, str(line)) for line, own in letters.items() if line not in general]
     return Heading(tuple(lines), any(chart.heading.is_alarming for chart in charts))
 
 
-def _letters_of(texts_by_part: Iterable[Sequence[str]]) -> dict[str, str]:
+def _letters_of(texts_by_part: Iterable[Sequence[Text]]) -> dict[Text, str]:
     """For each text, in the order of their first use, the letters of the parts that have it."""
-    letters: dict[str, str] = {}
+    letters: dict[Text, str] = {}
     for letter, texts in zip(ascii_lowercase, texts_by_part, strict=False):
         for text in dict.fromkeys(texts):
             letters[text] = letters.get(text, "") + letter
