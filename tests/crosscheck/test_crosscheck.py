@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from helpers import DATA, cases, gaussian_classes, iris, stream, validated
 
-from eigenreport.crosscheck.comparisons import compare_with_others
+from eigenreport.crosscheck.comparisons import check_reduction, compare_with_others
 from eigenreport.crosscheck.delivered import check_delivered_lda, check_delivered_pca
 from eigenreport.crosscheck.lda import check_lda
 from eigenreport.crosscheck.pca import check_pca, check_scalers
-from eigenreport.crosscheck.reduction import check_reduction
 from eigenreport.crosscheck.textbook import check_textbook_lda, check_textbook_pca
 from eigenreport.methods import summary as summaries
 from eigenreport.methods.lda import fit_lda

@@ -1,20 +1,28 @@
-"""All comparisons of one fit with others' fits to the same rows."""
+"""All comparisons of one fit with others' fits to the same rows, and those of the LDA's own stages."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import f_classif
 
-from eigenreport.crosscheck.checks import Diff, judged, relative_gap
+from eigenreport.crosscheck.checks import Check, Diff, Remark, centred, judged, relative_gap, skipped, tolerance_for
 from eigenreport.crosscheck.lda import check_lda, check_shrinkage
 from eigenreport.crosscheck.pca import check_pca, check_scalers
-from eigenreport.crosscheck.reduction import check_reduction
 from eigenreport.crosscheck.textbook import check_textbook_lda, check_textbook_pca
+from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import Summary
 from eigenreport.methods.whitening import is_estimated
-from eigenreport.pipeline.reduced_lda import ReducedLda
+from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Rows
+from eigenreport.pipeline.stages.reduction import Components, PlsComponents, SelectByF
+from eigenreport.pipeline.training import ReducedLda
+
+PLS_ITERATIONS = 2000
 
 
 def compare_with_others(
@@ -46,3 +54,41 @@ def compare_with_others(
     checks += check_textbook_pca(values, scaler, pca) + check_textbook_lda(reduced, codes, inner)
     scores = pca.scores(values), pca_scores, lda.scores(values), lda_scores
     return Diff(checks, *(own[:, :2] for own in scores))
+
+
+def check_reduction(rows: Rows, reduction: Preparation, scale: Array) -> list[Check]:
+    """Compare the LDA's own stages with scikit-learn's. `scale` (p,) divides the features before a reduction."""
+    checks = []
+    for stage in reduction.stages:
+        with warnings.catch_warnings(action="ignore"):
+            if isinstance(stage, SelectByF):
+                checks.append(_selection(rows, stage))
+                scale = scale[stage.kept]
+            elif isinstance(stage, Components):
+                checks += _components(rows, stage, scale)
+        rows = Preparation([stage]).apply(rows)
+    return checks
+
+
+def _selection(rows: Rows, stage: SelectByF) -> Check:
+    known = rows.codes != UNLABELLED
+    statistics = f_classif(centred(rows.values[known]), rows.codes[known])[0]
+    # As shares between 0 and 1, since an F without spread in the classes is infinite, or rounded to below zero.
+    shares = np.nan_to_num(1 - 1 / (1 + np.abs(statistics) / len(rows.codes)))
+    gap = max(np.delete(shares, stage.kept).max(initial=0) - shares[stage.kept].min(), 0)
+    return judged("selection", "features", gap, 1e-8)
+
+
+def _components(rows: Rows, stage: Components, scale: Array) -> list[Check]:
+    known = rows.codes != UNLABELLED if isinstance(stage, PlsComponents) else np.ones(len(rows.codes), bool)
+    scaled, ours, count = centred(rows.values[known]) / scale, centred(stage.apply(rows)[known]), stage.weights.shape[1]
+    tolerance = tolerance_for(rows.values / scale, scaled.std(axis=0).max())
+    if not isinstance(stage, PlsComponents):
+        theirs = PCA(count, svd_solver="full").fit(scaled).singular_values_
+        return [judged("reduction", "PCA scores", relative_gap(np.linalg.norm(ours, axis=0), theirs), tolerance)]
+    indicators = rows.codes[known, None] == np.unique(rows.codes[known])
+    theirs = PLSRegression(count, scale=False, tol=1e-22, max_iter=PLS_ITERATIONS).fit(scaled, indicators.astype(float))
+    if len(theirs.n_iter_) < count or max(theirs.n_iter_) >= PLS_ITERATIONS or np.isnan(stage.vip).any():
+        return skipped("PLS", ["scores"], Remark("unsettled"))
+    scores = theirs.x_scores_ * np.sign(np.sum(theirs.x_scores_ * ours, axis=0))
+    return [judged("PLS", "scores", relative_gap(ours, scores), max(tolerance, 1e-6))]

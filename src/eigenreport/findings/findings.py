@@ -17,7 +17,7 @@ from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import Summary
 from eigenreport.models.shown_rows import ShownRows
-from eigenreport.pipeline.reduced_lda import ReducedLda
+from eigenreport.pipeline.training import ReducedLda
 from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.tsv import read_table
 from eigenreport.statistics.lda.pairs import PairFindings

@@ -19,7 +19,7 @@ from eigenreport.dataset.rows.ids import Numbering, numbering
 from eigenreport.job.job import Job
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.summary import Summary
-from eigenreport.pipeline.reduced_lda import ReducedLda
+from eigenreport.pipeline.training import ReducedLda
 from eigenreport.reading.part import ArrowFile, Part
 from eigenreport.results import tsv
 from eigenreport.results.drafts import final_path

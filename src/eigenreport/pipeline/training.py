@@ -11,13 +11,12 @@ from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing
 from eigenreport.methods.blocks import Array
-from eigenreport.methods.lda import Lda, fit_lda, why_impossible
+from eigenreport.methods.lda import Lda, fit_lda, in_features, keeping, why_impossible
 from eigenreport.methods.pca import Pca, fit_pca
 from eigenreport.methods.scaling import Scaler, fit_scaler
 from eigenreport.methods.summary import Summary, summarise_blocks
 from eigenreport.methods.whitening import choose_shrinkage
 from eigenreport.pipeline.preparation import IMPUTATIONS, Preparation, Step, learn, steps_of
-from eigenreport.pipeline.reduced_lda import ReducedLda, reduced_summary
 from eigenreport.pipeline.rows import Stream, as_blocks, indicators_of, joined
 from eigenreport.pipeline.stages.reduction import REDUCTIONS, LinearStage, ReductionOptions, SelectByF
 from eigenreport.pipeline.tuning import LEDOIT_WOLF, Search, Tuning, tune
@@ -76,6 +75,42 @@ class Prepared(NamedTuple):
 
 
 @dataclass(frozen=True)
+class ReducedLda:
+    """An LDA and its own stages. Without `lda.select` or `lda.reduce`, `inner` is the LDA of the features."""
+
+    reduction: Preparation
+    inner: Lda  # fitted to the columns that the reduction gives
+    tuning: Tuning = field(default_factory=Tuning)  # how their number was chosen, if it was `auto`
+
+    def keeping(self, components: float) -> "ReducedLda":
+        """Copy the fit, with as many axes kept as `components` asks for."""
+        return replace(self, inner=keeping(self.inner, components))
+
+    def inner_summary(self, summary: Summary) -> Summary:
+        """Derive the summary of the columns that reach `inner` from that of the features."""
+        return _reduced_summary(self.reduction, summary)
+
+    def of_features(self, summary: Summary) -> Lda:
+        """Fold the reduction into the LDA's coefficients. `summary` is that of the features."""
+        if not self.reduction.stages:
+            return self.inner
+        coefficients = self.inner.coefficients
+        for stage in reversed(_linear_stages(self.reduction)):
+            coefficients = stage.pulled_back(coefficients)
+        return in_features(self.inner, coefficients, summary)
+
+
+def _reduced_summary(reduction: Preparation, summary: Summary) -> Summary:
+    for stage in _linear_stages(reduction):
+        summary = stage.summarised(summary)
+    return summary
+
+
+def _linear_stages(reduction: Preparation) -> list[LinearStage]:
+    return [stage for stage in reduction.stages if isinstance(stage, LinearStage)]
+
+
+@dataclass(frozen=True)
 class Fit:
     """The result of `train`. Each method is fitted when it is first asked for, so a fold never pays for a PCA."""
 
@@ -109,7 +144,7 @@ class Fit:
             reduction = self._reduce(tuning)
         shrinkage = LEDOIT_WOLF if tuning.shrinks else recipe.shrinkage
         # Only an estimate of the shrinkage reads the rows, so they are reduced when it asks.
-        inner = self._plain_lda(reduced_summary(reduction, self.summary), lambda: reduction.of(self.rows)(), shrinkage)
+        inner = self._plain_lda(_reduced_summary(reduction, self.summary), lambda: reduction.of(self.rows)(), shrinkage)
         return ReducedLda(reduction, inner, tuning)
 
     @cached_property

@@ -9,7 +9,7 @@ from eigenreport.checks.design.pairing import pairing_advice
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
-from eigenreport.pipeline.reduced_lda import ReducedLda
+from eigenreport.pipeline.training import ReducedLda
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.cross_validation import CrossValidation, FoldPlan, plan_for_dataset
 from eigenreport.validation.degeneracy import fold_warnings

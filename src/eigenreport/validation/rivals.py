@@ -20,9 +20,8 @@ from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.folds import Folds
-from eigenreport.pipeline.reduced_lda import ReducedLda
 from eigenreport.pipeline.rows import Held, Rows, joined, select
-from eigenreport.pipeline.training import Recipe, train
+from eigenreport.pipeline.training import Recipe, ReducedLda, train
 from eigenreport.validation.folds.one_fold import unseen_rows
 
 MOST_FOLDS, FEWER_FOLDS = 200, 10

@@ -15,7 +15,7 @@ from eigenreport.design.design import Design
 from eigenreport.design.shuffles import LEVEL, ShuffleScheme
 from eigenreport.methods.blocks import Array, by_code
 from eigenreport.methods.lda import Lda
-from eigenreport.pipeline.reduced_lda import ReducedLda
+from eigenreport.pipeline.training import ReducedLda
 from eigenreport.statistics.lda.permanova import BUDGET, Units, compacted, shuffle_cost
 from eigenreport.statistics.lda.significance import (
     pair_tests,
