@@ -16,6 +16,7 @@ from eigenreport.base.spelling import plural
 from eigenreport.figures.layout.canvas import Canvas, Chart
 from eigenreport.figures.layout.names import distinctly_short
 from eigenreport.methods.blocks import Array
+from eigenreport.wording.account import sampling_note
 
 MOST_CLASSES, CLASSES_IN_A_LINE = 30, 5
 PANEL_WIDTH = 0.94  # the rest of a class's unit of width is a gap
@@ -35,12 +36,12 @@ class Panel:
 
     @property
     def edges(self) -> Array:
-        """Of the bars (m + 1,), from the panel's left side."""
+        """Return the edges (m + 1,) of the bars, from the panel's left side."""
         return np.linspace(0, PANEL_WIDTH, len(self.rows) + 1)
 
 
 def membership(canvas: Canvas) -> Chart | None:
-    """A panel for each true class, all of one width, so that a rare class can be seen beside a common one."""
+    """Draw held-out posteriors in a panel for each class, all of one width, so that a rare class can be seen."""
     found = canvas.found
     hardest = np.sort(np.argsort(found.accuracy.recall, kind="stable")[:MOST_CLASSES])
     panels = [_panel(code, found.sample.codes, found.held_out.predicted, found.held_out.odds) for code in hardest]
@@ -77,7 +78,7 @@ def membership(canvas: Canvas) -> Chart | None:
         "Each bar is a row, under its true class, and is divided by its posteriors, with the true class's at the "
         "bottom. The bands above give the classes' colours. Rows that are assigned rightly come first.",
         left_out,
-        found.sample.note,
+        sampling_note(found.sample),
         sampled=False,
     )
 
