@@ -9,13 +9,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, TypeVar
 
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
-from eigenreport.figures.layout.canvas import ALERT, INK, Canvas, Chart, Heading, columns_that_fit
+from eigenreport.figures.layout.canvas import ALERT, INK, Canvas, Chart, Heading, Line, columns_that_fit
 from eigenreport.figures.layout.fitting import TightFit, is_crowded
 from eigenreport.figures.layout.fonts import HouseFigure
 from eigenreport.figures.layout.parts import Drawing, Part, PartCanvas, settled
@@ -24,6 +24,7 @@ HALF_HEIGHT, WHOLE_HEIGHT = 0.62, 0.85  # of a figure's own height, for a part o
 NARROWEST_EMS = 19  # of a part beside another
 LETTER_EMS, LINE_EMS, AXIS_EMS = 1.5, 1.25, 3.5  # heights
 MARGIN, GUTTER, PAGE = 0.06, 0.14, 11  # inches
+Text = TypeVar("Text", str, Line)
 EDGE_TO_EDGE = {"left": 0, "right": 1, "bottom": 0, "top": 1}
 
 
@@ -40,7 +41,7 @@ class Sketch:
 
 
 def draw_panel(drawings: Sequence[Drawing], canvas: Canvas) -> Chart:
-    """The figures in their order, two abreast where they are readable so, at the width of `figures.size`."""
+    """Draw figures as one, two abreast where they are readable so, at the width of `figures.size`."""
     width, em = canvas.settings["size"][0], canvas.settings["font_size"] / 72
     rows = _rows([_fitted(drawing, canvas, is_alone=len(drawings) == 1) for drawing in drawings])
     sketches = [sketch for row in rows for sketch in row]
@@ -85,7 +86,7 @@ def draw_panel(drawings: Sequence[Drawing], canvas: Canvas) -> Chart:
 
 
 def height_warning(name: str, panel: Figure) -> str:
-    """Empty if the panel fits a page, or keeps the proportions of one."""
+    """Warn of a panel that neither fits a page nor keeps the proportions of one. Return "" for any other."""
     width, height = panel.get_size_inches()
     if height <= max(PAGE, 1.5 * width):
         return ""
@@ -202,17 +203,17 @@ def _lettered(sentences: Sequence[str], letters: dict[str, str]) -> tuple[str, .
 
 
 def joint_heading(charts: Sequence[Chart], canvas: Canvas) -> Heading:
-    """The verdict once, and then what holds only for some parts, under their letters."""
+    """Give the verdict once, and then what holds only for some parts, under their letters."""
     letters = _letters_of(chart.heading.lines for chart in charts)
     general = canvas.verdict_lines if letters else ()
-    lines = [line for line in general if line in letters]
-    lines += [_under(own, line) for line, own in letters.items() if line not in general]
+    lines: list[Line] = [line for line in general if line in letters]
+    lines += [_under(own, str(line)) for line, own in letters.items() if line not in general]
     return Heading(tuple(lines), any(chart.heading.is_alarming for chart in charts))
 
 
-def _letters_of(texts_by_part: Iterable[Sequence[str]]) -> dict[str, str]:
+def _letters_of(texts_by_part: Iterable[Sequence[Text]]) -> dict[Text, str]:
     """For each text, in the order of their first use, the letters of the parts that have it."""
-    letters: dict[str, str] = {}
+    letters: dict[Text, str] = {}
     for letter, texts in zip(ascii_lowercase, texts_by_part, strict=False):
         for text in dict.fromkeys(texts):
             letters[text] = letters.get(text, "") + letter
