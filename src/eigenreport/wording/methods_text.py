@@ -123,7 +123,7 @@ def _permanova(test: Permanova, is_of_all_rows: bool, cite: Cite) -> Iterator[st
     yield (
         f"The classes were compared by permutational multivariate analysis of variance (PERMANOVA; "
         f"{cite('anderson2001')}) on Euclidean distances{rows} (R² = {test.r_squared:.3f}, "
-        f"p = {test.p_value:.3g}, {plural(test.permutations, 'permutation')})."
+        f"{p_equals(test.p_value)}, {plural(test.permutations, 'permutation')})."
     )
     if not test.dispersion_obstacle:
         yield (
