@@ -199,6 +199,7 @@ def test_imputation_over_blocks(method, oracle):
     [
         (["l2"], [1 / 3, 2 / 3, 2 / 3]),
         (["sum"], [0.2, 0.4, 0.4]),
+        (["centre_rows"], [-2 / 3, 1 / 3, 1 / 3]),
         (["snv"], np.array([-2, 1, 1]) / np.sqrt(3)),
         (["log1p"], np.log([2, 3, 3])),
         (["sum", "log"], np.log([0.2, 0.4, 0.4])),

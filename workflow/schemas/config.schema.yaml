@@ -185,9 +185,9 @@ properties:
             if: {type: string}
             then:
               description: >-
-                log, log2, log10, log1p, sqrt, clr, l2, sum, cpm, hellinger, snv, size_factors, pqn or msc, or have an option
+                log, log2, log10, log1p, sqrt, clr, l2, sum, cpm, hellinger, centre_rows, snv, size_factors, pqn or msc, or have an option
                 as savgol, top_variance and remove do
-              enum: [log, log2, log10, log1p, sqrt, clr, l2, sum, cpm, hellinger, snv, size_factors, pqn, msc]
+              enum: [log, log2, log10, log1p, sqrt, clr, l2, sum, cpm, hellinger, centre_rows, snv, size_factors, pqn, msc]
             minProperties: 1
             maxProperties: 1
             additionalProperties: false

@@ -17,7 +17,7 @@ SIZES = [name for name, kind in STAGES.items() if kind.divides_by_size]
 BAD_ORDERS = (
     (LOGS, LOGS, "takes the log of a log. Keep one of them"),
     (LOGS, SIZES, "divides logs by a row's size, where sizes multiply the raw values. Put the log last"),
-    (("top_variance",), (*SIZES, "clr"), "measures a row's size on the selected features alone. Select last"),
+    (("top_variance",), (*SIZES, "clr", "centre_rows"), "measures rows on the selected features alone. Select last"),
     (("top_variance",), LOGS, "selects the largest features, not the most variable. Take the log first"),
     (("top_variance",), ("savgol",), "smooths over points that are no longer neighbours. Select last"),
     (("remove",), LOGS, "subtracts effects that probably multiply. Take the log first"),

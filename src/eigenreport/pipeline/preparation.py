@@ -15,6 +15,7 @@ from eigenreport.pipeline.stage import Stage
 from eigenreport.pipeline.stages.imputation import HalfMinimum, Imputation, Mean, Median
 from eigenreport.pipeline.stages.logarithms import CentredLogRatio, Log, Log1p, Log2, Log10, SquareRoot
 from eigenreport.pipeline.stages.normalisation import (
+    CentreRows,
     CountsPerMillion,
     Hellinger,
     ProbabilisticQuotient,
@@ -32,7 +33,7 @@ from eigenreport.pipeline.stages.smoothing import SavitzkyGolay
 _KINDS: list[type[Stage]] = [
     *(Mean, Median, HalfMinimum),
     *(Log, Log2, Log10, Log1p, CentredLogRatio, SquareRoot),
-    *(UnitLength, UnitTotal, CountsPerMillion, Hellinger, StandardNormalVariate),
+    *(UnitLength, UnitTotal, CountsPerMillion, Hellinger, CentreRows, StandardNormalVariate),
     *(SizeFactors, ProbabilisticQuotient, ScatterCorrection),
     *(SavitzkyGolay, TopVariance, RemoveEffects),
     SelectByF,

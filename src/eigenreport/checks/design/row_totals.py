@@ -17,7 +17,7 @@ from eigenreport.methods.effects import level_means
 
 FEWEST_FEATURES = 25  # in a few body measurements, size is the finding
 FEWEST_VALUES = 20  # scores and genotypes have no depth
-NORMALISING = (*SIZES, "clr", "snv", "msc")
+NORMALISING = (*SIZES, "clr", "centre_rows", "snv", "msc")
 UNEVEN = 0.1  # the p-value below which totals are said to differ
 SPARSE = 0.1  # the share of zeros above which a log would bring the depth back
 

@@ -76,6 +76,18 @@ class Hellinger(UnitTotal):
         return "Values were Hellinger-transformed, to the square roots of their shares of the observation's total."
 
 
+class CentreRows(Stage):
+    """Subtracts each row's mean, which is to logs what dividing by the total is to amounts."""
+
+    name, short_name = "centre_rows", "centring each row"
+
+    def apply(self, rows: Rows) -> Array:
+        return _row_centred(rows.values)
+
+    def sentence(self) -> str:
+        return "Each observation's mean over the variables was subtracted from it."
+
+
 class StandardNormalVariate(Stage):
     """Gives each row mean 0 and standard deviation 1."""
 
