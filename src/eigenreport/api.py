@@ -14,7 +14,7 @@ import pandas as pd
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing
-from eigenreport.checks.transforms import confounding_warnings, order_warnings
+from eigenreport.checks.transforms import confounding_warnings, order_warnings, quantity_warnings
 from eigenreport.config.checking import checked_settings
 from eigenreport.config.settings import Settings
 from eigenreport.dataset.validation import validate
@@ -50,7 +50,7 @@ class _Trained(NamedTuple):
     inputs: list[str]
     reading: Reading
     warnings: Sequence[str] = ()
-    freedom_removed: int = 0  # by `remove`
+    freedom_removed: int = 0  # by `remove` and `adjust`
 
 
 def load(path: str | PathLike[str]) -> PythonModel:
@@ -186,7 +186,8 @@ def _as_a_study(frame: pd.DataFrame, roles: Roles, y: Any, settings: Settings) -
     # A constant column changes no result unless a transform mixes it in, so it keeps its row in the loadings.
     found = validate([part], [store], settings, keep_constant=not settings["transform"])
     fitted = found.dataset.trained(settings)
-    doubts = [*found.profile["warnings"], *order_warnings(found.dataset), *confounding_warnings(found.dataset)]
+    checks = (order_warnings, confounding_warnings, quantity_warnings)
+    doubts = [*found.profile["warnings"], *(text for check in checks for text in check(found.dataset))]
     reading = Reading.of(part, found.plan.inputs, settings, found.plan.levels)
     return _Trained(fitted, found.plan.inputs, reading, doubts, found.dataset.freedom_removed)
 

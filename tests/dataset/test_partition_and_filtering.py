@@ -125,7 +125,7 @@ def test_filters_are_inclusive_and_give_their_reasons(limit, kept, tmp_path):
         ({"filter": {"min_value": {"value": 99, "rows": 1}}}, "`filter.min_value` leaves none of 3 features"),
         ({"transform": [{"savgol": {"window": 5}}]}, "`window` of 5, but the spectrum has only 3 points"),
         ({"transform": ["clr"]}, "line 10, column 'M1': `clr` needs values above 0, but meets 0. For true zeros"),
-        ({"transform": [{"remove": "site"}]}, "line 8: `remove` needs each row to have a level"),
+        ({"transform": [{"remove": "site"}]}, "line 8: `remove` needs each row to have a value of 'site'"),
         ({"transform": [{"remove": "type"}]}, "`remove` names the label"),
         (
             {"transform": [{"remove": "M3"}, {"remove": "M1"}], "features": ["M2", "[M*"]},

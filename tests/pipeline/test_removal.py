@@ -49,7 +49,7 @@ def model():
 
 
 def test_a_position_is_stored_as_a_name(model):
-    assert model.preparation.design == ["batch"]
+    assert model.preparation.design == {"batch": False}
     assert "effect of batch (3 levels)" in model.preparation.stages[0].sentence()
     assert list(model.predict(TABLE.drop(columns="kind")).predicted) == EXPECTED
 

@@ -186,7 +186,7 @@ properties:
             then:
               description: >-
                 log, log2, log10, log1p, sqrt, clr, l2, sum, cpm, hellinger, centre_rows, snv, size_factors, pqn or msc, or have an option
-                as savgol, top_variance and remove do
+                as savgol, top_variance, remove and adjust do
               enum: [log, log2, log10, log1p, sqrt, clr, l2, sum, cpm, hellinger, centre_rows, snv, size_factors, pqn, msc]
             minProperties: 1
             maxProperties: 1
@@ -210,7 +210,8 @@ properties:
                   order: &degree {description: a whole number from 0, type: integer, minimum: 0}
                   derivative: *degree
               top_variance: *count
-              remove: {description: a column or a list of columns, type: array, minItems: 1, items: *column}
+              remove: &removed {description: a column or a list of columns, type: array, minItems: 1, items: *column}
+              adjust: *removed
           default: []
         scaling:
           description: standard, none, minmax or pareto (l2 is a `transform`)

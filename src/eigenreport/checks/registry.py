@@ -69,6 +69,7 @@ WARNING_CHECKS: dict[str, Callable[[SampledStudy], Iterable[str]]] = {
     "doubtful_labels": lambda study: rows.label_warnings(study.dataset),
     "transform_order": lambda study: transforms.order_warnings(study.dataset),
     "confounded_removal": lambda study: transforms.confounding_warnings(study.dataset),
+    "quantity_as_levels": lambda study: transforms.quantity_warnings(study.dataset),
     "repeated_ids": lambda study: rows.id_warnings(study.dataset.table),
     "copied_rows": lambda study: rows.copy_warnings(study.dataset, study.sample),
 }

@@ -1,10 +1,11 @@
 """Questions that several parts ask of a dataset's checked settings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 Settings = dict[str, Any]
 SHEETS = ("samples", "annotations")  # the settings that name a second table
+REMOVALS = ("remove", "adjust")  # the transforms that subtract the effects of columns
 SET_ASIDE = {"project": "projected", "test": "test"}  # the `rows` keys whose rows are predicted, and their tables
 
 
@@ -20,20 +21,19 @@ def picked(settings: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
     return chosen
 
 
-def removed_columns(settings: Mapping[str, Any]) -> list[str]:
-    """The columns whose effects a `remove` transform subtracts."""
+def removed_columns(settings: Mapping[str, Any], under: Sequence[str] = REMOVALS) -> dict[str, str]:
+    """The columns whose effects are subtracted, each with the transform that names it."""
     entries = (entry for entry in settings.get("transform", []) if isinstance(entry, Mapping))
-    return list(dict.fromkeys(str(column) for entry in entries for column in entry.get("remove", [])))
+    return {str(column): name for entry in entries for name in under for column in entry.get(name, [])}
 
 
 def with_removed_renamed(settings: Mapping[str, Any], names: Mapping[str, str]) -> Settings:
-    """The same settings, with any column under `remove` that is a key of `names` replaced by its value."""
+    """The same settings, with any removed column that is a key of `names` replaced by its value."""
 
     def renamed(entry: Any) -> Any:
-        if not (isinstance(entry, Mapping) and "remove" in entry):
+        if not (isinstance(entry, Mapping) and (name := next(iter(entry))) in REMOVALS):
             return entry
-        columns = [names.get(str(column), str(column)) for column in entry["remove"]]
-        return {"remove": list(dict.fromkeys(columns))}
+        return {name: list(dict.fromkeys(names.get(str(column), str(column)) for column in entry[name]))}
 
     return {**settings, "transform": [renamed(entry) for entry in settings.get("transform", [])]}
 

@@ -42,7 +42,7 @@ class Dataset:
 
     @property
     def freedom_removed(self) -> int:
-        """The degrees of freedom that `remove` has used up. Without it, the rows are not read."""
+        """The degrees of freedom that `remove` and `adjust` have used up. Without them, the rows are not read."""
         return self.design.freedom_removed if self.table.design else 0
 
     def recipe(self, settings: Mapping[str, Any]) -> Recipe:
@@ -59,7 +59,7 @@ class Dataset:
     def raw(self, recipe: Recipe) -> Stream:
         """Stream the rows before the stages, with their groups if the recipe's inner folds must respect them."""
         if recipe.tunes and "group" in self.table.parts[0].keys:
-            return replace(self.table, design=[*self.table.design, GROUP]).raw
+            return replace(self.table, design={**self.table.design, GROUP: False}).raw
         return self.table.raw
 
     def blocks(self) -> Iterator[tuple[Block, Array]]:
@@ -84,9 +84,11 @@ def design_of(fitted: Table, test: Table | None = None) -> Design:
     if "group" in fitted.parts[0].keys:
         _refuse_rows_without_group(fitted)
         groups = _numbered_cells(tables, GROUP)
-    blocks = {name: _numbered_cells(tables, name, level_name) for name in fitted.design}
+    blocks = {
+        name: _numbered_cells(tables, name, level_name) for name, has_slope in fitted.design.items() if not has_slope
+    }
     is_test = None if test is None else np.repeat([False, True], [len(side) for side in codes])
-    return Design(np.concatenate(codes), groups, blocks, is_test)
+    return Design(np.concatenate(codes), groups, blocks, is_test, slopes)
 
 
 def _numbered_cells(tables: Sequence[Table], column: str, name_of: Callable[[str], str] = str) -> Array:

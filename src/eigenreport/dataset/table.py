@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 
@@ -11,10 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenreport.base.messages import Progress, Refusal
+from eigenreport.base.spelling import quoted
 from eigenreport.dataset.features.selection import joint_census, positions
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.pipeline.preparation import OutsideDomain
 from eigenreport.pipeline.rows import GROUP, Rows
+from eigenreport.reading.cells.numbers import NumberFormat
 from eigenreport.reading.part import Census, Part, Store, read_batches, values_of
 
 
@@ -28,7 +30,7 @@ class Block:
     values: Array  # raw, with NaN for gaps
     codes: Array
     numbers: Array  # each row's number in the whole table, from 1
-    design: Sequence[str] = ()  # the columns that stages read
+    design: Mapping[str, bool] = field(default_factory=dict)  # as in `Preparation`
     is_indicator: Array | None = None  # as in `Rows`
 
     def where(self, mask: Array) -> "Block":
@@ -77,11 +79,32 @@ class Block:
         """Return the column that a condition or a stage names, as text."""
         if spelling == GROUP:
             return self.batch["group"]
-        name = spelling if spelling in self.part.names_by_position.values() else self.part.named.get(spelling)
-        if name is None:  # `id`, where the ids are the rows' numbers
+        if (name := self._name_of(spelling)) is None:  # `id`, where the ids are the rows' numbers
             return self.ids
         key = next((key for key, own in self.part.keys.items() if own == name), None)
         return self.batch[key] if key else self.metadata(name)
+
+    def _name_of(self, spelling: str) -> str | None:
+        return spelling if spelling in self.part.names_by_position.values() else self.part.named.get(spelling)
+
+    def parsed(self, spelling: str) -> tuple[Array, Array]:
+        """Read such a `column` as numbers (n,), with NaN for gaps, and say which cells (n,) are neither."""
+        written = self.part.formats.get(self._name_of(spelling) or "", {"decimal": ".", "missing_values": []})
+        if not len(self.codes):
+            return np.zeros(0), np.zeros(0, bool)
+        (numbers,), (is_word,), _ = NumberFormat.of(written).parse([self.column(spelling)], len(self.codes))
+        return numbers, is_word
+
+    def covariate(self, spelling: str) -> Array:
+        """Return the numbers (n,) of a column that has a slope, refusing any other text."""
+        numbers, is_word = self.parsed(spelling)
+        for row in np.flatnonzero(is_word)[:1]:
+            raise Refusal(
+                f"In {self.place(row)}, {quoted(spelling)} holds {quoted(self.column(spelling)[row].as_py())}, where "
+                "`adjust` needs a number, as in the fitted rows. Correct it, check `read.decimal`, or list it in "
+                "`read.missing_values`."
+            )
+        return numbers
 
     def place(self, row: int, column: int | None = None) -> str:
         """Say where a row, or one of its features, stands in the user's file."""
@@ -93,7 +116,10 @@ class Block:
     @property
     def rows(self) -> Rows:
         """The block as stages take it."""
-        design = {name: self.column(name).to_numpy(zero_copy_only=False) for name in self.design}
+        design = {
+            name: self.covariate(name) if has_slope else self.column(name).to_numpy(zero_copy_only=False)
+            for name, has_slope in self.design.items()
+        }
         return Rows(self.values, self.codes, self.features, self.numbers, design, self.is_indicator)
 
 
@@ -106,7 +132,7 @@ class Table:
     features: Sequence[str]
     classes: Sequence[str]
     drop_incomplete: bool
-    design: Sequence[str] = ()
+    design: Mapping[str, bool] = field(default_factory=dict)  # as in `Preparation`
 
     @classmethod
     def of_part(cls, part: Part, store: Store) -> "Table":
@@ -185,6 +211,11 @@ class Table:
         for block in self.blocks():
             yield slice(start, start + len(block.codes)), block
             start += len(block.codes)
+
+    def words_in(self, column: str) -> list[str]:
+        """List the distinct cells of a column that a stage names which are neither numbers nor gaps."""
+        words = (block.column(column).filter(block.parsed(column)[1]).unique() for block in self.all_blocks())
+        return list(dict.fromkeys(word for own in words for word in own.to_pylist()))
 
     def codes(self) -> Array:
         """Return the class codes (n,) of the analysed rows."""

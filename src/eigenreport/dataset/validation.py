@@ -34,8 +34,9 @@ from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import UNLABELLED
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.preparation import IMPUTATIONS, STAGES, Preparation, learn, steps_of
-from eigenreport.pipeline.stages.removal import level_name
+from eigenreport.pipeline.stages.removal import SLOPE_HINT, level_name
 from eigenreport.reading.cells.levels import natural_order, refuse_measurement, refuse_too_many_classes
+from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.part import InMemory, Part, Store
 from eigenreport.reading.remarks import reading_warnings
 
@@ -99,8 +100,12 @@ def validate(
         table,
         classes=_classes(table.parts, list(class_names(whole, settings).values())),
         drop_incomplete=settings["missing"] not in IMPUTATIONS,
-        design=removed_columns(settings),
+        design=_with_slopes(table, settings),
     )
+    for aside in set_aside.values() if any(table.design.values()) else []:
+        for block in aside.all_blocks():
+            for column in filter(table.design.get, table.design):
+                block.covariate(column)  # refuses a word now, and not when these rows are predicted
     flat = without_variation(table.parts, table.features, keep_constant, settings["missing"] == "half-minimum")
     flat |= constant_indicators(_without(table, left_out | flat))
     table = _without(table, left_out | flat)
@@ -162,7 +167,7 @@ def _prepare(table: Table, settings: Mapping[str, Any], cached: Cached | None) -
         gaps.refuse_any_gap(table)
     if missing == "half-minimum":
         gaps.refuse_unfillable(table)
-    _refuse_unremovable(table)
+    _refuse_unremovable(table, settings)
     idle = [step.name for step in steps_of(settings) if STAGES[step.name].spares_indicators]
     if idle and table.is_indicator.all():
         raise Refusal(
@@ -223,28 +228,45 @@ def _without_empty_classes(table: Table, summary: Summary) -> tuple[Table, Summa
 
 
 def _with_removed_named(settings: Mapping[str, Any], parts: Sequence[Part]) -> Mapping[str, Any]:
-    """Give each position under `remove` its name, since a new table may have its columns elsewhere."""
-    for column in removed_columns(settings):
+    """Give each position under `remove` or `adjust` its name, since a new table may have its columns elsewhere."""
+    for column, transform in removed_columns(settings).items():
         names = dict.fromkeys(part.names_by_position.get(column, column) for part in parts)
         if len(names) > 1:
             raise Refusal(
-                f"In `transform`, `remove` asks for column {column}, but the files have {listing(names)} there. "
+                f"In `transform`, `{transform}` asks for column {column}, but the files have {listing(names)} there. "
                 "Give the column's name."
             )
     return with_removed_renamed(settings, parts[0].names_by_position)
 
 
-def _refuse_unremovable(table: Table) -> None:
-    """Refuse a `remove` of the label, or of a column that is more like the rows' ids."""
+def _with_slopes(table: Table, settings: Mapping[str, Any]) -> dict[str, bool]:
+    """Whether each removed column gets a slope. It is settled once, so that every fold fits the same model."""
+    as_levels = removed_columns(settings, ["remove"])
+    return {column: column not in as_levels and not table.words_in(column) for column in removed_columns(settings)}
+
+
+def _refuse_unremovable(table: Table, settings: Mapping[str, Any]) -> None:
+    """Refuse to remove the label, or the levels of a column that is more like the rows' ids."""
     first = table.parts[0]
-    for column in table.design:
+    for column, transform in removed_columns(settings).items():
         if "label" in first.keys and first.named.get(column, column) == first.keys["label"]:
             raise Refusal(
-                f"In `transform`, `remove` names the label {quoted(column)}, which would remove all that is sought."
+                f"In `transform`, `{transform}` names the label {quoted(column)}, "
+                "which would remove all that is sought."
             )
+        if table.design[column]:
+            continue
         sizes = Counter(level_name(cell) for block in table.all_blocks() for cell in block.column(column).to_pylist())
         if 2 * len(alone := [level for level, size in sizes.items() if size == 1]) > table.size:
+            words = table.words_in(column)
+            hint = f" {SLOPE_HINT}" + (f" This one holds {listing(words[:3])}." if words else "")
             raise Refusal(
-                f"In `transform`, `remove` names {quoted(column)}, in which most rows have a value of their "
+                f"In `transform`, `{transform}` names {quoted(column)}, in which most rows have a value of their "
                 f"own, such as {listing(alone[:3])}. It takes each value as a batch, and so would leave nothing."
+                + (f" {SLOPE_HINT}" if any(map(looks_numeric, alone)) else "")
+                + (
+                    f" This one holds {listing(words[:3])}."
+                    if 0 < len(words := table.words_in(column)) < len(sizes)
+                    else ""
+                )
             )

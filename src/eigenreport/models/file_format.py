@@ -143,7 +143,7 @@ def _upgrade_version_1(described: dict[str, Any], arrays: dict[str, Any]) -> Non
 def _check(described: dict[str, Any], arrays: dict[str, Any], preparation: Preparation, reduction: Preparation) -> None:
     """Raises ValueError, or IndexError, unless all the parts fit together."""
     inputs = described["features"]
-    design = dict.fromkeys(preparation.design, np.array([""], object))
+    design = preparation.empty_design(1)
     indicators = indicator_columns(described["reading"].get("levels", {}))
     if not set(indicators) <= set(inputs):
         raise ValueError("its levels do not fit its features")

@@ -26,8 +26,9 @@ def removed_column(
 ) -> int | None:
     """Find where a new table has a column that the model removes. Returns None if that is the rows' numbers."""
     name = training_name(spelling, model.reading)
-    if not name.isdecimal() or columns.find(name) is not None:
-        return columns.named(name, "transform: remove", id_position)
+    stage = next(stage.name for stage in model.preparation.stages if spelling in stage.design)
+    if stage != RemoveEffects.name or not name.isdecimal() or columns.find(name) is not None:
+        return columns.named(name, f"transform: {stage}", id_position)
     candidates = _candidates(name, columns, model, features, id_position)
     if len(candidates) == 1:
         return candidates[0]

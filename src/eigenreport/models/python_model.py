@@ -94,7 +94,7 @@ class PythonModel(Model):
         if id_name is not None and (ids is None or id_name != "id" or (self.reading.id or "").casefold() == "id"):
             ids = frame.iloc[:, roles.keys["id"]]
         if frame.empty:
-            design = dict.fromkeys(self.preparation.design, np.zeros(0, object))
+            design = self.preparation.empty_design(0)
             return replace(self._rows_of(np.zeros((0, len(self.inputs)))), design=design), ids
         read = checked_settings({"read": self.reading.read})["read"]
         part = converted(roles, self, read, store)

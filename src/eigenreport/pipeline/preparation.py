@@ -26,7 +26,7 @@ from eigenreport.pipeline.stages.normalisation import (
     UnitTotal,
 )
 from eigenreport.pipeline.stages.reduction import REDUCTIONS, SelectByF, TopVariance
-from eigenreport.pipeline.stages.removal import RemoveEffects
+from eigenreport.pipeline.stages.removal import Adjust, RemoveEffects
 from eigenreport.pipeline.stages.smoothing import SavitzkyGolay
 
 # The one list of stages. The schema repeats their names, and a test holds the two together.
@@ -35,7 +35,7 @@ _KINDS: list[type[Stage]] = [
     *(Log, Log2, Log10, Log1p, CentredLogRatio, SquareRoot),
     *(UnitLength, UnitTotal, CountsPerMillion, Hellinger, CentreRows, StandardNormalVariate),
     *(SizeFactors, ProbabilisticQuotient, ScatterCorrection),
-    *(SavitzkyGolay, TopVariance, RemoveEffects),
+    *(SavitzkyGolay, TopVariance, RemoveEffects, Adjust),
     SelectByF,
     *REDUCTIONS.values(),
 ]
@@ -92,9 +92,16 @@ class Preparation:
         return [stage.name for stage in self.stages if not isinstance(stage, Imputation)]
 
     @property
-    def design(self) -> list[str]:
-        """The metadata columns that the stages read."""
-        return list(dict.fromkeys(column for stage in self.stages for column in stage.design))
+    def design(self) -> dict[str, bool]:
+        """The metadata columns that the stages read, and whether each has a slope."""
+        return {column: has_slope for stage in self.stages for column, has_slope in stage.design.items()}
+
+    def empty_design(self, rows: int) -> dict[str, Array]:
+        """Make a `Rows.design` in which every cell is a gap."""
+        return {
+            name: np.full(rows, np.nan) if has_slope else np.full(rows, "", object)
+            for name, has_slope in self.design.items()
+        }
 
     def adapted_to(self, new: Stream) -> tuple["Preparation", list[str]]:
         """Adapt the stages to these `new` rows as a whole, and return any notes on that too."""

@@ -19,7 +19,7 @@ class Rows:
     codes: Array  # (n,) class codes
     features: Sequence[str]
     numbers: Array  # (n,) each row's number in its table, from 1, for messages
-    design: Mapping[str, Array] = field(default_factory=dict)  # the metadata columns that stages read, as text
+    design: Mapping[str, Array] = field(default_factory=dict)  # what stages read: text, or floats for a slope
     is_indicator: Array | None = None  # (p,) which features mark the levels of categorical columns; None if none do
 
     @classmethod

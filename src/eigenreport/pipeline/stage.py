@@ -42,9 +42,9 @@ class Stage:
         raise NotImplementedError
 
     @property
-    def design(self) -> Sequence[str]:
-        """The metadata columns that `apply` reads from `Rows.design`."""
-        return ()
+    def design(self) -> dict[str, bool]:
+        """The metadata columns that `apply` reads from `Rows.design`, and whether each must come as numbers."""
+        return {}
 
     def adapted_to(self, new: Stream) -> tuple[Self, list[str]]:
         """Adapt the stage to these `new` rows as a whole, without their labels, and return any notes on that too."""

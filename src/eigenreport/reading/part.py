@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -89,6 +90,8 @@ class Part:
     levels: dict[str, list[str]] = field(default_factory=dict)
     indicators: dict[str, str] = field(default_factory=dict)  # those features, each with its column
     repeats: list[str] = field(default_factory=list)  # columns that were summed or averaged into another
+    # The `decimal` and `missing_values` of each of the `named` columns, by its name.
+    formats: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def names_by_position(self) -> dict[str, str]:

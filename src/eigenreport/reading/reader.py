@@ -108,6 +108,7 @@ class _Pass:
             numbers = self.candidates.parse(grid)
             if not self.rows:
                 self._sort_columns()
+                self.formats = {at: self._format_of(at, grid) for at in self.roles.named.values()}
             yield self._batch(self.roles.columns.widened(grid, self.roles.keys.get("id")), numbers)
         if not self.rows:
             raise Refusal("The table has no rows.")
@@ -122,6 +123,14 @@ class _Pass:
         self.metadata = [
             at for order, at in enumerate(self.others) if order < limits.METADATA_COLUMNS or at in self.named
         ]
+
+    def _format_of(self, at: int, grid: Grid) -> dict[str, Any]:
+        """How to read a column's stored text as numbers. What came as a number is stored with a point."""
+        columns = self.roles.columns
+        read = columns.sheet.read if columns.sheet and 0 <= at - columns.width < len(columns.sheet.names) else self.read
+        is_typed = at < columns.width and not pa.types.is_string(grid.columns[at].type)
+        (markers,) = columns.marker_groups([at], read, strict=False)
+        return {"decimal": "." if is_typed else read["decimal"], "missing_values": list(markers)}
 
     def _batch(self, grid: Grid, numbers: Array) -> pa.RecordBatch:
         codes = [self.coders[at].codes(grid.names(at)) for at in self.roles.categorical]
@@ -196,6 +205,7 @@ def _part_of(done: _Pass) -> Part:
         stray_lines=candidates.stray_lines,
         levels={names[at]: list(done.coders[at].code_of_level) for at in roles.categorical},
         repeats=[names[at] for at in candidates.absorbed],
+        formats={names[at]: own for at, own in done.formats.items()},
     )
 
 

@@ -33,8 +33,9 @@ class SampleSheet:
         path = samples["source"]
         self.path, self.transposed = path, read["transpose"]
         shared = {key: read[key] for key in ("decimal", "encoding", "missing_values")}
+        self.read = {**shared, "header": True, **samples["read"]}
         try:
-            columns, id_name, self.sha256 = read_sheet(path, {**shared, "header": True, **samples["read"]}, sought)
+            columns, id_name, self.sha256 = read_sheet(path, self.read, sought)
         except Refusal as refusal:
             raise Refusal(f"In the sample sheet {path}: {refusal}") from None
         # An index that pandas saved holds the ids, wherever it stands.

@@ -1,8 +1,10 @@
-"""Subtracting the effect of batches or donors, without a look at the labels."""
+"""Subtracting the effect of batches, donors or covariates, without a look at the labels."""
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +19,7 @@ from eigenreport.pipeline.rows import Rows, Stream
 from eigenreport.pipeline.stage import Domain, Stage
 
 WHOLE_WITH_DECIMALS = re.compile(r"([-+]?\d+)\.0+")
+SLOPE_HINT = "Under `adjust`, a column of nothing but numbers and gaps gets a slope instead."
 
 
 def level_name(cell: str) -> str:
@@ -37,7 +40,7 @@ def _level_codes(cells: Array, levels: list[str]) -> Array:
 
 def _indicators(rows: Rows, columns: list[str], levels: list[list[str]]) -> Any:
     """A sparse 0/1 matrix (n, all levels), in which a level that is not listed has no column."""
-    blocks = []
+    blocks = [scipy.sparse.csr_array((len(rows.values), 0))]
     for column, own in zip(columns, levels, strict=True):
         codes = _level_codes(rows.design[column], own)
         known = np.flatnonzero(codes >= 0)
@@ -54,12 +57,46 @@ def _level_counts(stream: Stream, column: str) -> dict[str, int]:
     return {level: counts[level] for level in sorted(counts) if level}
 
 
+def _levels_of(training: Stream, columns: list[str], stage: str) -> list[list[str]]:
+    levels = [list(_level_counts(training, column)) for column in columns]
+    if (count := sum(map(len, levels))) > limits.REMOVED_LEVELS:
+        raise Refusal(
+            f"`{stage}` has {count:,} levels in {listing(columns)}; the limit is {limits.REMOVED_LEVELS:,}. "
+            + SLOPE_HINT
+        )
+    return levels
+
+
+def _least_squares(
+    training: Stream, columns: list[str], levels: list[list[str]], covariates: Callable[[Rows], Array] | None = None
+) -> tuple[Array, Array]:
+    """Each level's effect, followed by the slope on each of any centred `covariates`; and the grand mean (p,)."""
+    origin = next(training()).values[0]  # sums about a row keep their digits at any offset
+    crossed: Any = 0
+    products, sizes, sums, total = np.zeros(1), np.zeros(1), np.zeros(1), 0
+    for rows in training():
+        design, gaps = _indicators(rows, columns, levels), rows.values - origin
+        if covariates:
+            design = scipy.sparse.hstack([design, scipy.sparse.csr_array(covariates(rows))], format="csr")
+        crossed, sizes = crossed + design.T @ design, sizes + design.sum(axis=0)
+        products, sums, total = products + design.T @ gaps, sums + gaps.sum(axis=0), total + len(gaps)
+    shares = sizes / total
+    if len(columns) == 1 and not covariates:  # the least-squares fit of one column is its levels' means
+        effects = products / sizes[:, None]
+    else:
+        # The normal equations of the centred design. They are singular, and any solution gives the same fit.
+        inverse = np.linalg.pinv(crossed.toarray() - np.outer(sizes, shares), 1e-10, hermitian=True)
+        effects = inverse @ (products - np.outer(shares, sums))
+    for start, end in pairwise(np.cumsum([0, *map(len, levels)])):
+        effects[start:end] -= shares[start:end] @ effects[start:end]
+    return effects, origin + sums / total
+
+
 @dataclass(frozen=True)
 class RemoveEffects(Stage):
     """An additive least-squares fit of the levels of some columns. The training rows' grand mean is kept."""
 
     name, learns = "remove", True
-    domain = Domain("each row to have a level of the column", cure="Fill it in, or drop the row with `rows.drop`.")
 
     columns: list[str]
     levels: list[list[str]]  # of each column
@@ -69,32 +106,12 @@ class RemoveEffects(Stage):
     @classmethod
     def fit(cls, training: Stream, option: Any) -> Self:
         columns = [str(column) for column in option]
-        levels = [list(_level_counts(training, column)) for column in columns]
-        if (count := sum(map(len, levels))) > limits.REMOVED_LEVELS:
-            raise Refusal(
-                f"`remove` has {count:,} levels in {listing(columns)}; the limit is {limits.REMOVED_LEVELS:,}."
-            )
-        origin = next(training()).values[0]  # sums about a row keep their digits at any offset
-        crossed, products, sums, total = scipy.sparse.csr_array((count, count)), np.zeros(1), np.zeros(1), 0
-        for rows in training():
-            design, gaps = _indicators(rows, columns, levels), rows.values - origin
-            crossed += design.T @ design
-            products, sums, total = products + design.T @ gaps, sums + gaps.sum(axis=0), total + len(gaps)
-        sizes = crossed.diagonal()
-        shares = sizes / total
-        if len(columns) == 1:  # the least-squares fit of one column is its levels' means
-            effects = products / sizes[:, None]
-        else:
-            # The normal equations of the centred design. They are singular, and any solution gives the same fit.
-            inverse = np.linalg.pinv(crossed.toarray() - np.outer(sizes, shares), 1e-10, hermitian=True)
-            effects = inverse @ (products - np.outer(shares, sums))
-        for own in np.split(np.arange(count), np.cumsum([len(own) for own in levels])[:-1]):
-            effects[own] -= shares[own] @ effects[own]
-        return cls(columns, levels, effects, origin + sums / total)
+        levels = _levels_of(training, columns, cls.name)
+        return cls(columns, levels, *_least_squares(training, columns, levels))
 
     @property
-    def design(self) -> list[str]:
-        return self.columns
+    def design(self) -> dict[str, bool]:
+        return dict.fromkeys(self.columns, False)
 
     def adapted_to(self, new: Stream) -> tuple[Self, list[str]]:
         stage, notes = self, []
@@ -118,26 +135,79 @@ class RemoveEffects(Stage):
         """Give each `unseen` level of a column the effect that brings its own rows to the grand mean."""
         sums, counts = np.zeros((len(unseen), len(self.mean))), np.zeros(len(unseen))
         for block in new():
-            rows = block.where(np.asarray(np.isfinite(block.values).all(axis=1)))
-            members = _indicators(rows, self.columns[at : at + 1], [unseen])
-            sums += members.T @ (rows.values - self.mean - _indicators(rows, self.columns, self.levels) @ self.effects)
+            residuals = block.values - self.mean - self._fitted(block)
+            is_whole = np.asarray(np.isfinite(residuals).all(axis=1))
+            members = _indicators(block.where(is_whole), self.columns[at : at + 1], [unseen])
+            sums += members.T @ residuals[is_whole]
             counts += members.sum(axis=0)
         effects = sums / np.where(counts > 1, counts, np.nan)[:, None]
         levels = [own + unseen if position == at else own for position, own in enumerate(self.levels)]
         end = sum(map(len, self.levels[: at + 1]))
         return replace(self, levels=levels, effects=np.vstack([self.effects[:end], effects, self.effects[end:]]))
 
+    def _fitted(self, rows: Rows) -> Array:
+        """The sum (n, p) of the effects that the stage knows."""
+        return np.asarray(_indicators(rows, self.columns, self.levels) @ self.effects)
+
     def apply(self, rows: Rows) -> Array:
-        design = _indicators(rows, self.columns, self.levels)
-        known = design.sum(axis=1) == len(self.columns)
-        return np.where(known[:, None], rows.values - design @ self.effects, np.nan)
+        known = _indicators(rows, self.columns, self.levels).sum(axis=1) == len(self.columns)
+        return np.where(known[:, None], rows.values - self._fitted(rows), np.nan)
+
+    @property
+    def domain(self) -> Domain:
+        needs = f"each row to have a value of {listing(self.design)}"
+        return Domain(needs, cure="Fill it in, or drop the row with `rows.drop`.")
 
     @property
     def short_name(self) -> str:
-        return f"subtracting the effect of {listing(self.columns)}"
+        return f"subtracting the effect of {listing(self.design)}"
 
     def sentence(self) -> str:
-        named = [
-            f"{column} ({plural(len(own), 'level')})" for column, own in zip(self.columns, self.levels, strict=True)
-        ]
-        return f"The least-squares effect of {' and '.join(named)} was subtracted, without using the classes."
+        terms = {name: "a slope" for name, has_slope in self.design.items() if has_slope}
+        terms |= {name: plural(len(own), "level") for name, own in zip(self.columns, self.levels, strict=True)}
+        named = " and ".join(f"{name} ({term})" for name, term in terms.items())
+        return f"The least-squares effect of {named} was subtracted, without using the classes."
+
+
+@dataclass(frozen=True)
+class Adjust(RemoveEffects):
+    """The same fit, with a slope for each column that comes as numbers. `columns` are the others."""
+
+    name = "adjust"
+
+    covariates: list[str]
+    centres: Array  # (c,) their means over the training rows
+    slopes: Array  # (c, p) per unit of each
+
+    @classmethod
+    def fit(cls, training: Stream, option: Any) -> Self:
+        first, names = next(training()), list(dict.fromkeys(map(str, option)))
+        covariates = [name for name in names if first.design[name].dtype.kind == "f"]
+        columns = [name for name in names if name not in covariates]
+        levels = _levels_of(training, columns, cls.name)
+        centres, scales = _centres_and_scales(np.concatenate([_numbers(rows, covariates) for rows in training()]))
+
+        def scaled(rows: Rows) -> Array:  # `apply` refuses a gap, and can say where it is
+            return np.nan_to_num((_numbers(rows, covariates) - centres) / scales)
+
+        coefficients, mean = _least_squares(training, columns, levels, scaled if covariates else None)
+        effects, slopes = np.split(coefficients, [sum(map(len, levels))])
+        return cls(columns, levels, effects, mean, covariates, centres, slopes / scales[:, None])
+
+    @property
+    def design(self) -> dict[str, bool]:
+        return dict.fromkeys(self.covariates, True) | super().design
+
+    def _fitted(self, rows: Rows) -> Array:
+        return super()._fitted(rows) + (_numbers(rows, self.covariates) - self.centres) @ self.slopes
+
+
+def _numbers(rows: Rows, covariates: list[str]) -> Array:
+    return np.column_stack([np.zeros((len(rows.values), 0)), *(rows.design[name] for name in covariates)])
+
+
+def _centres_and_scales(numbers: Array) -> tuple[Array, Array]:
+    """What brings each covariate of `numbers` (n, c) within -1 to 1, so that its offset and unit cost no digits."""
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    is_constant = high - low <= 8 * np.spacing(np.abs(high))  # to within rounding
+    return low + np.nan_to_num(numbers - low).mean(axis=0), np.where(is_constant, np.inf, high - low)

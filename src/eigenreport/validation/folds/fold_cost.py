@@ -4,10 +4,10 @@ The unit is a second on one core of the machine that docs/performance.md describ
 the same on every machine.
 """
 
+from eigenreport.config.settings import REMOVALS
 from eigenreport.design.design import Design
 from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.folds import FoldCost
-from eigenreport.pipeline.stages.removal import RemoveEffects
 from eigenreport.pipeline.training import Recipe
 from eigenreport.pipeline.tuning import COMPONENTS_TRIED, FEATURES_TRIED, INNER_FOLDS
 from eigenreport.validation.folds.closed_form import has_closed_form
@@ -18,7 +18,7 @@ PER_CELL = 6e-9  # for each pass over the values
 PER_PRODUCT = 6e-11  # for each term of a matrix product
 PER_CUBE = 6e-10  # times the cube of its side, to decompose a matrix
 PER_LEVEL = 4e-6
-PASSES_PER_STAGE = {"median": 5, "pqn": 7, "size_factors": 7, "remove": 5}  # others take 3
+PASSES_PER_STAGE = {"median": 5, "pqn": 7, "size_factors": 7, "remove": 5, "adjust": 6}  # others take 3
 # Refits for a few gaps' sake may touch this many cells, which takes seconds. Each also has a fixed cost.
 IMPUTING_CELLS, CELLS_PER_REFIT = 4e8, 40_000
 
@@ -70,6 +70,6 @@ def _inner_fold(recipe: Recipe, rows: int, features: int, classes: int) -> float
 
 def _removal(recipe: Recipe, design: Design) -> float:
     """One column's effects are its levels' means. Several columns need a decomposition."""
-    removed = [step.option for step in recipe.steps if step.name == RemoveEffects.name]
+    removed = [step.option for step in recipe.steps if step.name in REMOVALS]
     levels = sum(int(codes.max()) + 1 for codes in design.blocks.values())
     return sum(PER_LEVEL * levels + (PER_CUBE * levels**3 / 2 if len(columns) > 1 else 0) for columns in removed)
