@@ -97,7 +97,7 @@ def test_a_gap_is_refused_and_its_row_can_be_dropped(tmp_path, cell, markers):
 def test_refusals(tmp_path):
     with pytest.raises(Refusal, match="`adjust` names the label"):
         study(tmp_path, transform=[{"adjust": "kind"}])
-    with pytest.raises(Refusal, match="gets a slope instead. This one holds '>89'"):
+    with pytest.raises(Refusal, match=r"gets a slope instead\. This one holds '>89'"):
         study(tmp_path, with_age(">89"))
     with pytest.raises(Refusal, match="line 5, 'age' holds 'pool'"):
         study(tmp_path, with_age("pool"), rows={"project": {"age": "pool"}})
@@ -131,10 +131,7 @@ def test_each_fold_fits_its_own_slopes(tmp_path):
     wanted = []
     for row in ROWS:
         values, rest = adjusted(row != ROWS), row != ROWS
-        priors = np.bincount(ROWS[rest] % 2) / 39
-        wanted += [
-            LinearDiscriminantAnalysis(priors=priors).fit(values[rest], ROWS[rest] % 2).predict(values[[row]])[0]
-        ]
+        wanted += [LinearDiscriminantAnalysis().fit(values[rest], ROWS[rest] % 2).predict(values[[row]])[0]]
     dataset, settings = study(tmp_path).dataset, checked_settings(SETTINGS)
     assert list(cross_validate(dataset, dataset.trained(settings).lda, settings).predicted) == wanted
 
@@ -146,7 +143,7 @@ def test_new_rows(tmp_path, capsys):
     assert model.predict(TABLE[:0]).empty
     with pytest.raises(Refusal, match="'age' holds 'old', where `adjust` needs a number"):
         model.predict(with_age("old"))
-    with pytest.raises(Refusal, match="adjust.*'age'"):
+    with pytest.raises(Refusal, match=r"adjust.*'age'"):
         model.predict(TABLE.drop(columns="age"))
 
     with_age("NA").iloc[:, ::-1].to_csv(new, index=False)

@@ -84,9 +84,12 @@ def design_of(fitted: Table, test: Table | None = None) -> Design:
     if "group" in fitted.parts[0].keys:
         _refuse_rows_without_group(fitted)
         groups = _numbered_cells(tables, GROUP)
-    blocks = {
-        name: _numbered_cells(tables, name, level_name) for name, has_slope in fitted.design.items() if not has_slope
-    }
+    blocks, slopes = {}, {}
+    for name, has_slope in fitted.design.items():
+        if has_slope:
+            slopes[name] = np.concatenate([block.covariate(name) for table in tables for block in table.blocks()])
+        else:
+            blocks[name] = _numbered_cells(tables, name, level_name)
     is_test = None if test is None else np.repeat([False, True], [len(side) for side in codes])
     return Design(np.concatenate(codes), groups, blocks, is_test, slopes)
 

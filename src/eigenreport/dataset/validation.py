@@ -263,10 +263,5 @@ def _refuse_unremovable(table: Table, settings: Mapping[str, Any]) -> None:
             raise Refusal(
                 f"In `transform`, `{transform}` names {quoted(column)}, in which most rows have a value of their "
                 f"own, such as {listing(alone[:3])}. It takes each value as a batch, and so would leave nothing."
-                + (f" {SLOPE_HINT}" if any(map(looks_numeric, alone)) else "")
-                + (
-                    f" This one holds {listing(words[:3])}."
-                    if 0 < len(words := table.words_in(column)) < len(sizes)
-                    else ""
-                )
+                + (hint if any(map(looks_numeric, alone)) else "")
             )

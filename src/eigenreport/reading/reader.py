@@ -22,6 +22,7 @@ from eigenreport.reading.cells.numbers import NumberFormat
 from eigenreport.reading.cells.strays import Strays, stray_refusal
 from eigenreport.reading.columns import Columns
 from eigenreport.reading.fetch import verified_checksum
+from eigenreport.reading.formats.frames import FrameTable
 from eigenreport.reading.layouts.header import could_name_rows
 from eigenreport.reading.layouts.long import Long
 from eigenreport.reading.opening import open_table
@@ -129,6 +130,8 @@ class _Pass:
         columns = self.roles.columns
         read = columns.sheet.read if columns.sheet and 0 <= at - columns.width < len(columns.sheet.names) else self.read
         is_typed = at < columns.width and not pa.types.is_string(grid.columns[at].type)
+        if isinstance(source := columns.table.source, FrameTable) and at < source.frame.shape[1]:
+            is_typed = source.frame.dtypes.iloc[at].kind in "iuf"
         (markers,) = columns.marker_groups([at], read, strict=False)
         return {"decimal": "." if is_typed else read["decimal"], "missing_values": list(markers)}
 
