@@ -10,9 +10,10 @@ import pandas as pd
 
 from eigenreport.base.messages import note
 from eigenreport.base.spelling import axis_names
+from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.dataset.dataset import Dataset
-from eigenreport.design.anova import (
-    Anova,
+from eigenreport.dataset.plan import Sample
+from eigenreport.design.specimens import (
     NotApplicable,
     Obstacle,
 )
@@ -26,6 +27,7 @@ from eigenreport.pipeline.rows import as_blocks
 from eigenreport.pipeline.stages.reduction import PlsComponents
 from eigenreport.results.storage import restore, save
 from eigenreport.statistics.interpretation import classification_functions, standardized_coefficients, within_structure
+from eigenreport.statistics.lda.markers import q_values
 from eigenreport.statistics.lda.significance import (
     Applicability,
     box_test,
@@ -68,7 +70,10 @@ def main(job: Job) -> None:
         return [box_test(reduced.inner, as_blocks(reduction.of(dataset.prepared)))]
 
     tests, means, applicability = _test_features(dataset, lda)
-    _write_markers(job, dataset, tests, means, bool(applicability.features), reduction)
+    study = SampledStudy(dataset, restore(job.input.sample, Sample), job.settings)
+    q, shuffles, doubts = q_values(tests[:, 1], tests[:, 3], study)
+    applicability = replace(applicability, shuffles=shuffles, doubts=doubts)
+    _write_markers(job, dataset, np.column_stack([tests, q]), means, bool(applicability.features), reduction)
     applicability = replace(
         applicability, wilks=_write_test(job.output.tests, wilks), box=_write_test(job.output.box_m, box)
     )
@@ -93,7 +98,7 @@ def _test_features(dataset: Dataset, lda: Lda) -> tuple[Array, Array, Applicabil
     summary, obstacle = dataset.summary, Obstacle()
     try:
         if specimens := specimens_to_test(dataset, Preparation(())):
-            anova = Anova.of_classes(specimens)
+            anova = specimens.anova_of_classes()
             is_shrunk = bool(lda.shrinkage) or summary.features > anova.df_within
             are_linked = anova.df_between == len(lda.counts) - 1
             applicability = Applicability(
@@ -114,10 +119,12 @@ def _write_markers(
     job: Job, dataset: Dataset, tests: Array, means: Array, is_left_out: bool, reduction: Preparation
 ) -> None:
     features, classes = dataset.plan.features, np.array(dataset.plan.classes, object)
-    table = pd.DataFrame(np.full(tests.shape, "", object) if is_left_out else tests, features)
+    shown = np.full(tests.shape, "", object) if is_left_out else tests
+    table = pd.DataFrame(shown[:, :-1], features)
     table["highest"] = classes[means.argmax(axis=0)]
     table["lowest"] = classes[means.argmin(axis=0)]
     table["difference"] = np.ptp(means, axis=0)
+    table["q_value"] = shown[:, -1]
     declared = table.shape[1]
     if job.settings["lda"].get("select"):
         selected = restore(job.input.folds, FoldFits).selected

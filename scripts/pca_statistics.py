@@ -8,8 +8,8 @@ import numpy as np
 from eigenreport.base.spelling import axis_names
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
-from eigenreport.design.anova import has_independent_rows
 from eigenreport.design.design import Design
+from eigenreport.design.specimens import has_independent_rows
 from eigenreport.design.strata import strata_of
 from eigenreport.job.files import open_dataset, write_by_feature, write_records, write_table
 from eigenreport.job.job import Job
@@ -24,7 +24,7 @@ from eigenreport.results.json_files import read_json, write_json
 from eigenreport.results.storage import restore, save
 from eigenreport.statistics.interpretation import pca_contributions, pca_correlations
 from eigenreport.statistics.pca.adequacy import adequacy
-from eigenreport.statistics.pca.association import Association, under_design, with_categories, with_numbers
+from eigenreport.statistics.pca.association import Association, association
 from eigenreport.statistics.pca.retention import components_to_keep
 from eigenreport.wording.classical_tests import adequacy_json
 
@@ -52,8 +52,8 @@ def main(job: Job) -> None:
         sample, design.where(sample.positions), scores, profile, job.settings["read"]["decimal"]
     )
     records = [
-        (name, association.kind, axis, association.r_squared[at], association.p_values[at])
-        for name, association in associations
+        (name, own.kind, axis, own.r_squared[at], own.p_values[at])
+        for name, own in associations
         for at, axis in enumerate(axis_names("PC", scores.shape[1]))
     ]
     write_records(job.output.associations, records)
@@ -85,9 +85,8 @@ def _associations(
     for name, cells, is_known, is_number in _columns(sample, profile, decimal):
         if not is_known.any():
             continue
-        association = (with_numbers if is_number else with_categories)(scores[is_known], cells[is_known])
-        if association:
-            yield name, under_design(association, scores[is_known], cells[is_known], design.where(is_known))
+        if found := association(scores[is_known], cells[is_known], design.where(is_known), is_number):
+            yield name, found
 
 
 def _columns(sample: Sample, profile: dict[str, Any], decimal: str) -> Iterator[tuple[str, Array, Array, bool]]:

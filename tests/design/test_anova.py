@@ -11,9 +11,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import eigenreport
-from eigenreport.design import anova as anova_module
-from eigenreport.design.anova import Anova, NotApplicable, Specimens
+from eigenreport.design import specimens as anova_module
 from eigenreport.design.design import Design
+from eigenreport.design.specimens import Anova, NotApplicable, Specimens
 from eigenreport.design.strata import strata_of
 from eigenreport.figures.classes import markers
 from eigenreport.methods.lda import fit_lda

@@ -1,5 +1,7 @@
 # The settings that a fold needs to learn everything again.
 FOLDS = ("missing", "transform", "lda", "reduction", "validation/folds", "validation/seed")
+# Those that the doubts about a study need.
+DOUBTS = ("missing", "transform", "rows", "filter", "validation/dismiss")
 
 
 # With `--set-scatter folds=8`, eight jobs share the folds.
@@ -110,7 +112,7 @@ rule cross_validate:
         mem_mb=fold_memory,
     params:
         **script(
-            "cross_validate.py", settings=[*FOLDS, "validation/permutations", "validation/dismiss", "rows", "filter"]
+            "cross_validate.py", settings=[*FOLDS, "validation/permutations", *DOUBTS]
         ),
     shell:
         RUN_SCRIPT
@@ -145,6 +147,7 @@ rule lda_statistics:
     """The tests and coefficient tables that SPSS and SAS print."""
     input:
         unpack(validated_table),
+        sample=f"{CACHE}/sample.npz",
         lda=f"{CACHE}/lda.npz",
         folds=only_if(lambda given: "select" in given["lda"], f"{CACHE}/folds.npz"),
         check=out_of_date("lda_statistics"),
@@ -165,7 +168,7 @@ rule lda_statistics:
     resources:
         mem_mb=memory,
     params:
-        **script("lda_statistics.py", settings=["lda"]),
+        **script("lda_statistics.py", settings=["lda", *DOUBTS, "validation/seed"]),
     shell:
         RUN_SCRIPT
 

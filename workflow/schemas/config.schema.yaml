@@ -277,9 +277,9 @@ properties:
               maximum: 10000
               default: 200
             dismiss:
-              description: a list of subjects, replicates, batch, totals, filter, leak or test_set
+              description: a list of subjects, replicates, batch, covariate, order, totals, gaps, filter, leak or test_set
               type: array
-              items: {enum: [subjects, replicates, batch, totals, filter, leak, test_set]}
+              items: {enum: [subjects, replicates, batch, covariate, order, totals, gaps, filter, leak, test_set]}
             compare: {description: true or false, type: boolean, default: false}
             seed: {description: a whole number from 0, type: integer, minimum: 0, default: 0}
         predict:

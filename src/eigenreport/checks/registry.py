@@ -7,7 +7,7 @@ from typing import Any
 from eigenreport.base.messages import Refusal
 from eigenreport.checks import columns, headings, missing_values, refusals, rows, scales, totals, transforms
 from eigenreport.checks.advice import Advice
-from eigenreport.checks.design import batches, pairing, row_totals, subjects
+from eigenreport.checks.design import suggestions as design
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.checks.layout import annotations, files, long_tables, orientation, programs, sample_columns
 from eigenreport.checks.lost_classes import sparing_classes
@@ -58,13 +58,13 @@ TABLE_CHECKS: dict[str, Callable[[Observed], Iterable[Advice]]] = {
 }
 # On a study that has classes.
 DESIGN_CHECKS: dict[str, Callable[[SampledStudy], Iterable[Advice]]] = {
-    "subjects": subjects.grouping_advice,
-    "row_totals": row_totals.normalisation_advice,
-    "pairing": pairing.pairing_advice,
+    "subjects": design.grouping_advice,
+    "row_totals": design.normalisation_advice,
+    "pairing": design.pairing_advice,
 }
 # On any study. No setting is a sure cure for these, so they give only an observation.
 WARNING_CHECKS: dict[str, Callable[[SampledStudy], Iterable[str]]] = {
-    "batches": lambda study: batches.batch_warnings(study) if study.has_classes else [],
+    "batches": lambda study: design.coincidence_warnings(study) if study.has_classes else [],
     "doubtful_features": lambda study: headings.doubtful_features(study.dataset.table),
     "doubtful_labels": lambda study: rows.label_warnings(study.dataset),
     "transform_order": lambda study: transforms.order_warnings(study.dataset),

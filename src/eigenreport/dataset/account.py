@@ -31,6 +31,7 @@ class Account:
     left_out_by_class: list[str] = field(default_factory=list)  # those whose filter saw the label
     dropped_rows: Store | None = None  # by `rows`, in the columns of data/dropped_rows.tsv
     warnings: list[str] = field(default_factory=list)
+    replicates: dict[str, int] = field(default_factory=dict)  # behind each mean of `rows.average`, by its id
 
     def add(self, step: str, **facts: Any) -> None:
         """Record a step. It leaves the `rows` and `features` of the one before, unless the `facts` give others."""

@@ -38,7 +38,10 @@ class Dataset:
     @cached_property
     def design(self) -> Design:
         """The classes, groups and blocks of the fitted rows."""
-        return design_of(self.table)
+        if not self.plan.replicates:
+            return design_of(self.table)
+        ids = (own for block in self.table.blocks() for own in block.ids.to_pylist())
+        return replace(design_of(self.table), replicates=np.array([self.plan.replicates.get(own, 1) for own in ids]))
 
     @property
     def freedom_removed(self) -> int:

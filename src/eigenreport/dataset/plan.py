@@ -24,6 +24,7 @@ class Plan:
     annotations: dict[str, list[str]]  # for each of `features`
     left_out_by_class: list[str] = field(default_factory=list)  # by a `max_rsd` that looked at some fitted classes
     levels: dict[str, list[str]] = field(default_factory=dict)  # of each categorical column among the `inputs`
+    replicates: dict[str, int] = field(default_factory=dict)  # behind each mean of `rows.average`, by its id
 
     @property
     def is_indicator(self) -> Array:

@@ -150,6 +150,7 @@ def validate(
         annotations_of(whole.parts[0], analysed),
         account.left_out_by_class,
         levels_among(table),
+        account.replicates,
     )
     return Validated(table, set_aside, plan, summary, sample, account, profile)
 

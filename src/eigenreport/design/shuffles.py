@@ -1,6 +1,8 @@
 """Which relabellings of the rows are as likely as the true one, if the classes do not differ."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, combinations, product
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,8 @@ from eigenreport.methods.blocks import Array
 LEVEL = 0.05
 FEWEST_SHUFFLES = 19  # fewer can never reach the level, and so say nothing
 FEWEST_ARRANGEMENTS = FEWEST_SHUFFLES + 1
+FEWEST_PERMUTATIONS = 99  # to which a limit on the cost may cut them
+MOST_PER_SHUFFLE = 10  # labellings that are enumerated, for each that was asked for; many only swap names
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class ShuffleScheme:
     by_row: bool = False  # they do not, since the groups are few and agree
     blocks: list[str] = field(default_factory=list)  # labels stay within their levels
     is_exact: bool = True  # false if these are only some of the design's blocks
+    slopes: list[str] = field(default_factory=list)  # each labelling is tested after these
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,8 @@ class PermutationTest:
     arrangements: float = float("inf")  # of the labels, that the design allows
     scheme: ShuffleScheme = field(default_factory=ShuffleScheme)
     wanted: int = 0  # the permutations that were asked for
-    has_ridge: bool = False  # whether the table was too wide to be whitened fully
+    is_exhaustive: bool = False  # whether every labelling was tried
+    leading_components: int = 0  # that a second trace was taken on, if the table was too wide to be whitened fully
     rows: int = 0  # those of the sample, if it is fewer than the table's
     of_rows: int = 0
 
@@ -61,21 +67,21 @@ class Shuffles:
 
     @classmethod
     def of(cls, design: Design, by_row: bool = False) -> "Shuffles":
-        """For a design of labelled rows. With `by_row`, a mixed group's rows move singly, not as specimens."""
+        """Find the shuffles for a design of labelled rows. With `by_row`, a mixed group's rows move singly, not as specimens."""
         units = design.specimens
         if by_row:
             units = combined([units, np.where(design.is_in_mixed_group, np.arange(len(units)), -1)])
-        exact = cls._within(design, units, list(design.blocks))
+        exact = cls._within(design, units, list(design.blocks), by_row)
         if exact.movable_share >= 0.5:
             return exact
         # Crossed blocks leave too few units alike in all of them. Keep the finest that holds whole units.
         whole = [name for name, levels in design.blocks.items() if is_constant_within(levels, units)]
         finest = sorted(whole, key=lambda name: design.blocks[name].max())[-1:]
-        looser = cls._within(design, units, finest)
+        looser = cls._within(design, units, finest, by_row)
         return looser if looser.movable_share > exact.movable_share else exact
 
     @classmethod
-    def _within(cls, design: Design, units: Array, blocks: list[str]) -> "Shuffles":
+    def _within(cls, design: Design, units: Array, blocks: list[str], by_row: bool) -> "Shuffles":
         first = first_of_each(units)
         strata = np.zeros(len(first), int)
         if design.groups is not None:  # groups of one class exchange labels with each other
@@ -88,8 +94,10 @@ class Shuffles:
         scheme = ShuffleScheme(
             between_groups=design.groups is not None and not is_mixed.all(),
             within_groups=bool(is_mixed.any()),
-            repeats_as_one=bool(is_mixed.any() and design.has_repeats and len(first) == design.specimens.max() + 1),
+            repeats_as_one=bool(is_mixed.any() and design.has_repeats and not by_row),
+            by_row=by_row,
             blocks=blocks,
+            slopes=list(design.slopes),
             is_exact=len(blocks) == len(design.blocks),
         )
         return cls(units, design.codes[first], strata, scheme)
@@ -121,21 +129,44 @@ class Shuffles:
         """Whether no test by these shuffles could be significant."""
         return self.arrangements < FEWEST_ARRANGEMENTS
 
-    def draw(self, random: np.random.Generator) -> Array:
-        """One labelling of the rows (n,)."""
-        order = random.permutation(len(self.labels))
-        by_stratum = order[np.argsort(self.strata[order], kind="stable")]
-        labels = np.empty_like(self.labels)
-        labels[np.argsort(self.strata, kind="stable")] = self.labels[by_stratum]
-        return labels[self.units]
+    def are_enumerated(self, wanted: int) -> bool:
+        """Tell whether there are so few labellings that each is tried, in place of the `wanted` random ones."""
+        counts = self._counts
+        logarithm = _log_factorials(counts.sum(axis=1)) - _log_factorials(counts)
+        return bool(self.arrangements <= wanted and logarithm <= np.log(MOST_PER_SHUFFLE * wanted))
 
-    def draw_for_units(self, random: np.random.Generator, count: int) -> Array:
-        """That many labellings (count, units) at once."""
+    def labellings(self, wanted: int, seed: int, size: int) -> Iterator[Array]:
+        """Yield labellings of the units, `size` at a time: the true one, and then `wanted` random ones or all others."""
         strata = numbered(self.strata)
-        by_stratum = np.argsort(strata + 0.5 * random.random((count, len(strata))), axis=1)
-        labellings = np.empty(by_stratum.shape, int)
-        labellings[:, np.argsort(strata, kind="stable")] = self.labels[by_stratum]
-        return labellings
+        back = np.argsort(np.argsort(strata, kind="stable"))  # from the order of the strata to that of the units
+        yield self.labels[None]
+        if self.are_enumerated(wanted):
+            orders = [_distinct_orders(self.labels[strata == stratum].tolist()) for stratum in range(strata.max() + 1)]
+            every = np.array([list(chain(*choice)) for choice in product(*orders)])[:, back]
+            others = every[np.any(every != self.labels, axis=1)]
+            yield from (others[start : start + size] for start in range(0, len(others), size))
+            return
+        random = np.random.default_rng(seed)
+        for start in range(0, wanted, size):
+            by_stratum = np.argsort(strata + 0.5 * random.random((min(size, wanted - start), len(strata))), axis=1)
+            yield self.labels[by_stratum][:, back]
+
+
+def share_as_large(shuffled: Array, observed: Array) -> Array:
+    """Give the share of the `shuffled` statistics, among which are the true ones, that reach each `observed` one."""
+    below = np.searchsorted(np.sort(shuffled), observed * (1 - 1e-9))  # a tie may differ by rounding
+    return np.maximum(len(shuffled) - below, 1) / len(shuffled)
+
+
+def _distinct_orders(labels: list[int]) -> list[list[int]]:
+    """The first label takes each choice of places, and the others fill the rest in each of their own orders."""
+    if len(set(labels)) < 2:
+        return [labels]
+    others, orders = _distinct_orders([label for label in labels if label != labels[0]]), []
+    for places in combinations(range(len(labels)), labels.count(labels[0])):
+        for rest in map(iter, others):
+            orders.append([labels[0] if place in places else next(rest) for place in range(len(labels))])
+    return orders
 
 
 def _log_factorials(counts: Array) -> float:

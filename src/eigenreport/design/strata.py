@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenreport.design.anova import indicators, inverse_root, means_in_batches, products_within
 from eigenreport.design.design import Design, is_constant_within
+from eigenreport.design.linear_model import LinearModel, indicators, inverse_root
+from eigenreport.design.specimens import means_in_batches
 from eigenreport.methods.blocks import Array, Blocks, with_positions
 from eigenreport.methods.linalg import column_squares
 from eigenreport.methods.summary import Summary
@@ -49,5 +50,5 @@ def _explained(levels: Array, design: Design, blocks: Blocks, mean: Array) -> tu
     if sums.size:
         for span, values, _ in with_positions(blocks):
             sums += crossing[span].T @ (values - mean)
-    root = inverse_root(products_within(levels, crossing, crossing), crossing)
+    root = inverse_root(LinearModel(rows, levels).products(crossing, crossing), crossing)
     return len(counts) + root.shape[1], squares + column_squares(root.T @ sums)

@@ -202,7 +202,7 @@ _DECLARED = [
         "Each feature alone: its F test where the design allows one, with Benjamini-Hochberg adjusted p-values.",
         _FEATURE
         | {"wilks_lambda": NUMBER, "f": NUMBER, "p_value": P_VALUE, "adjusted_p_value": P_VALUE}
-        | {"highest": TEXT, "lowest": TEXT, "difference": NUMBER},
+        | {"highest": TEXT, "lowest": TEXT, "difference": NUMBER, "q_value": P_VALUE},
         note="The priors play no part.",
     ),
     Table(

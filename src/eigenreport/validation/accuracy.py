@@ -14,6 +14,7 @@ CONFIDENCE = 0.95
 LEAST_RECALL = 0.9
 NEAR_ZERO = 0.1  # a recall
 GAIN_FROM_EQUAL_PRIORS = 0.25  # in a class's recall, for its prior to be blamed
+CLEARLY_LOWER = 0.10  # an accuracy, besides lying outside its interval
 ROUNDING = 1e-12
 
 
@@ -53,6 +54,16 @@ class Accuracy:
     def suspicion(self) -> Outcome | None:
         """The first doubt that stands. It makes the result suspect."""
         return next((own for own in self.outcomes if not (own.survives or own.is_dismissed)), None)
+
+    @property
+    def under_groups(self) -> Outcome | None:
+        """The doubt whose groups give the lowest accuracy, if any gives a clearly lower one."""
+        lower = [own for own in self.outcomes if own.accuracy is not None and not own.is_dismissed]
+        return min(lower, key=lambda own: own.accuracy or 0, default=None)
+
+    def is_clearly_below(self, other: float) -> bool:
+        """Tell whether another accuracy is higher than this one by more than chance, and by enough to matter."""
+        return bool(other > max(self.accuracy + CLEARLY_LOWER, self.accuracy_interval[1]))
 
     @property
     def sizes(self) -> Array:

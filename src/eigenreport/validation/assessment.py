@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eigenreport.checks.design.pairing import pairing_advice
 from eigenreport.checks.design.sampled_study import SampledStudy
+from eigenreport.checks.design.suggestions import pairing_advice
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 from eigenreport.pipeline.training import ReducedLda

@@ -5,31 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenreport.base.messages import Refusal
-from eigenreport.checks.design.batches import batch_doubts
+from eigenreport.checks.design.columns import can_shuffle
 from eigenreport.checks.design.doubt import Correction, Doubt, Outcome
-from eigenreport.checks.design.filters import filter_doubts
-from eigenreport.checks.design.row_totals import total_doubts
+from eigenreport.checks.design.doubts import doubts_about
 from eigenreport.checks.design.sampled_study import SampledStudy
-from eigenreport.checks.design.subjects import subject_doubts
-from eigenreport.checks.design.twins import twin_doubts
 from eigenreport.design.design import Design
-from eigenreport.design.shuffles import FEWEST_SHUFFLES, Shuffles
-from eigenreport.methods.blocks import Array
+from eigenreport.design.shuffles import FEWEST_SHUFFLES, LEVEL
+from eigenreport.design.units import p_value_of_means
 from eigenreport.methods.lda import Lda
 from eigenreport.methods.summary import Summary
-from eigenreport.pipeline.preparation import learn
-from eigenreport.pipeline.rows import GROUP, Held, joined
+from eigenreport.pipeline.folds import DEFAULT_FOLDS
+from eigenreport.pipeline.rows import GROUP, Held
 from eigenreport.pipeline.training import train
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 from eigenreport.validation.permutation import permutation_test
 
-CLEARLY_WORSE = 0.10
+MOST_FOLDS = 20  # in which the accuracy under a doubt's groups is found
 SHUFFLES_IF_NONE = 199  # a doubt is tried even where the permutation test is off
 # With this many rows beyond one per class, a feature is not constant within all of them by chance.
 BEYOND_CHANCE = 10
-SOURCES = (subject_doubts, twin_doubts, batch_doubts, total_doubts, filter_doubts)
 
 
 def leak(summary: Summary, lda: Lda, design: Design) -> list[Outcome]:
@@ -43,21 +38,20 @@ def leak(summary: Summary, lda: Lda, design: Design) -> list[Outcome]:
 
 
 def outcomes_of_doubts(study: SampledStudy, validated: CrossValidation) -> Iterator[Outcome]:
-    """Try each doubt alone, then together those of different kinds that the claim has survived."""
-    dismissed = study.settings["validation"].get("dismiss", [])
-    survived: dict[str, tuple[Doubt, Correction]] = {}
-    for doubt, correction in (pair for source in SOURCES for pair in source(study)):
-        outcome = _tried([doubt], correction, study, validated)
-        yield outcome
-        if outcome.survives and doubt.name not in dismissed:
-            survived.setdefault("subjects" if doubt.name == "replicates" else doubt.name, (doubt, correction))
+    """Try each doubt alone, and then together those that the claim has survived."""
+    dismissed, survived = study.settings["validation"].get("dismiss", []), []
+    for doubt, correction in doubts_about(study):
+        p_value = _p_value_under(correction, study)
+        survives = p_value is None or p_value <= LEVEL
+        yield Outcome([doubt], survives, p_value, _lower_accuracy(correction, study, validated))
+        if survives and p_value is not None and doubt.name not in dismissed:
+            survived.append((doubt, correction))
     if len(survived) > 1:
-        doubts, corrections = zip(*survived.values(), strict=True)
+        doubts, corrections = zip(*survived, strict=True)
         together = _together(corrections)
-        if not Shuffles.of(_corrected_design(together, study.design)).are_too_few:
-            outcome = _tried(list(doubts), together, study, validated)
-            if not outcome.survives:
-                yield outcome
+        p_value = _p_value_under(together, study) if can_shuffle(together.applied_to(study.design)) else None
+        if p_value is not None and p_value > LEVEL:
+            yield Outcome(list(doubts), False, p_value)
 
 
 def _together(corrections: Sequence[Correction]) -> Correction:
@@ -66,49 +60,36 @@ def _together(corrections: Sequence[Correction]) -> Correction:
         blocks={name: cells for own in corrections for name, cells in own.blocks.items()},
         transform=[entry for own in corrections for entry in own.transform],
         features=[name for own in corrections for name in own.features],
+        slopes={name: numbers for own in corrections for name, numbers in own.slopes.items()},
+        redraws_gaps=any(own.redraws_gaps for own in corrections),
     )
 
 
-def _tried(doubts: list[Doubt], correction: Correction, study: SampledStudy, validated: CrossValidation) -> Outcome:
-    validation, design = study.settings["validation"], _corrected_design(correction, study.design)
-    try:
-        values = _corrected_values(correction, study)
-    except Refusal:
-        return Outcome(doubts, survives=True)
+def _p_value_under(correction: Correction, study: SampledStudy) -> float | None:
+    """By shuffles or, where those would be too few, by the cautious F of the means. None if there is no test."""
+    validation, design = study.settings["validation"], correction.applied_to(study.design)
+    rows = study.corrected_rows(correction)
+    if rows is None:
+        return None
     wanted = validation["permutations"] if validation["permutations"] >= FEWEST_SHUFFLES else SHUFFLES_IF_NONE
-    test = permutation_test(values, design, wanted, validation["seed"])
-    survives = not (test.is_too_small or test.finds_nothing)
-    grouped = _accuracy_under(design, study) if correction.may_flatter_accuracy else None
-    if grouped:
-        ungrouped = np.mean(validated.predicted[study.positions] == design.codes)
-        survives &= bool(ungrouped <= max(grouped.accuracy + CLEARLY_WORSE, grouped.accuracy_interval[1]))
-    return Outcome(doubts, survives, test, grouped.accuracy if grouped else None)
+    test = permutation_test(rows.values, design, wanted, validation["seed"])
+    p_value = p_value_of_means(rows.values, design) if test.is_too_small else test.p_value
+    return None if np.isnan(p_value) else p_value
 
 
-def _corrected_design(correction: Correction, design: Design) -> Design:
-    for name, cells in correction.blocks.items():
-        design = design.blocked_by(name, cells)
-    return design if correction.groups is None else design.grouped_by(correction.groups)
-
-
-def _corrected_values(correction: Correction, study: SampledStudy) -> Array:
-    if not correction.transform and not correction.features:
-        return study.values
-    raw = study.raw([*study.dataset.table.features, *correction.features])
-    settings = {**study.settings, "transform": correction.transform or study.settings["transform"]}
-    return joined(learn(study.dataset.recipe(settings).steps, Held(raw))[1]).values
-
-
-def _accuracy_under(design: Design, study: SampledStudy) -> Accuracy | None:
-    """The cross-validation of the sampled rows by these groups; None if they give no LDA."""
+def _lower_accuracy(correction: Correction, study: SampledStudy, validated: CrossValidation) -> float | None:
+    """The accuracy on the sampled rows with the correction's groups kept whole, if it is clearly lower."""
+    if correction.groups is None or not can_shuffle(design := study.design.grouped_by(correction.groups)):
+        return None
     raw, recipe = study.raw(), study.dataset.recipe(study.settings)
     rows = Held(replace(raw, design={**raw.design, GROUP: np.asarray(design.groups)}))
     lda = train(recipe, rows).lda
     if lda.why_absent:
         return None
-    return CrossValidation(
-        plan_folds(rows, lda, recipe, design, study.settings["validation"] | {"folds": "auto"})
-    ).accuracy()
+    folds = study.settings["validation"] | {"folds": min(MOST_FOLDS, max(DEFAULT_FOLDS, validated.folds.count))}
+    grouped = CrossValidation(plan_folds(rows, lda, recipe, design, folds)).accuracy()
+    ungrouped = float(np.mean(validated.predicted[study.positions] == design.codes))
+    return grouped.accuracy if grouped.is_clearly_below(ungrouped) else None
 
 
 def shared_groups(design: Design, group: str) -> Doubt | None:

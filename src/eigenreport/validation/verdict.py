@@ -45,7 +45,9 @@ def verdict_on(accuracy: Accuracy) -> Verdict:
     if failed_test := _failed_test(accuracy):
         return Verdict("no_evidence", failed_test)
     is_overstated = accuracy.training_accuracy - accuracy.accuracy > OVERSTATED + 1e-12
-    return Verdict("overlap" if accuracy.is_weak.any() else "separate", is_overstated=is_overstated)
+    return Verdict(
+        "overlap" if accuracy.is_weak.any() or accuracy.under_groups else "separate", is_overstated=is_overstated
+    )
 
 
 def _failed_test(accuracy: Accuracy) -> FailedTest:

@@ -12,7 +12,7 @@ from eigenreport.statistics.lda.pairs import MOST_SHUFFLED, PairFindings, PairSh
 from eigenreport.statistics.lda.permanova import Permanova
 from eigenreport.wording.account import sampling_note
 from eigenreport.wording.classical_tests import OBSTACLES, allowing_for, because
-from eigenreport.wording.shuffles import how_shuffled
+from eigenreport.wording.shuffles import how_shuffled, shuffles_made
 
 PAIRS_NAMED = 3
 
@@ -34,10 +34,10 @@ def _method(test: Permanova) -> Iterator[str]:
     if test.is_after_blocks:
         yield "The classes are tested after the design's blocks, and R² is a share of what those leave."
     if test.permutations:
-        yield f"PERMANOVA's p is from {test.permutations:,} shuffles of the labels{how_shuffled(test.scheme)}."
+        yield f"PERMANOVA's p is from {shuffles_made(test.permutations, test.is_exhaustive)}{how_shuffled(test.scheme)}."
     if test.permutations and not test.scheme.is_exact:
         yield "The blocks cross, so it is approximate."
-    if test.permutations < test.permutations_wanted:
+    if test.permutations < test.permutations_wanted and not test.is_exhaustive:
         yield f"That is fewer than the {test.permutations_wanted:,} asked for, to bound the cost."
 
 

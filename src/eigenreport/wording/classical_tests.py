@@ -4,7 +4,7 @@ from typing import Any
 
 from eigenreport.base import limits
 from eigenreport.base.spelling import listing, quoted
-from eigenreport.design.anova import Allowances, Obstacle, ObstacleCode
+from eigenreport.design.specimens import Allowances, Obstacle, ObstacleCode
 from eigenreport.statistics.lda.permanova import FEWEST_FOR_SPREAD
 from eigenreport.statistics.lda.significance import Applicability
 from eigenreport.statistics.pca.adequacy import Adequacy

@@ -10,25 +10,37 @@ CORRECTIONS = {
     "subjects": "with these kept together",
     "replicates": "with these kept together",
     "batch": "within its levels",
+    "covariate": "after its slope",
+    "order": "allowing for that",
     "totals": "after normalising",
+    "gaps": "with random values in them",
     "filter": "without that filter",
 }
 
 
 def observation(doubt: Doubt, in_a_paper: bool = False) -> str:
     """Say in a clause what raised the doubt. A paper names no config key."""
-    column = quoted(doubt.column)
+    column = f"the {doubt.part} of {quoted(doubt.column)}" if doubt.part else quoted(doubt.column)
+    features = "variables" if in_a_paper else "features"
     match doubt.name:
         case "subjects":
-            shared = f"the {doubt.part} of {column}" if doubt.part else column
-            return f"rows that share {shared} seem to be replicates of one subject"
+            return f"rows that share {column} are alike, as repeats of one subject would be"
         case "replicates":
-            follow = f", which follow {column}" if doubt.column else ""
-            return f"the {doubt.rows:,} rows lie in {doubt.count:,} tight clusters, as replicates do{follow}"
+            return f"the {doubt.rows:,} rows lie in {doubt.count:,} tight clusters, as replicates do"
         case "batch":
-            return f"the classes are spread unevenly over {column}, which may be a batch"
+            return f"the classes are spread unevenly over {column}, which also goes with the {features}"
+        case "covariate":
+            return f"the classes differ in {column}, which also goes with the {features}"
+        case "order" if doubt.count:
+            return f"the {doubt.rows:,} rows come in {doubt.count:,} runs of one class, within which they are alike"
+        case "order":
+            return f"the {features} drift over the rows, and some classes come earlier than others"
+        case "gaps":
+            return f"the {plural(doubt.count, 'gap')} that were filled follow the class"
         case "totals":
             largest, smallest = (quoted(name, doubt.classes) for name in doubt.classes)
+            if not doubt.ratio:
+                return f"row means are {doubt.difference:.3g} higher in {largest} than in {smallest}"
             return f"row totals are {doubt.ratio:.3g} times as large in {largest} as in {smallest}"
         case "filter":
             name = "the filter on relative standard deviation" if in_a_paper else "`filter.max_rsd`"
@@ -43,12 +55,11 @@ def observation(doubt: Doubt, in_a_paper: bool = False) -> str:
 def finding(outcome: Outcome, in_a_paper: bool = False) -> str:
     """Say in a clause what was seen, and what became of the claim under the correction."""
     seen = ", and ".join(observation(doubt, in_a_paper) for doubt in outcome.doubts)
-    if outcome.test is None:
+    if outcome.p_value is None:
         return f"{seen}, and no correction could be tried" if outcome.survives else seen
     correction = CORRECTIONS[outcome.name] if len(outcome.doubts) == 1 else "with all of that corrected"
     accuracy = "" if outcome.accuracy is None else f"accuracy is {percent(outcome.accuracy)} and "
-    result = "there are too few to test" if outcome.test.is_too_small else p_equals(outcome.test.p_value)
-    return f"{seen}; {correction}, {accuracy}{result}"
+    return f"{seen}; {correction}, {accuracy}{p_equals(outcome.p_value)}"
 
 
 def suspicion(outcome: Outcome) -> str:
@@ -58,8 +69,11 @@ def suspicion(outcome: Outcome) -> str:
             f"in the test set, {finding(outcome)}, so the model may recognise the groups and not the classes. "
             f"Set whole groups aside, with `rows.test: {{{quoted(outcome.doubts[0].column)}: [...]}}`."
         )
-    cures = ", and ".join(map(_cure, outcome.doubts))
-    return f"{finding(outcome)}. Set {cures}. If you know better, set `validation.dismiss: [{outcome.name}]`."
+    cures = ", and ".join(dict.fromkeys(map(_cure, outcome.doubts)))
+    return (
+        f"{finding(outcome)}. To rule it out, {cures}. If it follows from the class, or you know that it plays no "
+        f"part, set `validation.dismiss: [{outcome.name}]`."
+    )
 
 
 def dismissals(outcomes: Iterable[Outcome]) -> str:
@@ -74,8 +88,15 @@ def dismissals(outcomes: Iterable[Outcome]) -> str:
 
 
 def _cure(doubt: Doubt) -> str:
-    if doubt.name == "leak":
-        return "`ignore` to leave it out"
     if doubt.name == "filter":
-        return f"{as_typed(doubt.cure)} if these are quality controls, or else remove that filter"
-    return as_typed(doubt.cure) or "`validation.group` to a column, added if need be, that names each row's specimen"
+        return f"set {as_typed(doubt.cure)} if these are quality controls, or else remove that filter"
+    if doubt.cure:
+        return f"set {as_typed(doubt.cure)}"
+    if doubt.name == "leak":
+        return "leave it out with `ignore`"
+    if doubt.name == "gaps":
+        return "leave out the features that have them, with `filter.max_missing`"
+    if doubt.count:
+        named = "run" if doubt.name == "order" else "specimen"
+        return f"add a column that names each row's {named}, and set `validation.group` to it"
+    return "add a column that gives it as a number, and name that under `adjust` in `transform`"

@@ -20,7 +20,10 @@ ARTEFACTS = {
     "subjects": "repeated observations of the same subjects",
     "replicates": "replicates that were treated as independent",
     "batch": "a batch effect that follows the classes",
+    "covariate": "a covariate that differs between the classes",
+    "order": "the order in which the observations were made",
     "totals": "row totals that differ between the classes",
+    "gaps": "missing values that follow the classes",
     "filter": "a filter that looked at one of the classes",
     "leak": "a variable, or a combination, that leaks the class label",
 }

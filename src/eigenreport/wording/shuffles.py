@@ -1,6 +1,6 @@
 """How the labels were shuffled, in words."""
 
-from eigenreport.base.spelling import sentences
+from eigenreport.base.spelling import plural, sentences
 from eigenreport.design.shuffles import PermutationTest, ShuffleScheme
 
 
@@ -12,6 +12,8 @@ def how_shuffled(scheme: ShuffleScheme) -> str:
         words += ", where the rows of one class moved as one"
     if scheme.blocks:
         words += f", within the levels of {' and '.join(scheme.blocks)}"
+    if scheme.slopes:
+        words += f", each tested after {' and '.join(scheme.slopes)}"
     if scheme.by_row:
         words += " (row by row, since the groups are few and agree on how the classes differ)"
     return words
@@ -23,14 +25,21 @@ def permutation_method(test: PermutationTest, in_a_paper: bool = False) -> str:
     sampled = sampled if test.rows < test.of_rows else ""
     if not test.permutations:
         return sentences("No permutation test was asked for.", sampled)
-    trace = "Pillai's trace (with a ridge)" if test.has_ridge else "Pillai's trace"
+    traces = "Pillai's trace"
+    if test.leading_components:
+        traces += f" (with a ridge, and on the {plural(test.leading_components, 'leading component')})"
     method = sentences(
-        f"{trace} and the largest single-{'variable' if in_a_paper else 'feature'} F in {test.permutations:,} shuffles "
-        f"of the labels{how_shuffled(test.scheme)}.",
+        f"{traces} and the largest single-{'variable' if in_a_paper else 'feature'} F in "
+        f"{shuffles_made(test.permutations, test.is_exhaustive)}{how_shuffled(test.scheme)}.",
         not test.scheme.is_exact
-        and "The blocks cross, so both were taken after the blocks' effects, and the test is approximate.",
+        and "The blocks cross, so they were taken after the blocks' effects, and the test is approximate.",
     )
-    if test.permutations == test.wanted:
-        return sentences(method, sampled)
-    fewer = f"That is fewer than the {test.wanted:,} asked for, to bound the cost."
-    return method if in_a_paper else sentences(method, fewer, sampled)
+    is_cut = test.permutations < test.wanted and not (test.is_exhaustive or in_a_paper)
+    return sentences(
+        method, is_cut and f"That is fewer than the {test.wanted:,} asked for, to bound the cost.", sampled
+    )
+
+
+def shuffles_made(count: int, is_exhaustive: bool) -> str:
+    """Say how many labellings were tried beside the true one."""
+    return f"all {count + 1:,} possible orders of the labels" if is_exhaustive else f"{count:,} shuffles of the labels"

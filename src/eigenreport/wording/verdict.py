@@ -36,11 +36,16 @@ def verdict_sentence(accuracy: Accuracy) -> str:
             "ways, so the permutation test cannot reach p = 0.05."
         )
     if accuracy.suspicion:
-        return f"Do not trust this separation: {doubts.suspicion(accuracy.suspicion)}"
+        return f"Something other than the class could explain this separation: {doubts.suspicion(accuracy.suspicion)}"
     if verdict.failed_test:
         source = " from the fitted rows" if accuracy.has_test_set else ""
         return f"No evidence{source} that the classes differ: {NO_EVIDENCE[verdict.failed_test]}"
     opening = "In cross-validation, the" if accuracy.has_test_set else "The"
+    if accuracy.under_groups and accuracy.under_groups.accuracy is not None:
+        return (
+            f"{opening} classes differ beyond chance, but expect only {percent(accuracy.under_groups.accuracy, 0)} of "
+            f"new samples to be recognised: {doubts.observation(accuracy.under_groups.doubts[0])}."
+        )
     if verdict.name == "overlap":
         pairs = classes.confused_pairs(accuracy)
         claim = f"{opening} classes differ beyond chance{f', but overlap: {pairs}' if pairs else ''}."
@@ -67,10 +72,13 @@ def verdict_warning(accuracy: Accuracy) -> str:
 def main_figures(accuracy: Accuracy) -> tuple[str, str]:
     """Give the accuracy and the permutation test's p, as two clauses."""
     test = accuracy.permutation
-    return (
-        f"{accuracy.method.capitalize()} accuracy {percent(accuracy.accuracy)} (baseline {percent(accuracy.baseline)})",
-        f"permutation {p_equals(test.p_value)}" if test.permutations else "no permutation test",
-    )
+    own, baseline = f"{accuracy.method} accuracy {percent(accuracy.accuracy)}", f"baseline {percent(accuracy.baseline)}"
+    figure = f"{own[0].upper()}{own[1:]} ({baseline})"
+    if accuracy.under_groups and accuracy.under_groups.accuracy is not None:
+        figure = (
+            f"Accuracy {percent(accuracy.under_groups.accuracy)} with alike rows held out together ({own}, {baseline})"
+        )
+    return figure, f"permutation {p_equals(test.p_value)}" if test.permutations else "no permutation test"
 
 
 def centring_note(columns: list[str]) -> str:
@@ -118,12 +126,14 @@ def headline(tested: Accuracy, validated: Accuracy) -> str:
     """Give the test set's result, to follow the verdict of the cross-validation without repeating it."""
     doubt = ""
     if tested.suspicion and (tested.suspicion.name == "test_set" or validated.permutation.is_too_small):
-        doubt = f"Do not trust it: {doubts.suspicion(tested.suspicion)}"
+        doubt = f"Something else could explain it: {doubts.suspicion(tested.suspicion)}"
     elif tested.suspicion:
-        doubt = "Do not trust it either: the doubt about the cross-validation applies to it too."
+        doubt = "The doubt about the cross-validation applies to it too."
     return sentences(
         accuracy_in_words(plural(tested.rows, "test row"), tested.accuracy, tested.accuracy_interval, tested.baseline),
         doubt,
+        tested.is_clearly_below(validated.accuracy)
+        and f"That is clearly below the cross-validated {percent(validated.accuracy)}, and is the figure to quote.",
         classes.missed_classes(tested),
         classes.weak_classes(tested),
         classes.unknown_classes(tested),
@@ -145,6 +155,7 @@ def accuracy_json(found: Accuracy | None, note: str = "") -> dict[str, Any]:
         "confusion": {
             name: dict(zip(names, row, strict=False)) for name, row in zip(names, found.confusion, strict=True)
         },
+        "grouped_accuracy": found.under_groups.accuracy if found.under_groups else None,
         "verdict": verdict_on(found).name,
         "summary": f"{verdict_sentence(found)} {'; '.join(main_figures(found))}.",
         "warning": verdict_warning(found),

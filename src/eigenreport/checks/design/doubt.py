@@ -1,24 +1,30 @@
 """A doubt is another design: what the config may have left unsaid."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from eigenreport.design.shuffles import PermutationTest
+from eigenreport.design.design import Design
 from eigenreport.methods.blocks import Array
+
+# As `validation.dismiss` takes them.
+DoubtName = Literal[
+    "subjects", "replicates", "batch", "covariate", "order", "totals", "gaps", "filter", "leak", "test_set"
+]
 
 
 @dataclass(frozen=True)
 class Doubt:
     """What was seen in the table, and the settings that would allow for it."""
 
-    name: Literal["subjects", "replicates", "batch", "totals", "filter", "leak", "test_set"]  # for `validation.dismiss`
+    name: DoubtName
     cure: dict[str, Any] = field(default_factory=dict)
     column: str = ""
     part: Literal["", "start", "end"] = ""  # of that column's cells
-    count: int = 0  # of clusters, or of the test rows that share a group
+    count: int = 0  # of clusters, runs or gaps, or of the test rows that share a group
     rows: int = 0  # that these are among
     ratio: float = 0  # of the row totals in the two `classes`
+    difference: float = 0  # of the row means instead, if the values are logs
     classes: list[str] = field(default_factory=list)
 
 
@@ -30,7 +36,15 @@ class Correction:
     blocks: Mapping[str, Array] = field(default_factory=dict)  # (n,) each, besides those under `remove`
     transform: Sequence[Any] = ()  # in place of the dataset's
     features: Sequence[str] = ()  # besides those that passed the filters
-    may_flatter_accuracy: bool = False  # whether a clear loss of accuracy under the `groups` is suspect in itself
+    slopes: Mapping[str, Array] = field(default_factory=dict)  # (n,) each, besides those under `adjust`
+    redraws_gaps: bool = False  # each gap gets a random value of its feature
+
+    def applied_to(self, design: Design) -> Design:
+        """Give the design with these groups, blocks and slopes."""
+        for name, cells in self.blocks.items():
+            design = design.blocked_by(name, cells)
+        design = replace(design, slopes={**design.slopes, **self.slopes})
+        return design if self.groups is None else design.grouped_by(self.groups)
 
 
 @dataclass(frozen=True)
@@ -39,8 +53,8 @@ class Outcome:
 
     doubts: list[Doubt]
     survives: bool
-    test: PermutationTest | None = None  # under the correction, if there is one that could be tried
-    accuracy: float | None = None  # under its groups
+    p_value: float | None = None  # under the correction, if there is one that could be tried
+    accuracy: float | None = None  # under its groups, if that is clearly lower than without them
     is_dismissed: bool = False
 
     @property
@@ -49,11 +63,11 @@ class Outcome:
         return self.doubts[-1].name
 
 
-def removing(column: str, transform: Sequence[Any]) -> list[Any]:
-    """The `transform` with one more column under `remove`."""
+def with_effect(stage: str, column: str, transform: Sequence[Any]) -> list[Any]:
+    """Give the `transform` with one more column under `remove` or `adjust`."""
     entries = list(transform)
     for at, entry in enumerate(entries):
-        if isinstance(entry, Mapping) and "remove" in entry:
-            entries[at] = {"remove": [*entry["remove"], column]}
+        if isinstance(entry, Mapping) and stage in entry:
+            entries[at] = {stage: [*entry[stage], column]}
             return entries
-    return [*entries, {"remove": column}]
+    return [*entries, {stage: column}]

@@ -1,33 +1,53 @@
 """What the checks of the design look at: the rows of the permutation test, and all that is known of them."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+import scipy
 
+from eigenreport.base.messages import Refusal
+from eigenreport.checks.design.doubt import Correction
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
-from eigenreport.design.design import Design
+from eigenreport.design.design import Design, combined, first_of_each
+from eigenreport.design.linear_model import Anova, LinearModel, as_columns, level_means
 from eigenreport.methods.blocks import Array
-from eigenreport.pipeline.rows import Rows, joined, select
+from eigenreport.methods.linalg import smaller_product
+from eigenreport.pipeline.preparation import learn
+from eigenreport.pipeline.rows import Held, Rows, joined, select
+from eigenreport.reading.cells.levels import indicator_columns
 from eigenreport.reading.part import Part
 
-NUMBERED = r"[ _.-]?(id|no|nr|num|number|name|code)?\W*$"
-SUBJECT = re.compile(
-    r"(?<![a-z])(subj(ect)?|patient|participant|person|individual|volunteer|animal|mouse|rat|donor|specimen|sample)"
-    + NUMBERED,
-    re.IGNORECASE,
-)
-BATCH = re.compile(
-    r"(?<![a-z])(batch|plate|day|date|run|lane|chip|slide|lot|session|site|cent(er|re)|lab|operator|instrument)"
-    + NUMBERED,
-    re.IGNORECASE,
-)
-ORDER = re.compile(r"(?<![a-z])(order|injection|run|sequence|date|time ?stamp|acquired)" + NUMBERED, re.IGNORECASE)
-NUMERIC_COLUMNS_READ = 10
+FOLLOWS = 0.1  # the p-value below which something is said to follow the class
+RANKED_CELLS, FEWEST_RANKED = 1_000_000, 200
+# Whole numbers among the first few numeric columns may be codes, whether or not they were taken for features.
+CODE_COLUMNS = 10
+ISO_DATE = r"\d{4}-\d\d-\d\d([ T].*)?"
+
+
+class Effect(NamedTuple):
+    """How a term acts on all features together."""
+
+    p_value: float = 1.0
+    correlation: float = 0.0  # intraclass, if the term is a factor
+
+
+def effect_of(anova: Anova) -> Effect:
+    """Test all columns' squares added up, and the largest F, and take the better of the two."""
+    if not anova.has_test or not anova.is_varying.any():
+        return Effect()
+    ((_, residuals),) = anova.residuals()
+    products = smaller_product(np.vstack([anova.between, residuals]))
+    independent = np.trace(products) ** 2 / np.sum(products**2)  # Satterthwaite's count of features
+    f = min(anova.pooled_f(), 1e12)
+    summed = scipy.special.fdtrc(independent * anova.df_between, independent * anova.df_within, f)
+    largest = anova.is_varying.sum() * anova.p_values(np.nanmax(anova.f))
+    return Effect(float(2 * min(summed, largest)), (f - 1) / (f - 1 + anova.model.rows / (anova.df_between + 1)))
 
 
 @dataclass(frozen=True)
@@ -54,31 +74,82 @@ class SampledStudy:
 
     @property
     def positions(self) -> Array:
-        """Of the rows (n,), among the fitted ones."""
+        """The rows' positions (n,) among the fitted ones."""
         return self.sample.positions[self._is_labelled]
 
     @cached_property
     def design(self) -> Design:
-        """As the config gives it."""
+        """The design as the config gives it."""
         return self.dataset.design.where(self.positions)
 
     @cached_property
     def values(self) -> Array:
-        """(n, p), after the stages."""
+        """The values (n, p) after the stages."""
         return self.sample.values if self._is_labelled.all() else self.sample.values[self._is_labelled]
 
     @cached_property
     def columns(self) -> dict[str, Array]:
-        """As text (n,): the ids, the metadata other than the label, and whole numbers that are named like a design."""
+        """The cells (n,) of the ids, the metadata other than the label, and the columns that may hold codes."""
         cells = dict(self.sample.metadata)
         if "id" in self.part.keys and "average" not in self.settings.get("rows", {}):
             cells[self.part.keys["id"]] = self.sample.ids
         of_the_label = (self.part.keys.get("label"), *self.part.label_parts)
         texts = {name: np.array(cells[name], object)[self._is_labelled] for name in cells if name not in of_the_label}
-        return texts | self._numbered_columns()
+        return texts | {name: codes.astype(str).astype(object) for name, codes in self._codes.items()}
+
+    @cached_property
+    def numeric(self) -> dict[str, Array]:
+        """Those of the `columns` that hold numbers, with NaN for gaps."""
+        numbers = dict(zip(self.sample.numeric_columns, self.sample.numbers[self._is_labelled].T, strict=True))
+        return numbers | self._codes
+
+    def numbers_in(self, name: str) -> Array | None:
+        """Give a column's numbers or ISO dates (n,), with the mean in any gap. None if it holds neither."""
+        cells = pd.Series(self.columns[name]).replace("", None)
+        if name in self.numeric:
+            numbers = pd.Series(self.numeric[name])
+        elif cells.dropna().str.fullmatch(ISO_DATE).all():
+            times = pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)
+            numbers = (times - times.min()).dt.total_seconds()
+        else:
+            return None
+        return numbers.fillna(numbers.mean()).to_numpy() if numbers.notna().any() else None
+
+    @cached_property
+    def ranks(self) -> Array:
+        """The features' ranks (n, q), so that no feature or value dominates. A large table gives evenly spaced ones."""
+        most = max(FEWEST_RANKED, RANKED_CELLS // len(self.values))
+        return np.asarray(scipy.stats.rankdata(self.values[:, :: 1 + self.values.shape[1] // most], axis=0))
+
+    def effect_of_levels(self, levels: Array, after: Design, further: Sequence[Array] = ()) -> Effect:
+        """Test a factor (n,) within the classes, `after` a design and any `further` factors. Repeats count once."""
+        units = combined([after.specimens, levels, *further])
+        first, design = first_of_each(units), after.of_units(units)
+        model = LinearModel.of(design, [design.codes, *(factor[first] for factor in further)])
+        return effect_of(Anova.of_factor(model, levels[first], level_means(self.ranks, units)))
+
+    def effect_of_slope(self, numbers: Array) -> Effect:
+        """Test some numbers (n,) within the classes, after the stated design. Repeats count once."""
+        units = self.design.specimens
+        design, ranks = self.design.of_units(units), level_means(scipy.stats.rankdata(numbers)[:, None], units)
+        term = as_columns(ranks.T, len(ranks))
+        return effect_of(Anova(LinearModel.of(design, [design.codes]), term, level_means(self.ranks, units)))
+
+    def corrected_rows(self, correction: Correction) -> Rows | None:
+        """Prepare the rows as a correction asks. None if a stage refuses them."""
+        if not (correction.transform or correction.features or correction.redraws_gaps):
+            return Rows.of(self.values, self.design.codes, self.dataset.plan.features)
+        raw = self.raw([*self.dataset.table.features, *correction.features])
+        if correction.redraws_gaps:
+            raw = replace(raw, values=_with_gaps_drawn(raw.values, self.settings["validation"]["seed"]))
+        settings = {**self.settings, "transform": correction.transform or self.settings["transform"]}
+        try:
+            return joined(learn(self.dataset.recipe(settings).steps, Held(raw))[1])
+        except Refusal:
+            return None
 
     def raw(self, features: Sequence[str] | None = None) -> Rows:
-        """The rows before the stages, with other `features` if these are given."""
+        """Read the rows as they are before the stages, with other `features` if these are given."""
         table = replace(self.dataset.table, features=features or self.dataset.table.features, drop_incomplete=False)
         is_wanted = np.zeros(table.size, bool)
         is_wanted[self._numbers - 1] = True
@@ -89,12 +160,17 @@ class SampledStudy:
         """Of the rows in the table, where those that were dropped for gaps count too."""
         return np.concatenate([block.numbers for block in self.dataset.table.blocks()])[self.positions]
 
-    def _numbered_columns(self) -> dict[str, Array]:
-        """They are read as numeric, whether or not they are then left out as ids."""
-        parts = self.dataset.table.parts
-        named = [name for name in self.part.numeric if any(kind.search(name) for kind in (SUBJECT, BATCH, ORDER))]
-        names = [name for name in named[:NUMERIC_COLUMNS_READ] if all(name in part.numeric for part in parts)]
-        if self.part.chosen or not names:
-            return {}
-        numbers = dict(zip(names, self.raw(names).values.T, strict=True))
-        return {name: column.astype(str).astype(object) for name, column in numbers.items() if np.all(column % 1 == 0)}
+    @cached_property
+    def _codes(self) -> dict[str, Array]:
+        parts, part = self.dataset.table.parts, self.part
+        whole = compress(part.numeric[:CODE_COLUMNS], part.census.whole & (part.census.numbers == part.rows))
+        names = [name for name in whole if all(name in own.numeric for own in parts)]
+        names = [name for name in names if name not in indicator_columns(self.dataset.plan.levels)]
+        return {} if part.chosen or not names else dict(zip(names, self.raw(names).values.T, strict=True))
+
+
+def _with_gaps_drawn(values: Array, seed: int) -> Array:
+    """Each gap gets one of its feature's other values, at random, and so says nothing of its row."""
+    present = np.sum(~np.isnan(values), axis=0)
+    drawn = np.random.default_rng(seed).integers(np.maximum(present, 1), size=values.shape)
+    return np.where(np.isnan(values), np.take_along_axis(np.sort(values, axis=0), drawn, axis=0), values)

@@ -1,14 +1,15 @@
 """Tight replicates that only the numbers give away."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import scipy
 
+from eigenreport.checks.design.columns import can_group
 from eigenreport.checks.design.doubt import Correction, Doubt
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.design.design import combined, connected, first_of_each, is_constant_within, numbered
+from eigenreport.design.linear_model import level_means
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.linalg import row_squares
 
@@ -19,7 +20,7 @@ JUMP, JUMP_IN_FEW_FEATURES, FEW_FEATURES = 1.4, 2.0, 10
 
 
 def twin_clusters(values: Array) -> Array | None:
-    """Each row's cluster (n,), if most rows of `values` (n, p) have a few neighbours far nearer than the next."""
+    """Find each row's cluster (n,), if most rows of `values` (n, p) have a few neighbours far nearer than the next."""
     varying = values[:, np.ptp(values, axis=0) > 0]
     if varying.shape[1] < FEWEST_FEATURES:
         return None
@@ -33,8 +34,19 @@ def twin_clusters(values: Array) -> Array | None:
         least_jump = JUMP if points.shape[1] >= FEW_FEATURES else JUMP_IN_FEW_FEATURES
         _, some_jumps = _neighbours(points, np.arange(len(points))[:: 1 + len(points) // ROWS_AT_ONCE])
         if np.median(some_jumps.max(axis=1)) >= least_jump:
-            return _linked(points, least_jump)[copies]
+            clusters = _linked(points, least_jump)
+            if _are_tight_on_every_axis(points, clusters):
+                return clusters[copies]
     return copies if is_continuous and len(values) >= 1.5 * len(distinct) else None
+
+
+def _are_tight_on_every_axis(points: Array, clusters: Array) -> bool:
+    """Along one axis, such as a baseline, chance makes clusters. Replicates agree on the next axes too."""
+    count = min(len(points) // 3, clusters.max())
+    axes, lengths, _ = np.linalg.svd(points[:, :: 1 + points.shape[1] // 500], full_matrices=False)
+    axes = axes[:, lengths > 1e-8 * lengths[0]][:, : max(count, 1)]
+    within = np.sum((axes - level_means(axes, clusters)[clusters]) ** 2) / axes.shape[1]
+    return bool(within < (1 - clusters.max() / (len(points) - 1)) / 2)  # half of what chance would leave
 
 
 def _neighbours(points: Array, rows: Array) -> tuple[Array, Array]:
@@ -58,23 +70,19 @@ def _linked(points: Array, least_jump: float) -> Array:
 
 
 def twin_doubts(study: SampledStudy) -> Iterator[tuple[Doubt, Correction]]:
-    """Unless the clusters are the classes themselves, are grouped already, or follow from a column and the class."""
+    """Raise a doubt over tight clusters, unless they are the classes, are grouped already, or follow from a column."""
     is_indicator = study.dataset.plan.is_indicator  # rows that share their levels are no replicates
     measured = study.values[:, ~is_indicator] if is_indicator.any() else study.values
     design, clusters = study.design, twin_clusters(measured)
     if clusters is None or (design.groups is not None and is_constant_within(design.groups, clusters)):
         return
-    proposed = design.grouped_by(clusters if design.groups is None else connected([design.groups, clusters]))
-    clusters_by_class = np.bincount(design.codes[first_of_each(proposed.specimens)])
-    if not proposed.has_repeats or clusters_by_class[clusters_by_class > 0].min() < 2:
+    groups = clusters if design.groups is None else connected([design.groups, clusters])
+    if not can_group(design, groups):
         return
     count = clusters.max() + 1
-    doubt = Doubt("replicates", count=count, rows=len(clusters))
-    for name, cells in study.columns.items():
+    for cells in study.columns.values():  # a harmless batch cuts each class into clusters too
         cells_by_class = combined([cells, design.codes])
-        if is_constant_within(cells_by_class, clusters) and cells_by_class.max() + 1 >= 0.8 * count:
-            if not is_constant_within(design.codes, cells):
-                return
-            doubt = replace(doubt, cure={"validation": {"group": name}}, column=name)
-            break
-    yield doubt, Correction(proposed.groups)
+        is_explained = is_constant_within(cells_by_class, clusters) and cells_by_class.max() + 1 >= 0.8 * count
+        if is_explained and not is_constant_within(design.codes, cells):
+            return
+    yield Doubt("replicates", count=int(count), rows=len(clusters)), Correction(groups)

@@ -1,5 +1,6 @@
 """`rows.average`: technical replicates become the mean of their raw values."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -12,8 +13,6 @@ from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.dataset.account import Account
 from eigenreport.dataset.table import Block, Table
-
-UNEQUAL = 2  # times as many replicates in one class as in another
 
 
 def averaged(
@@ -34,22 +33,8 @@ def averaged(
             f"The replicates of {listing(both)} in {quoted(column)} lie both in `rows.test` and among the fitted rows. "
             "Choose the test set by that column, so that it is truly unseen."
         )
-    account.warnings += _unequal_replicates(held["fitted"], column)
+    account.replicates = Counter(cell for block in held["fitted"] for cell in block.column(column).to_pylist() if cell)
     return {name: _means(blocks, column) for name, blocks in held.items()}
-
-
-def _unequal_replicates(blocks: list[Block], column: str) -> list[str]:
-    """The mean of more replicates is less noisy, which sets a class apart without any effect."""
-    cells = [cell for block in blocks for cell in block.column(column).to_pylist()]
-    rows = pd.DataFrame({"cell": cells, "label": [label for block in blocks for label in block.labels.to_pylist()]})
-    replicates = rows[(rows != "").all(axis=1)].groupby(["label", "cell"]).size().groupby("label").median()
-    if len(replicates) < 2 or replicates.max() < UNEQUAL * replicates.min():
-        return []
-    return [
-        f"`rows.average` typically joins {replicates.max():g} replicates in {quoted(replicates.idxmax())}, but "
-        f"{replicates.min():g} in {quoted(replicates.idxmin())}. Means of more replicates are less noisy, which alone "
-        "can make classes differ. Use as many replicates in every class, with `rows.keep`."
-    ]
 
 
 def _means(blocks: list[Block], column: str) -> Iterator[Block]:

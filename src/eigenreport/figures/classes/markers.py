@@ -30,7 +30,7 @@ MIRRORED = -0.98  # a correlation; not -1, since a column may have a rare third 
 
 def _tests(canvas: Canvas, rows: int | None = None) -> pd.DataFrame:
     """Strongest first, with each feature's position as the index, and its label in place of its name."""
-    table = read_table(canvas.found.files.path("lda/feature_tests.tsv"), rows).iloc[:, :8]
+    table = read_table(canvas.found.files.path("lda/feature_tests.tsv"), rows).iloc[:, :9]
     numbers = ["p_value", "adjusted_p_value", "difference"]
     tests = table[numbers].replace("", "nan").astype(float).join(table[["feature", "highest"]])
     tests.index = pd.Index(canvas.found.plan.features).get_indexer(tests["feature"])

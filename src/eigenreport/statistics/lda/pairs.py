@@ -10,13 +10,14 @@ import scipy
 
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
-from eigenreport.design.anova import Allowances, NotApplicable, Obstacle, ObstacleCode
 from eigenreport.design.design import Design
-from eigenreport.design.shuffles import LEVEL, ShuffleScheme
+from eigenreport.design.shuffles import FEWEST_PERMUTATIONS, LEVEL, ShuffleScheme
+from eigenreport.design.specimens import Allowances, NotApplicable, Obstacle, ObstacleCode
+from eigenreport.design.units import Units
 from eigenreport.methods.blocks import Array, by_code
 from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.training import ReducedLda
-from eigenreport.statistics.lda.permanova import BUDGET, Units, compacted, shuffle_cost
+from eigenreport.statistics.lda.permanova import BUDGET, compacted, pseudo_f, shuffle_cost, shuffled_p_value
 from eigenreport.statistics.lda.significance import (
     pair_tests,
     pair_tests_under_design,
@@ -24,7 +25,6 @@ from eigenreport.statistics.lda.significance import (
     specimens_to_test,
 )
 from eigenreport.validation.auc import auc, auc_deviation_by_chance
-from eigenreport.validation.permutation import FEWEST_PERMUTATIONS
 
 MOST_LISTED, MOST_SHUFFLED = 5_000, 500  # all pairs of 100 classes, and of 32
 SHUFFLES_PER_PAIR = 40  # so that Holm's adjusted p-value can reach half the level
@@ -196,17 +196,17 @@ def pair_permanovas(
     if len(pairs) > MOST_SHUFFLED:
         return r_squared, p_values, PairShuffles()
     count = _shuffle_count(values.shape[1], design, pairs, wanted)
-    values, random = compacted(values), np.random.default_rng(seed)
+    values = compacted(values)
     obstacles, schemes, most_arrangements = [], [], 0.0
     for at, pair in enumerate(pairs):
         is_in_pair = np.isin(design.codes, pair)
-        units = Units(values[is_in_pair], design.where(is_in_pair))
+        units = Units(values[is_in_pair], design.where(is_in_pair), is_weighted=False)
         try:
-            r_squared[at] = units.pseudo_f().r_squared
+            r_squared[at] = pseudo_f(units)[0]
         except NotApplicable as error:
             obstacles.append(error.obstacle.code)
             continue
-        p_values[at] = units.shuffled_p_value(count, random)
+        p_values[at] = shuffled_p_value(units, count, seed)[0]
         schemes.append(units.shuffles.scheme)
         most_arrangements = max(most_arrangements, units.shuffles.arrangements)
     if not schemes:

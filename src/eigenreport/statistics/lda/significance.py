@@ -7,9 +7,9 @@ import numpy as np
 import scipy
 
 from eigenreport.dataset.dataset import Dataset
-from eigenreport.design.anova import (
+from eigenreport.design.linear_model import Anova, benjamini_hochberg, f_ratio
+from eigenreport.design.specimens import (
     Allowances,
-    Anova,
     NotApplicable,
     Obstacle,
     ObstacleCode,
@@ -58,6 +58,8 @@ class Applicability:
     df_between: int = 0  # both only where there are allowances
     df_within: int = 0
     are_means_fitted: bool = False  # the classes' means come from the tested model, which links them all
+    shuffles: int = 0  # behind the q-values; none if the design has too few arrangements
+    doubts: list[str] = field(default_factory=list)  # that the q-values allow for
 
 
 def require_unsupervised(reduction: Preparation) -> None:
@@ -91,14 +93,14 @@ def wilks_tests(summary: Summary, lda: Lda) -> list[AxisTest]:
 def wilks_tests_under_design(specimens: Specimens, lda: Lda) -> list[AxisTest]:
     """Test Wilks' lambda of the classes after the blocks. The `specimens` have the columns that `lda` was fitted to."""
     _require_plain_fit(lda)
-    anova = Anova.of_classes(_whitened(specimens, lda))
+    anova = _whitened(specimens, lda).anova_of_classes()
     to_unit_total, shares, _ = _canonical_shares(anova)
     return _axis_tests(shares / (1 - shares), to_unit_total.shape[1], anova.df_between, anova.df_within)
 
 
 def _canonical_shares(anova: Anova) -> tuple[Array, Array, Array]:
     """A map (p, r) that whitens what the blocks leave, and there the classes' shares (d,) along their axes (d, r)."""
-    within = sum(residuals.T @ residuals for residuals, _ in anova.residuals())
+    within = sum(residuals.T @ residuals for _, residuals in anova.residuals())
     totals, axes = np.linalg.eigh(within + anova.between.T @ anova.between)
     is_left = totals > SINGULAR
     rank = int(is_left.sum())
@@ -124,7 +126,7 @@ def pair_tests(lda: Lda, distances: Array, pairs: Array) -> Array:
 def pair_tests_under_design(specimens: Specimens, lda: Lda, pairs: Array) -> Array:
     """Compute Hotelling's F and p (P, 2) for `pairs` of classes after the blocks. NaN for one that no blocks link."""
     _require_plain_fit(lda)
-    anova = Anova.of_classes(_whitened(specimens, lda))
+    anova = _whitened(specimens, lda).anova_of_classes()
     to_unit_total, shares, class_axes = _canonical_shares(anova)
     effects = anova.effects @ to_unit_total @ class_axes.T / np.sqrt(1 - shares)  # where the residuals are white
     squares = np.sum((effects[pairs[:, 0]] - effects[pairs[:, 1]]) ** 2, axis=1)
@@ -180,13 +182,9 @@ def feature_tests_under_design(anova: Anova, summary: Summary, is_shrunk: bool =
 
 
 def _f_tests(between: Array, within: Array, is_tested: Array, df_between: int, df_within: int) -> Array:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = np.where(is_tested, between / within, np.nan)
-    statistic = ratio * df_within / df_between
-    p_values = scipy.stats.f.sf(statistic, df_between, df_within)
-    adjusted, tested = p_values.copy(), ~np.isnan(p_values)
-    adjusted[tested] = scipy.stats.false_discovery_control(p_values[tested])
-    return np.column_stack([1 / (1 + ratio), statistic, p_values, adjusted])
+    f = np.where(is_tested, f_ratio(between, within, df_between, df_within), np.nan)
+    p_values = scipy.special.fdtrc(df_between, df_within, f)
+    return np.column_stack([1 / (1 + f * df_between / df_within), f, p_values, benjamini_hochberg(p_values)])
 
 
 def box_test(lda: Lda, blocks: Blocks) -> BoxTest:
@@ -204,12 +202,12 @@ def box_test(lda: Lda, blocks: Blocks) -> BoxTest:
 def box_test_under_design(specimens: Specimens, lda: Lda) -> BoxTest:
     """Compute Box's M of the specimens' means, which have the columns that `lda` was fitted to."""
     _require_plain_fit(lda)
-    if specimens.design.factors:
+    if specimens.design.has_effects:
         raise NotApplicable("blocks")
     counts = np.bincount(specimens.design.codes, minlength=len(lda.counts))
     scatters = _empty_scatters(lda, counts, "few_groups")
-    for values, codes in Anova.of_classes(_whitened(specimens, lda)).residuals():
-        for code, residuals in by_code(values, codes):
+    for members, values in _whitened(specimens, lda).anova_of_classes().residuals():
+        for code, residuals in by_code(values, specimens.design.codes[members]):
             scatters[code] += residuals.T @ residuals
     # Whiten once more, since the means' pooled scatter is not that of the rows.
     pooled, axes = np.linalg.eigh(scatters.sum(axis=0))

@@ -6,8 +6,9 @@ import numpy as np
 import scipy
 
 from eigenreport.base import limits
-from eigenreport.design.anova import Allowances, Anova, NotApplicable, Obstacle, Specimens, has_independent_rows
 from eigenreport.design.design import Design
+from eigenreport.design.linear_model import Anova
+from eigenreport.design.specimens import Allowances, NotApplicable, Obstacle, Specimens, has_independent_rows
 from eigenreport.methods.blocks import Array, Blocks
 from eigenreport.methods.linalg import column_squares
 from eigenreport.methods.scatter import compressed
@@ -34,11 +35,12 @@ def adequacy(summary: Summary, design: Design, blocks: Blocks) -> Adequacy:
         if has_independent_rows(design):
             factor = summary.total()[:, summary.varying] / np.sqrt(summary.total_squares[summary.varying])
             return _measures(factor, summary.rows - 1)
-        anova = Anova(Specimens.of(design, blocks))
+        specimens = Specimens.of(design, blocks)
+        anova = specimens.anova()
         measures = _measures(_residual_factor(anova, summary), anova.df_within)
     except NotApplicable as error:
         return Adequacy(obstacle=error.obstacle)
-    return replace(measures, allowances=anova.specimens.allowances())
+    return replace(measures, allowances=specimens.allowances())
 
 
 def _residual_factor(anova: Anova, summary: Summary) -> Array:
@@ -46,7 +48,7 @@ def _residual_factor(anova: Anova, summary: Summary) -> Array:
     if anova.df_within < summary.varying.sum():
         raise NotApplicable("little_freedom", df=anova.df_within)
     factor = np.zeros((0, summary.features))
-    for residuals, _ in anova.residuals():
+    for _, residuals in anova.residuals():
         factor = compressed([factor, residuals])
     factor = factor[:, summary.varying]
     squares = column_squares(factor)

@@ -1,15 +1,14 @@
 """How strongly each component goes with the label or a metadata column."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse, stats
 
-from eigenreport.design.anova import Anova, NotApplicable, Specimens, has_independent_rows, indicators
-from eigenreport.design.design import Design, numbered
+from eigenreport.design.design import Design
+from eigenreport.design.linear_model import Anova, LinearModel, as_columns, indicators
+from eigenreport.design.specimens import NotApplicable, Specimens
 from eigenreport.methods.blocks import Array
-from eigenreport.methods.linalg import column_squares
 
 
 class Association(NamedTuple):
@@ -20,53 +19,25 @@ class Association(NamedTuple):
     p_values: Array
 
 
-def with_categories(scores: Array, categories: Array) -> Association | None:
-    """Find each score's share of variance between the categories, by one-way ANOVA. None if they are like ids."""
-    _, codes, counts = np.unique(categories, return_inverse=True, return_counts=True)
-    if not 1 < len(counts) <= len(codes) / 2:  # more like ids than like categories
-        return None
-    centred = scores - scores.mean(axis=0)
-    sums = np.column_stack([np.bincount(codes, column) for column in centred.T])
-    return _tested("categories", (1 / counts) @ sums**2, centred, len(counts) - 1)
+def association(scores: Array, cells: Array, design: Design, is_number: bool) -> Association | None:
+    """Test each score against a column's `cells` (n,), as a slope or as levels. None if its levels are like ids.
 
-
-def with_numbers(scores: Array, numbers: Array) -> Association:
-    """Find and test each score's squared correlation with the `numbers` (n,)."""
-    centred, numbers = scores - scores.mean(axis=0), numbers - numbers.mean()
-    return _tested("numbers", (numbers @ centred) ** 2 / (numbers @ numbers), centred, 1)
-
-
-def under_design(association: Association, scores: Array, cells: Array, design: Design) -> Association:
-    """Test an association anew under the design, with the column's `cells` (n,) in the place of the class.
-
-    The p-values are NaN where the design leaves no test. R² still describes the rows.
+    R² describes the rows. The p-values allow for the design, and are NaN where that leaves no test.
     """
     levels, codes = np.unique(cells, return_inverse=True)
-    design = replace(design, codes=codes)
-    if has_independent_rows(design):
-        return association
-    untested = association._replace(p_values=np.full(scores.shape[1], np.nan))
+    if len(levels) < 2 or (not is_number and len(levels) > len(codes) / 2):
+        return None
+
+    def term(codes: Array) -> Any:
+        return as_columns([levels[codes]], len(codes)) if is_number else indicators([codes], len(codes))
+
+    plain = Anova(LinearModel.of(Design(codes)), term(codes), scores)
+    with np.errstate(invalid="ignore"):
+        r_squared = plain.between_squares / (plain.between_squares + plain.within_squares)
     try:
-        specimens = Specimens.of(design, lambda: iter([(scores, codes)]))
+        specimens = Specimens.of(replace(design, codes=codes), lambda: iter([(scores, codes)]))
+        anova = specimens.anova(term(specimens.design.codes))
+        p_values = anova.p_values(anova.f)
     except NotApplicable:
-        return untested
-    if association.kind == "numbers":
-        numbers = levels[specimens.design.codes]
-        term = sparse.csr_array((numbers - numbers.mean())[:, None])
-    else:
-        term = indicators([numbered(specimens.design.codes)], len(specimens))
-    anova = Anova(specimens, term)
-    if not anova.df_between or not anova.df_within:
-        return untested
-    between, within = anova.between_squares, anova.within_squares
-    is_left = between + within > 1e-20 * column_squares(scores)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        statistic = np.where(is_left, between / within * anova.df_within / anova.df_between, np.nan)
-    return association._replace(p_values=stats.f.sf(statistic, anova.df_between, anova.df_within))
-
-
-def _tested(kind: str, explained: Array, centred: Array, df: int) -> Association:
-    rest = len(centred) - 1 - df
-    with np.errstate(divide="ignore", invalid="ignore"):
-        share = np.minimum(explained / column_squares(centred), 1)
-        return Association(kind, share, stats.f.sf(share / (1 - share) * rest / df, df, rest))
+        p_values = np.full(scores.shape[1], np.nan)
+    return Association("numbers" if is_number else "categories", r_squared, p_values)

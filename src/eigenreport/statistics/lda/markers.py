@@ -1,0 +1,47 @@
+"""Which features are markers: their tests must hold without the normal law, and under every doubt."""
+
+import numpy as np
+import pandas as pd
+
+from eigenreport.checks.design.doubts import doubts_about
+from eigenreport.checks.design.sampled_study import SampledStudy
+from eigenreport.design.linear_model import benjamini_hochberg, f_ratio
+from eigenreport.design.shuffles import share_as_large
+from eigenreport.design.units import Units
+from eigenreport.methods.blocks import Array
+
+# With fewer arrangements, those that resemble the true labels would hide even the clearest marker.
+FEWEST_ARRANGEMENTS = 100
+FEWEST_SHUFFLES, MOST_SHUFFLES, POOLED_VALUES = 199, 999, 4_000_000
+
+
+def q_values(f: Array, adjusted: Array, study: SampledStudy) -> tuple[Array, int, list[str]]:
+    """Give each feature's largest adjusted p (p,), the shuffles that were made, and the doubts that were weighed.
+
+    `f` and `adjusted` are from the F tests of the whole table, under the stated design.
+    """
+    units, validation = Units(study.values, study.design), study.settings["validation"]
+    tests, shuffles, doubts = [adjusted], 0, []
+    if units.shuffles.arrangements >= FEWEST_ARRANGEMENTS and units.anova.has_test and units.anova.is_varying.any():
+        shuffled = _shuffled_f(units, validation["seed"])
+        # A large table's sample gives the law of F under shuffles, but its own F would have less power.
+        observed = shuffled[0] if study.sample.is_whole else f
+        p_values = share_as_large(shuffled[:, units.anova.is_varying].ravel(), observed)
+        tests.append(benjamini_hochberg(np.where(np.isnan(adjusted), np.nan, p_values)))
+        shuffles = len(shuffled) - 1
+    for doubt, correction in doubts_about(study):
+        rows = None if doubt.name in validation.get("dismiss", []) else study.corrected_rows(correction)
+        if rows is not None and (anova := Units(rows.values, correction.applied_to(study.design)).anova).has_test:
+            by_name = pd.Series(benjamini_hochberg(anova.p_values(anova.f)), rows.features)
+            tests.append(by_name.reindex(study.dataset.plan.features).to_numpy())
+            doubts.append(doubt.name)
+    return np.where(np.isnan(adjusted), np.nan, np.fmax.reduce(tests)), shuffles, list(dict.fromkeys(doubts))
+
+
+def _shuffled_f(units: Units, seed: int) -> Array:
+    """Each feature's F (1 + shuffles, p). They are pooled, so many features need fewer shuffles."""
+    count = int(np.clip(POOLED_VALUES // units.points.shape[1], FEWEST_SHUFFLES, MOST_SHUFFLES))
+    degrees = units.anova.df_between, units.anova.df_within
+    return units.under_shuffles(
+        units.standardized, lambda shares: f_ratio(shares, np.maximum(1 - shares, 0), *degrees), count, seed
+    )
