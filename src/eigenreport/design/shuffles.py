@@ -67,7 +67,7 @@ class Shuffles:
 
     @classmethod
     def of(cls, design: Design, by_row: bool = False) -> "Shuffles":
-        """Find the shuffles for a design of labelled rows. With `by_row`, a mixed group's rows move singly, not as specimens."""
+        """Find the shuffles for a design of labelled rows. With `by_row`, a mixed group's rows move singly."""
         units = design.specimens
         if by_row:
             units = combined([units, np.where(design.is_in_mixed_group, np.arange(len(units)), -1)])
@@ -136,7 +136,7 @@ class Shuffles:
         return bool(self.arrangements <= wanted and logarithm <= np.log(MOST_PER_SHUFFLE * wanted))
 
     def labellings(self, wanted: int, seed: int, size: int) -> Iterator[Array]:
-        """Yield labellings of the units, `size` at a time: the true one, and then `wanted` random ones or all others."""
+        """Yield the units' true labels, and then `wanted` random labellings or all others, `size` at a time."""
         strata = numbered(self.strata)
         back = np.argsort(np.argsort(strata, kind="stable"))  # from the order of the strata to that of the units
         yield self.labels[None]

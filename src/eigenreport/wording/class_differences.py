@@ -34,7 +34,8 @@ def _method(test: Permanova) -> Iterator[str]:
     if test.is_after_blocks:
         yield "The classes are tested after the design's blocks, and R² is a share of what those leave."
     if test.permutations:
-        yield f"PERMANOVA's p is from {shuffles_made(test.permutations, test.is_exhaustive)}{how_shuffled(test.scheme)}."
+        made = shuffles_made(test.permutations, test.is_exhaustive)
+        yield f"PERMANOVA's p is from {made}{how_shuffled(test.scheme)}."
     if test.permutations and not test.scheme.is_exact:
         yield "The blocks cross, so it is approximate."
     if test.permutations < test.permutations_wanted and not test.is_exhaustive:

@@ -101,7 +101,7 @@ def _doubts_of(factor: Factor, study: SampledStudy) -> list[Raised]:
         return raised
     name = factor.doubt.column
     cure = {"transform": with_effect("adjust", name, study.settings["transform"])} if name in study.numeric else {}
-    return list(_as_slope(Doubt("covariate", cure, name), factor.numbers, study)) if has_slope else []
+    return list(_as_slope(Doubt("covariate", cure, name), np.asarray(factor.numbers), study)) if has_slope else []
 
 
 def _as_slope(doubt: Doubt, numbers: Array, study: SampledStudy) -> Iterator[Raised]:

@@ -27,8 +27,8 @@ def doubts_about(study: SampledStudy) -> list[tuple[Doubt, Correction]]:
     """Find what else could set the classes apart, and for each doubt the correction that would allow for it."""
     doubts = list(column_doubts(study))
     groupings = [correction.groups for _, correction in doubts if correction.groups is not None]
-    for doubt, correction in twin_doubts(study):
-        if not any(is_constant_within(groups, correction.groups) for groups in groupings):  # a column names them
+    for doubt, correction in twin_doubts(study):  # unless a column names them
+        if not any(is_constant_within(groups, np.asarray(correction.groups)) for groups in groupings):
             doubts.append((doubt, correction))
     return [*doubts, *total_doubts(study), *_gap_doubts(study), *_filter_doubts(study)]
 

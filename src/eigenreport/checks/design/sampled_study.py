@@ -132,7 +132,7 @@ class SampledStudy:
         """Test some numbers (n,) within the classes, after the stated design. Repeats count once."""
         units = self.design.specimens
         design, ranks = self.design.of_units(units), level_means(scipy.stats.rankdata(numbers)[:, None], units)
-        term = as_columns(ranks.T, len(ranks))
+        term = as_columns([ranks.ravel()], len(ranks))
         return effect_of(Anova(LinearModel.of(design, [design.codes]), term, level_means(self.ranks, units)))
 
     def corrected_rows(self, correction: Correction) -> Rows | None:

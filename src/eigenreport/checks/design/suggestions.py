@@ -18,7 +18,7 @@ from eigenreport.methods.blocks import Array
 # Intraclass correlations: enough to advise a grouping, and that from which subjects outweigh all else.
 CLEARLY_ALIKE, HIDING = 0.3, 0.5
 PURE, LEVELS_PER_CLASS = 0.95, 3
-NUMBERED = r"[\W_]*(id|no|nr|num(ber)?|code|name|order)?\W*$"
+NUMBERED = r"[ _.-]?(id|no|nr|num|number|name|code)?\W*$"
 SUBJECT = re.compile(
     r"(?<![a-z])(subj(ect)?|patient|participant|person|individual|volunteer|animal|mouse|rat|donor|specimen|sample)"
     + NUMBERED,

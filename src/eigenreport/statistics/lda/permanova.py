@@ -83,7 +83,7 @@ def dispersion_test(units: Units, is_corrected: bool) -> tuple[float, float]:
         if is_large.sum() < 2:
             raise NotApplicable("small_classes")
         is_kept = is_large[units.codes]
-        design, inflation = design.where(is_kept), np.mean((sizes[is_large] - 1) / (sizes[is_large] - 2))
+        design, inflation = design.where(is_kept), float(np.mean((sizes[is_large] - 1) / (sizes[is_large] - 2)))
         distances = distances[is_kept] * np.sqrt(sizes[design.codes] / (sizes[design.codes] - 1))
     anova = _checked(Anova.of_factor(LinearModel.of(design), design.codes, distances[:, None]), design)
     f = _pooled_f(anova) / inflation
