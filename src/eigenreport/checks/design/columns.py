@@ -19,7 +19,7 @@ from eigenreport.design.linear_model import Anova, LinearModel
 from eigenreport.design.shuffles import Shuffles
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.numbers import USUAL_MARKERS
-from eigenreport.reading.patterns import Template
+from eigenreport.reading.names import Template
 
 ACTS = 0.02  # the p-value up to which a column acts on the features
 MOST_OF_A_KIND = 4  # the strongest are tried
