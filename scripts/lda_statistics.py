@@ -13,6 +13,7 @@ from eigenreport.base.spelling import axis_names
 from eigenreport.checks.design.sampled_study import SampledStudy
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
+from eigenreport.design.shuffles import LEVEL
 from eigenreport.design.specimens import (
     NotApplicable,
     Obstacle,
@@ -72,7 +73,7 @@ def main(job: Job) -> None:
     tests, means, applicability = _test_features(dataset, lda)
     study = SampledStudy(dataset, restore(job.input.sample, Sample), job.settings)
     q, shuffles, doubts = q_values(tests[:, 1], tests[:, 3], study)
-    applicability = replace(applicability, shuffles=shuffles, doubts=doubts)
+    applicability = replace(applicability, shuffles=shuffles, doubts=doubts, markers=int(np.sum(q <= LEVEL)))
     _write_markers(job, dataset, np.column_stack([tests, q]), means, bool(applicability.features), reduction)
     applicability = replace(
         applicability, wilks=_write_test(job.output.tests, wilks), box=_write_test(job.output.box_m, box)
@@ -132,7 +133,7 @@ def _write_markers(
     for at, stage in enumerate(reduction.stages):
         if isinstance(stage, PlsComponents):
             table["vip"] = pd.Series(stage.vip, Preparation(reduction.stages[:at]).features(features))
-    order = np.argsort(-tests[:, 1], kind="stable")
+    order = np.lexsort([-tests[:, 1]] if is_left_out else [-tests[:, 1], tests[:, -1]])  # by q, and then by F
     write_by_feature(job.output.feature_tests, dataset.plan, table, list(table.columns[declared:]), order)
 
 

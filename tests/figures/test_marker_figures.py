@@ -38,7 +38,7 @@ def test_the_markers_axis_says_what_the_values_are(study, transforms, label):
     ("p_value", "printed"), [(0.05, "= 0.050"), (0.000999, "= 0.0010"), (3.04e-12, "= 3.0 × 10⁻¹²"), (0, "< 10⁻³⁰⁰")]
 )
 def test_p_values_are_printed_as_in_a_paper(p_value, printed):
-    assert markers._title("x", p_value) == f"x\nadjusted p {printed}"
+    assert markers._title("x", p_value) == f"x\nq {printed}"
 
 
 def test_a_category_of_two_levels_gets_one_plot(study, monkeypatch):

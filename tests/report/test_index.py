@@ -22,7 +22,8 @@ def dataset(folder, rows=ROWS, file="one", test_ids="", **settings):
     contents = {
         "data/profile.json": {"rows": len(table), "features": ["x"], "classes": classes, "files": [{"sha256": file}]},
         "lda/accuracy.json": SCORES | {"rows": len(table), "auc": 0.777},
-        "predictions/test.accuracy.json": SCORES | {"headline": "Tested.", "accuracy": 0.55, "auc": 0.666},
+        "predictions/test.accuracy.json": SCORES
+        | {"headline": "Tested.", "is_lower": False, "accuracy": 0.55, "auc": 0.666},
     }
     for name, content in contents.items():
         (folder / name).write_text(json.dumps(content))

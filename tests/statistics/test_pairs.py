@@ -15,6 +15,7 @@ from eigenreport.results.outputs import TABLES
 from eigenreport.statistics.lda import pairs as pairs_module
 from eigenreport.statistics.lda.pairs import are_alike, compare_pairs, holm
 from eigenreport.validation.cross_validation import cross_validate
+from eigenreport.validation.verdict import Verdict
 from eigenreport.wording.class_differences import alike_pairs, pairs_summary
 
 
@@ -53,7 +54,7 @@ def test_each_column_of_the_pairs_of_iris(tmp_path):
 def test_the_pairwise_f_is_that_of_the_linear_model_with_blocks(tmp_path):
     values, codes = gaussian_classes(6, rows=45, features=3, classes=4, gap=0.5)
     days = np.where(codes == 3, 3, np.arange(45) % 3)
-    table, findings, _ = compared(
+    table, _, _ = compared(
         tmp_path, values, codes, {"day": [f"d{day}" for day in days]}, transform=[{"remove": ["day"]}]
     )
 
@@ -66,7 +67,7 @@ def test_the_pairwise_f_is_that_of_the_linear_model_with_blocks(tmp_path):
     df = 45 - 6 - 3 + 1
     f = (1 / wilks - 1) * df / 3
     assert_allclose(table.loc["c0 vs c2", ["f", "p_value"]], [f, stats.f.sf(f, 3, df)])
-    assert table.loc["c0 vs c3", ["f", "permutation_p"]].isna().all() and findings.f_tests.has_unlinked_pairs
+    assert table.loc["c0 vs c3", ["f", "permutation_p"]].isna().all()
 
 
 def test_twin_classes_are_named(tmp_path):
@@ -74,7 +75,19 @@ def test_twin_classes_are_named(tmp_path):
     twins = values[codes == 1] + 1e-3
     _, findings, _ = compared(tmp_path, np.vstack([values, twins]), np.append(codes, np.full(20, 2)))
     assert findings.alike.tolist() == [[1, 2]] and findings.differing.tolist() == [[0, 1], [0, 2]]
-    assert "'b' from 'c'" in alike_pairs(findings, "abc") and "2 of the 3" in pairs_summary(findings, "abc")
+    assert "'b' from 'c'" in alike_pairs(findings, "abc") and "2 of the 3" in pairs_summary(
+        findings, "abc", Verdict("overlap")
+    )
+    for name in ("no_evidence", "suspect", "too_small"):
+        summary = pairs_summary(findings, "abc", Verdict(name))
+        assert summary.startswith("No pair is said to differ") and "2 of the 3" not in summary
+
+
+def test_a_pair_that_differs_under_a_size_axis_is_found(tmp_path):
+    random, codes = np.random.default_rng(0), np.repeat([0, 1, 2], 12)
+    values = 30 * random.normal(size=(36, 1)) + random.normal(size=(36, 4)) + 6 * np.eye(4)[codes]
+    table, findings, _ = compared(tmp_path, values, codes)
+    assert (table.r_squared < 0.2).all() and (table.accuracy > 0.9).all() and len(findings.differing) == 3
 
 
 def test_a_pair_differs_only_if_it_passes_holms_adjustment(tmp_path):
@@ -105,14 +118,14 @@ def test_a_pair_is_alike_only_if_nothing_tells_it_apart(auc, specimens, p_value,
 def test_an_infinite_axis_and_a_class_of_one_row(tmp_path):
     values, codes = gaussian_classes(8, rows=31)
     codes[-1] = 3
-    table, findings, _ = compared(tmp_path, np.column_stack([values, codes == 0]), codes)
+    table, _, _ = compared(tmp_path, np.column_stack([values, codes == 0]), codes)
     assert list(np.isinf(table.distance)) == [True] * 3 + [False] * 3
     assert list(table.accuracy.isna()) == ["c3" in pair for pair in table.index]
-    assert table.f.isna().all() and findings.f_tests.obstacle.code == "singular"
+    assert table.f.isna().all()
 
 
 def test_many_classes_are_bounded(tmp_path, monkeypatch):
-    values, codes = gaussian_classes(9, rows=48, classes=8)
+    values, codes = gaussian_classes(9, rows=80, classes=8)
     whole, findings, _ = compared(tmp_path, values, codes)
     assert findings.shuffles.permutations > 20 * 28 and whole.adjusted_p_value.min() <= 0.05
     monkeypatch.setattr(pairs_module, "MOST_LISTED", 10)

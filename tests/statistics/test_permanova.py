@@ -82,4 +82,3 @@ def test_the_corrected_dispersion_leaves_out_a_class_of_two_and_deflates_f():
 def test_permanova_records_why_it_cannot_apply(design, code, lacks_dispersion):
     answer = permanova(np.random.default_rng(5).normal(size=(6, 2)), design, 99, 0)
     assert answer.obstacle.code == code and bool(answer.dispersion_obstacle) == lacks_dispersion
-    assert answer.has_few_arrangements == (not answer.obstacle)

@@ -93,12 +93,12 @@ class Closing:
 
 
 def _verdict_lines(ledger: Ledger, validated: dict[str, Any]) -> list[str]:
-    """The verdict with any dismissed doubts, and then the result of any test set."""
+    """The verdict with any dismissed doubts, and the result of any test set, which leads if it is clearly lower."""
     lines = [f"Verdict: {validated['summary']} {validated.get('dismissed', '')}".strip()]
     path = ledger.folder / "predictions/test.accuracy.json"
     tested = read_json(path) if ledger.is_current(path) else {}
     if "headline" in tested:
-        lines.append(f"Test set: {tested['headline']}")
+        lines.insert(0 if tested["is_lower"] else 1, f"Test set: {tested['headline']}")
     return lines
 
 

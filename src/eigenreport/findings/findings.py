@@ -125,6 +125,11 @@ class Findings:
         return self.scored.get("test") if "headline" in self.scored.get("test", {}) else None
 
     @property
+    def is_test_set_lower(self) -> bool:
+        """Tell whether the test set's accuracy is clearly below the cross-validated one, and so comes first."""
+        return bool(self.test_set and self.test_set["is_lower"])
+
+    @property
     def is_wide(self) -> bool:
         """Tell whether the LDA had so many features to choose from that its training rows must look separate."""
         return 2 * len(self.plan.features) > self.lda.degrees_of_freedom

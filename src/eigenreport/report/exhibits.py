@@ -75,6 +75,7 @@ class Exhibits:
         kinds = excerpt.kinds
         empty = {at: ("",) if kind == TEXT else ("", "nan") for at, kind in enumerate(kinds)}
         filled = [at for at in empty if any(row[at] not in empty[at] for row in excerpt.rows)]
+        filled = [at for at in filled if at >= len(table.columns) or excerpt.header[at] not in table.off_page]
         if "feature" in table.columns:  # a reader comes from the figures, so their labels stand beside the names
             labelling = [at for at in filled if at >= len(table.columns) and excerpt.header[at] == self.labels]
             filled = list(dict.fromkeys([*filled[:1], *labelling[-1:], *filled]))

@@ -18,12 +18,10 @@ from eigenreport.results.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE
 from eigenreport.wording.account import numbering_note, sampling_note
 
 HEADINGS = {
-    "wilks_lambda": "Wilks' Λ",
-    "chi_square": "χ²",
     "p_value": "p",
+    "q_value": "q",
     "adjusted_p_value": "adjusted p",
     "auc": "AUC",
-    "box_m": "Box's M",
     "r_squared": "R²",
     "f": "F",
     "vip": "VIP",

@@ -44,6 +44,7 @@ class Table:
     is_optional: bool = False  # it is empty unless a setting asks for it
     note: str = ""  # the rest of its caption
     takes_values: bool = False  # its caption speaks of the values as analysed
+    off_page: tuple[str, ...] = ()  # columns that would give the page a second answer to one question
 
     def notes(self, values: str = "") -> str:
         """Return what follows the title in the caption. `values` is the run's `values_note`."""
@@ -111,8 +112,9 @@ _DECLARED = [
     Table("pca/cos2.tsv", "cos²: the share of a feature's variance that a component shows.", _FEATURE),
     Table(
         "pca/associations.tsv",
-        "Share of each component's variance that a column accounts for, with its F test where the design allows one.",
+        "Share of each component's variance that a column accounts for.",
         {"column": TEXT, "kind": TEXT, "component": TEXT, "r_squared": FIXED, "p_value": P_VALUE},
+        off_page=("p_value",),
     ),
     Table(
         "pca/outliers.tsv",
@@ -199,18 +201,20 @@ _DECLARED = [
     ),
     Table(
         "lda/feature_tests.tsv",
-        "Each feature alone: its F test where the design allows one, with Benjamini-Hochberg adjusted p-values.",
+        "Each feature alone: where the design allows a test, its F, and the q that decides whether it is a marker.",
         _FEATURE
         | {"wilks_lambda": NUMBER, "f": NUMBER, "p_value": P_VALUE, "adjusted_p_value": P_VALUE}
         | {"highest": TEXT, "lowest": TEXT, "difference": NUMBER, "q_value": P_VALUE},
         note="The priors play no part.",
+        off_page=("wilks_lambda", "p_value", "adjusted_p_value"),
     ),
     Table(
         "lda/pairs.tsv",
-        "Each pair of classes: squared Mahalanobis distance with its F test, PERMANOVA with Holm's adjusted p-value, "
+        "Each pair of classes: squared Mahalanobis distance, R², the permutation test's p after Holm's adjustment, "
         "and held-out accuracy and AUC between the two.",
         {"pair": TEXT, "distance": NUMBER, "f": NUMBER, "p_value": P_VALUE, "r_squared": FIXED}
         | {"permutation_p": P_VALUE, "adjusted_p_value": P_VALUE, "accuracy": SHARE, "auc": FIXED},
+        off_page=("f", "p_value", "permutation_p"),
     ),
     Table("lda/centroids.tsv", "Class centroids, about a centre that is weighted by the priors.", _CLASS),
     Table(

@@ -1,20 +1,43 @@
-"""Whether the classes differ in place or in spread, and which differ from which."""
+"""How much the classes differ, whether in spread, which from which, and in which features."""
 
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from eigenreport.base.spelling import p_equals, percent, plural, quoted
+from eigenreport.base.spelling import in_a_series, p_equals, percent, plural, quoted, sentences
 from eigenreport.dataset.plan import Sample
-from eigenreport.design.shuffles import FEWEST_SHUFFLES, LEVEL
+from eigenreport.design.shuffles import LEVEL
 from eigenreport.methods.blocks import Array
 from eigenreport.statistics.lda.pairs import MOST_SHUFFLED, PairFindings, PairShuffles
 from eigenreport.statistics.lda.permanova import Permanova
+from eigenreport.statistics.lda.significance import Applicability
+from eigenreport.validation.verdict import Verdict
 from eigenreport.wording.account import sampling_note
-from eigenreport.wording.classical_tests import OBSTACLES, allowing_for, because
-from eigenreport.wording.shuffles import how_shuffled, shuffles_made
+from eigenreport.wording.classical_tests import OBSTACLES, because
+from eigenreport.wording.shuffles import how_shuffled
 
 PAIRS_NAMED = 3
+CAUTIONS = {
+    "no_evidence": "The verdict finds no evidence that the classes differ, so any small {p} here is only a lead.",
+    "suspect": "The doubt about the separation applies here too.",
+    "too_small": "There are too few samples for a verdict, so any small {p} here is only a lead.",
+}
+# What a q-value allows for, by the name of the doubt.
+ALLOWED_FOR = {
+    "subjects": "repeats of one subject",
+    "replicates": "replicates",
+    "batch": "a possible batch effect",
+    "covariate": "a covariate",
+    "order": "the order of the rows",
+    "totals": "the rows' totals",
+    "gaps": "the filled gaps",
+    "filter": "the filter's choice",
+}
+
+
+def caution(verdict: Verdict, p: str = "p") -> str:
+    """Say what a verdict that claims no difference means for a narrower test, whose result is called `p`."""
+    return CAUTIONS.get(verdict.name, "").format(p=p)
 
 
 def permanova_json(test: Permanova, sample: Sample) -> dict[str, Any]:
@@ -22,9 +45,13 @@ def permanova_json(test: Permanova, sample: Sample) -> dict[str, Any]:
     of_dispersion = ("dispersion_f", "dispersion_p_value", "corrected_dispersion_p_value")
     numbers = {name: getattr(test, name) for name in ("r_squared", "f", "p_value", "permutations", *of_dispersion)}
     if test.obstacle:
-        return numbers | {"summary": f"There is no PERMANOVA: {because(test.obstacle)}.", "note": ""}
+        return numbers | {
+            "summary": f"The classes cannot be compared in size of effect or in spread: {because(test.obstacle)}.",
+            "note": "",
+        }
     note = " ".join([*_method(test), sampling_note(sample)]).strip()
-    return numbers | {"summary": f"{_on_place(test)} {_on_spread(test)}", "note": note}
+    share = f"The classes account for {percent(test.r_squared)} of the variance (PERMANOVA's R², which is no test)."
+    return numbers | {"summary": f"{share} {_on_spread(test)}", "note": note}
 
 
 def _method(test: Permanova) -> Iterator[str]:
@@ -32,38 +59,15 @@ def _method(test: Permanova) -> Iterator[str]:
     if test.means:
         yield f"Repeats were averaged, which left {test.means:,} means."
     if test.is_after_blocks:
-        yield "The classes are tested after the design's blocks, and R² is a share of what those leave."
-    if test.permutations:
-        made = shuffles_made(test.permutations, test.is_exhaustive)
-        yield f"PERMANOVA's p is from {made}{how_shuffled(test.scheme)}."
-    if test.permutations and not test.scheme.is_exact:
-        yield "The blocks cross, so it is approximate."
-    if test.permutations < test.permutations_wanted and not test.is_exhaustive:
-        yield f"That is fewer than the {test.permutations_wanted:,} asked for, to bound the cost."
-
-
-def _on_place(test: Permanova) -> str:
-    share, f = f"The classes account for {percent(test.r_squared)} of the variance", f"PERMANOVA: F = {test.f:,.2f}"
-    if test.has_few_arrangements or test.permutations < FEWEST_SHUFFLES:
-        scarce = "samples" if test.has_few_arrangements else "shuffles"
-        return f"{share} ({f}), but there are too few {scarce} to test that."
-    answer = "is more than chance" if test.p_value <= LEVEL else "chance could give"
-    return f"{share}, which {answer} ({f}, {p_equals(test.p_value)})."
+        yield "The classes are compared after the design's blocks, and R² is a share of what those leave."
 
 
 def _on_spread(test: Permanova) -> str:
     if test.dispersion_obstacle:
         return f"Their spread cannot be compared: {because(test.dispersion_obstacle)}."
-    figures = f"dispersion: F = {test.dispersion_f:,.2f}, {p_equals(test.dispersion_p_value)}"
-    if (test.dispersion_p_value <= LEVEL) != (test.corrected_dispersion_p_value <= LEVEL):
-        figures += f", but {p_equals(test.corrected_dispersion_p_value)} once corrected for the classes' sizes"
-    if test.corrected_dispersion_p_value <= LEVEL:
-        caution = ", so PERMANOVA may reflect spread as well as place" if test.p_value <= LEVEL else ""
-        return f"They differ in spread ({figures}){caution}."
-    if test.dispersion_p_value <= LEVEL:
-        return f"Whether they differ in spread is not clear ({figures})."
-    conclusion = ", which points to a difference in place" if test.p_value <= LEVEL else ""
-    return f"There is no evidence that they differ in spread ({figures}){conclusion}."
+    p_value = test.corrected_dispersion_p_value
+    claim = "They differ in spread" if p_value <= LEVEL else "There is no evidence that they differ in spread"
+    return f"{claim} (corrected test of dispersion, {p_equals(p_value)})."
 
 
 def alike_pairs(pairs: PairFindings, classes: Sequence[str]) -> str:
@@ -75,8 +79,8 @@ def alike_pairs(pairs: PairFindings, classes: Sequence[str]) -> str:
     return f"These data cannot tell {_named(pairs.alike, classes, 'from', 'or')}."
 
 
-def pairs_summary(pairs: PairFindings, classes: Sequence[str]) -> str:
-    """Say which pairs differ after Holm's adjustment, and which is the closest."""
+def pairs_summary(pairs: PairFindings, classes: Sequence[str], verdict: Verdict) -> str:
+    """Say which pairs differ after Holm's adjustment, if the verdict lets any, and which is the closest."""
     distance, tests, differing = pairs.distances[*pairs.closest], pairs.shuffles.tested, len(pairs.differing)
     figures = f"D² = {distance:,.2f}" if math.isfinite(distance) else "an infinite distance"
     if not math.isnan(pairs.accuracy_of_closest):
@@ -86,48 +90,79 @@ def pairs_summary(pairs: PairFindings, classes: Sequence[str]) -> str:
     nearest = f"The closest are {_named(pairs.closest[None], classes, 'and', '')}, at {figures}."
     if math.isinf(distance):
         nearest = "All distances are infinite, since the classes differ where none of them spreads."
+    if not verdict.claims_a_difference:
+        return f"No pair is said to differ. {caution(verdict)} {nearest}"
     if not pairs.shuffles.permutations:
         return nearest
     if not pairs.shuffles.can_reach_level:
-        return f"There are too few samples or shuffles for any pair's PERMANOVA to pass Holm's adjustment. {nearest}"
+        return f"There are too few samples or shuffles for any pair to pass Holm's adjustment. {nearest}"
     tested = plural(tests, "pair" if tests == pairs.listed else "tested pair")
     share = "all" if differing == tests else f"{differing or 'none'} of the"
     are_named = 0 < differing < tests and differing <= PAIRS_NAMED
     which = f": {_named(pairs.differing, classes, 'against', 'and')}" if are_named else ""
-    return f"After Holm's adjustment, PERMANOVA finds a difference in {share} {tested}{which}. {nearest}"
+    undecided = pairs.listed - differing - len(pairs.alike)
+    return sentences(
+        f"After Holm's adjustment, the permutation test shows a difference in {share} {tested}{which}.",
+        undecided and f"It leaves {plural(undecided, 'pair')} open, which these data do not show to be alike either.",
+        nearest,
+    )
 
 
 def pairs_method(pairs: PairFindings, is_reduced: bool, is_shrunk: bool) -> Iterator[str]:
-    """Yield sentences on how the numbers of lda/pairs.tsv were found, and on why any are missing."""
+    """Yield sentences on how the page's numbers from lda/pairs.tsv were found, and on why any are missing."""
     if pairs.listed < (all_pairs := math.comb(len(pairs.distances), 2)):
         yield f"Only the closest {pairs.listed:,} of the {all_pairs:,} pairs are compared."
     if is_reduced:
         yield "Distances are in the columns that the LDA was fitted to."
     if is_shrunk:
         yield "Distances are under the shrunk covariance."
-    if pairs.f_tests.obstacle:
-        yield f"The F test is left out: {because(pairs.f_tests.obstacle)}."
-    if pairs.f_tests.allowances:
-        yield f"The distances describe the rows, but F is taken {allowing_for(pairs.f_tests.allowances)}."
-    if pairs.f_tests.has_unlinked_pairs:
-        yield "Classes that no blocks link have no F."
     if pairs.listed > MOST_SHUFFLED:
-        yield f"PERMANOVA is left out above {MOST_SHUFFLED} pairs."
+        yield f"Pairs are not tested above {MOST_SHUFFLED} pairs."
     if pairs.shuffles.tested:
-        yield f"R² is from PERMANOVA of a pair's scaled rows, {_with_shuffles(pairs.shuffles)}."
+        yield "R² is the share of a pair's scaled variance that lies between its two classes."
+    if pairs.shuffles.permutations:
+        yield f"Each pair's rows get the verdict's permutation test, {_with_shuffles(pairs.shuffles)}."
     if obstacles := pairs.shuffles.obstacles:
         causes = ", or ".join(OBSTACLES[code] for code in dict.fromkeys(obstacles))
-        yield f"There is no PERMANOVA of {plural(len(obstacles), 'pair')}: {causes}."
+        yield f"There is no test of {plural(len(obstacles), 'pair')}: {causes}."
     if pairs.sampled_rows:
-        yield f"Any PERMANOVA and the AUC use a seeded, stratified sample of {pairs.sampled_rows:,} rows."
+        yield f"Any test, R² and the AUC use a seeded, stratified sample of {pairs.sampled_rows:,} rows."
 
 
 def _with_shuffles(shuffles: PairShuffles) -> str:
-    if not shuffles.permutations:
-        return "without shuffles"
     scheme = how_shuffled(shuffles.scheme) + ("" if shuffles.scheme.is_exact else " (approximate, as blocks cross)")
     scheme = ", as the design allows" if shuffles.schemes_differ else scheme
-    return f"with {shuffles.permutations:,} shuffles of the labels{scheme}"
+    return f"with up to {shuffles.permutations:,} shuffles of the labels{scheme}"
+
+
+def markers_summary(tests: Applicability, features: int, verdict: Verdict) -> str:
+    """Say how many of the features are markers, and what that rests on. Says nothing if they have no tests."""
+    if tests.features:
+        return ""
+    return sentences(
+        f"Of {plural(features, 'feature')}, {f'{tests.markers:,}' if tests.markers else 'none'} "
+        f"{'are markers' if tests.markers > 1 else 'is a marker'}, with q ≤ {LEVEL}.",
+        basis_of_q(tests),
+        tests.markers and caution(verdict, "q"),
+        verdict.claims_a_difference and not tests.markers and "The classes can differ without any one standing out.",
+    )
+
+
+def basis_of_q(tests: Applicability, source: str = "", in_paper: bool = False) -> str:
+    """Say which tests the q-values come from. A paper has it in the past tense, and cites a `source`."""
+    is_, rests = ("was", "rested") if in_paper else ("is", "rests")
+    origins = ["from the F distribution"]
+    if tests.shuffles:
+        origins.append(f"from {tests.shuffles:,} shuffles of the labels")
+    if tests.doubts:
+        origins.append(f"from F tests that allow for {in_a_series([ALLOWED_FOR[name] for name in tests.doubts])}")
+    return sentences(
+        f"Each q {is_} the {'largest ' * (len(origins) > 1)}Benjamini–Hochberg adjusted p-value"
+        f"{source and f' ({source})'} {in_a_series(origins)}.",
+        not tests.shuffles
+        and f"With too few samples to shuffle, it {rests} on that distribution's assumptions of normal noise and "
+        "equal spread, which so few samples cannot check.",
+    )
 
 
 def _named(pairs: Array, classes: Sequence[str], within: str, between: str) -> str:

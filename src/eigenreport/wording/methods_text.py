@@ -1,5 +1,6 @@
 """The Methods section, in paragraphs that are true of this run."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -116,20 +117,18 @@ def _rotation(found: Findings, method: str, cite: Cite) -> Iterator[str]:
 
 
 def _permanova(test: Permanova, is_of_all_rows: bool, cite: Cite) -> Iterator[str]:
-    if not test.permutations:
+    if math.isnan(test.r_squared):
         return
     rows = "" if is_of_all_rows else ", in a stratified sample"
     rows += ", after the design's blocks" if test.is_after_blocks else ""
     yield (
-        f"The classes were compared by permutational multivariate analysis of variance (PERMANOVA; "
-        f"{cite('anderson2001')}) on Euclidean distances{rows} (R² = {test.r_squared:.3f}, "
-        f"{p_equals(test.p_value)}, {plural(test.permutations, 'permutation')})."
+        f"The classes accounted for {percent(test.r_squared)} of the variance{rows} (the R² of PERMANOVA on Euclidean "
+        f"distances; {cite('anderson2001')})."
     )
     if not test.dispersion_obstacle:
         yield (
             f"Their dispersions were compared by an F test of the distances to their centroids (after "
-            f"{cite('anderson2006')}), which gave {p_equals(test.dispersion_p_value)}, and "
-            f"{p_equals(test.corrected_dispersion_p_value)} with a correction for small samples."
+            f"{cite('anderson2006')}), corrected for small samples ({p_equals(test.corrected_dispersion_p_value)})."
         )
 
 

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from eigenreport.base.spelling import in_a_series, listing, p_equals, percent, plural, quoted
+from eigenreport.design.shuffles import LEVEL
 from eigenreport.findings.findings import Findings
 from eigenreport.validation.accuracy import Accuracy
+from eigenreport.wording.class_differences import basis_of_q
 from eigenreport.wording.classical_tests import design_in_tests
-from eigenreport.wording.doubts import finding
+from eigenreport.wording.doubts import finding, observation
 from eigenreport.wording.shuffles import permutation_method
 from eigenreport.wording.verdict import centring_note
 
@@ -35,6 +37,15 @@ def validation(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]
     is_plain_k_fold = accuracy.folds and not (accuracy.folds.leaves_one_out or accuracy.folds.is_grouped)
     method = f"stratified {accuracy.method}" if is_plain_k_fold else accuracy.method
     grouped = f", with observations grouped by {quoted(group)}" if group else ""
+    test_set = list(_test_set(found, found.files.record("cache/scored/test.npz", Accuracy))) if found.test_set else []
+    if found.is_test_set_lower:
+        yield test_set.pop(0)
+        yield "That was clearly lower than in cross-validation, and is our estimate for new observations."
+    if (lower := accuracy.under_groups) and lower.accuracy is not None:
+        yield (
+            f"Cross-validated accuracy was {percent(lower.accuracy)} with alike observations held out together, since "
+            f"{observation(lower.doubts[0], in_a_paper=True)}. The figures that follow do not allow for that."
+        )
     yield (
         f"In {method} cross-validation{grouped}, accuracy was {percent(accuracy.accuracy)} "
         f"({_interval(accuracy)}), balanced accuracy {percent(accuracy.balanced_accuracy)}, and the "
@@ -56,29 +67,20 @@ def validation(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]
     for outcome in accuracy.outcomes:
         if outcome.survives:
             yield f"We checked for an artefact: {finding(outcome, in_a_paper=True)}."
-    if found.test_set:
-        yield from _test_set(found, found.files.record("cache/scored/test.npz", Accuracy))
+    yield from test_set
     if settings["validation"].get("compare"):
         yield from _rivals(found, cite)
 
 
 def further_tests(found: Findings, cite: Cite) -> Iterator[str]:
-    """Sentences on Wilks' lambda, the pairs of classes, and the single features."""
-    of_what = " of the principal components" if found.reduction.stages else ""
-    for first in found.rows_of("lda/tests.tsv", 1):
-        yield (
-            f"Wilks' Λ{of_what} was {float(first['wilks_lambda']):.3g} (χ²({float(first['df']):.0f}) = "
-            f"{float(first['chi_square']):,.1f}, {p_equals(float(first['p_value']))})."
-        )
+    """Sentences on the pairs of classes, and on the single features."""
     if found.pairs.shuffles.permutations and len(found.plan.classes) > 2:
-        yield f"Pairs of classes were compared by PERMANOVA, with Holm's adjustment ({cite('holm1979')})."
+        yield f"Each pair of classes was given the same permutation test, with Holm's adjustment ({cite('holm1979')})."
     if found.applicability.features:
         yield "The design allowed no F tests of single variables."
         return
-    yield (
-        "Each variable was tested by analysis of variance (ANOVA), with the Benjamini–Hochberg adjustment for the "
-        f"false discovery rate ({cite('benjamini1995')})."
-    )
+    yield f"Each variable was tested by analysis of variance (ANOVA), and called a marker if q ≤ {LEVEL}."
+    yield basis_of_q(found.applicability, cite("benjamini1995"), in_paper=True)
     yield design_in_tests(found.applicability, found.profile["group"], in_paper=True)
 
 

@@ -54,7 +54,7 @@ def heat_map(canvas: Canvas) -> Chart | None:
         "Mahalanobis distances between the class means, in pooled standard deviations within classes.",
         "Dark pairs are close; the table gives the squares.",
         "Nothing tells the outlined pairs apart." if axes.patches else "",
-        "Few rows or many features make distances too large, so judge a pair by its tests and held-out accuracy.",
+        "Few rows or many features make distances too large, so judge a pair by its adjusted p and held-out accuracy.",
         f"The {len(shown)} classes with the nearest neighbours are shown." if len(shown) < len(classes) else "",
         sampled=False,
     )

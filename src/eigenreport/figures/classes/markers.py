@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from eigenreport.base.spelling import SMALLEST_P
 from eigenreport.design.design import numbered
+from eigenreport.design.shuffles import LEVEL
 from eigenreport.figures.layout.canvas import INK, LEGEND_CLASSES, Canvas, Chart
 from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import distinctly_short, wrapped
@@ -20,28 +21,28 @@ from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.stages.imputation import Imputation
 from eigenreport.results.tsv import read_table
 from eigenreport.validation.accuracy import design_effect_of, interval
+from eigenreport.wording.class_differences import markers_summary
 from eigenreport.wording.classical_tests import design_in_tests
 
 BOXES, NAMED, POINTS_PER_BOX = 6, 10, 150
-FALSE_DISCOVERY_RATE = 0.05
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 MIRRORED = -0.98  # a correlation; not -1, since a column may have a rare third level
 
 
 def _tests(canvas: Canvas, rows: int | None = None) -> pd.DataFrame:
-    """Strongest first, with each feature's position as the index, and its label in place of its name."""
+    """Smallest q first, with each feature's position as the index, and its label in place of its name."""
     table = read_table(canvas.found.files.path("lda/feature_tests.tsv"), rows).iloc[:, :9]
-    numbers = ["p_value", "adjusted_p_value", "difference"]
+    numbers = ["q_value", "difference"]
     tests = table[numbers].replace("", "nan").astype(float).join(table[["feature", "highest"]])
     tests.index = pd.Index(canvas.found.plan.features).get_indexer(tests["feature"])
     tests["feature"] = [canvas.feature_labels[at] for at in tests.index]
     return tests
 
 
-def _title(name: str, adjusted_p_value: float) -> str:
-    if np.isnan(adjusted_p_value):
+def _title(name: str, q_value: float) -> str:
+    if np.isnan(q_value):
         return name
-    return f"{name}\nadjusted p {_as_printed(adjusted_p_value)}"
+    return f"{name}\nq {_as_printed(q_value)}{', no marker' * bool(q_value > LEVEL)}"
 
 
 def _as_printed(p_value: float) -> str:
@@ -90,7 +91,7 @@ def box_plots(canvas: Canvas) -> Chart | None:
             draw_shares(canvas, axes, binary[column])
         else:
             _draw_boxes(canvas, axes, found.sample.values[:, column], random)
-        axes.set_title(_title(name, test["adjusted_p_value"]), y=1, fontsize="small")
+        axes.set_title(_title(name, test["q_value"]), y=1, fontsize="small")
         axes.set_xticks([])
     label = value_label(canvas) + (", or share of rows" if binary else "")
     lines = canvas.wrapped_lines([label if len(binary) < len(tests) else "Share of rows"], figure.get_figheight())
@@ -100,14 +101,13 @@ def box_plots(canvas: Canvas) -> Chart | None:
     points = f"Up to {POINTS_PER_BOX} points are drawn for a class." if is_thinned else "Points are rows."
     if found.applicability.features:
         ranking = "The features whose classes lie furthest apart for their spread."
-    elif found.applicability.allowances:
-        ranking = "The features with the largest F, by class."
     else:
-        ranking = "The features with the largest one-way F, by class."
+        ranking = "The features with the smallest q, and then the largest F, by class."
     return canvas.chart(
         figure,
         ranking,
         "The design allows no test of them." if found.applicability.features else "",
+        markers_summary(found.applicability, len(found.plan.features), found.verdict),
         on_levels,
         *(["Boxes span the middle half, with the median.", points] if len(binary) < len(tests) else []),
         shares_note(found, any(np.isnan(own).any() for own in binary.values())) if binary else "",
@@ -120,7 +120,7 @@ def box_plots(canvas: Canvas) -> Chart | None:
 
 
 def volcano(canvas: Canvas) -> Chart | None:
-    """Plot each feature's difference between two classes against its p-value."""
+    """Plot each feature's difference between two classes against its q-value."""
     found = canvas.found
     if len(found.plan.classes) != 2:
         return None
@@ -135,10 +135,11 @@ def volcano(canvas: Canvas) -> Chart | None:
     if not any(name.startswith(("log", "clr")) for name in found.plan.preparation.transforms):  # units may then differ
         gaps = gaps / found.lda.whitening.scale[tests.index] * np.sqrt(found.lda.degrees_of_freedom)
         label += (",\n" if are_long else ", ") + "in within-class standard deviations"
-    points = np.column_stack([gaps, -np.log10(np.maximum(tests["p_value"], SMALLEST_P))])
-    is_found, figure = (tests["adjusted_p_value"] <= FALSE_DISCOVERY_RATE).to_numpy(), canvas.figure()
-    axes = figure.add_subplot(xlabel=label, ylabel="−log₁₀ p")
-    kinds = {"not significant": ("#A5ADB5", ~is_found)}
+    points = np.column_stack([gaps, -np.log10(np.maximum(tests["q_value"], SMALLEST_P))])
+    is_found, figure = (tests["q_value"] <= LEVEL).to_numpy(), canvas.figure()
+    axes = figure.add_subplot(xlabel=label, ylabel="−log₁₀ q")
+    axes.axhline(-np.log10(LEVEL), color="#A5ADB5", linewidth=0.7, linestyle="--")
+    kinds = {"no marker": ("#A5ADB5", ~is_found)}
     kinds |= {f"higher in {first}": (canvas.looks[0].colour, is_found & (gaps < 0))}
     kinds |= {f"higher in {second}": (canvas.looks[1].colour, is_found & (gaps > 0))}
     many = len(points) > VECTOR_POINTS
@@ -146,16 +147,17 @@ def volcano(canvas: Canvas) -> Chart | None:
     for name, (colour, own) in kinds.items():
         axes.plot(*points[own].T, "o", color=colour, label=f"{name} ({own.sum():,})", **style)
     axes.set_xlim(*(np.array([-1.2, 1.2]) * np.abs(gaps).max()))
-    axes.set_ylim(0, 1.12 * max(points[:, 1].max(), 1))
+    axes.set_ylim(0, 1.12 * max(points[:, 1].max(), -np.log10(LEVEL)))
     figure.legend(loc="outside lower center", ncols=1 if are_long else 3)
     named = np.flatnonzero(is_found)[:NAMED]
     Labeller(axes, points).label_points(points[named], distinctly_short(list(tests["feature"].iloc[named]), 24))
     return canvas.chart(
         figure,
-        "Each feature's difference between the two classes, against the p-value of its F test.",
+        "Each feature's difference between the two classes, against its q, with the markers in colour.",
         design_in_tests(found.applicability, found.profile["group"]),
         "The differences are those of that model." if found.applicability.are_means_fitted else "",
-        "Coloured features have an adjusted p of at most 0.05 (Benjamini-Hochberg).",
+        markers_summary(found.applicability, len(found.plan.features), found.verdict),
+        "The number of shuffles sets a smallest q, which markers may share." if found.applicability.shuffles else "",
         "Features without spread within the classes are left out." if is_flat.any() else "",
         as_analysed(canvas),
         sampled=False,

@@ -12,12 +12,12 @@ from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 from eigenreport.design.design import Design
 from eigenreport.design.shuffles import FEWEST_PERMUTATIONS, LEVEL, ShuffleScheme
-from eigenreport.design.specimens import Allowances, NotApplicable, Obstacle, ObstacleCode
+from eigenreport.design.specimens import NotApplicable, ObstacleCode
 from eigenreport.design.units import Units
 from eigenreport.methods.blocks import Array, by_code
 from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.training import ReducedLda
-from eigenreport.statistics.lda.permanova import BUDGET, compacted, pseudo_f, shuffle_cost, shuffled_p_value
+from eigenreport.statistics.lda.permanova import compacted, pseudo_f
 from eigenreport.statistics.lda.significance import (
     pair_tests,
     pair_tests_under_design,
@@ -25,16 +25,18 @@ from eigenreport.statistics.lda.significance import (
     specimens_to_test,
 )
 from eigenreport.validation.auc import auc, auc_deviation_by_chance
+from eigenreport.validation.permutation import permutation_test
 
 MOST_LISTED, MOST_SHUFFLED = 5_000, 500  # all pairs of 100 classes, and of 32
 SHUFFLES_PER_PAIR = 40  # so that Holm's adjusted p-value can reach half the level
+BUDGET = 2e8  # in the time that it takes to shuffle one label; about ten seconds
 APART_ON_INFINITE_AXIS = 1e-6  # its total variance is 1
 CLEAR_AUC = 0.8  # a pair that is ranked this well is not called alike, however few its rows
 
 
 @dataclass(frozen=True)
 class PairShuffles:
-    """How the PERMANOVAs of the pairs were made."""
+    """How the permutation tests of the pairs were made."""
 
     tested: int = 0
     permutations: int = 0
@@ -42,15 +44,6 @@ class PairShuffles:
     scheme: ShuffleScheme = field(default_factory=ShuffleScheme)  # of the first tested pair's shuffles
     schemes_differ: bool = False
     obstacles: list[ObstacleCode] = field(default_factory=list)  # one for each pair that has no test
-
-
-@dataclass(frozen=True)
-class PairFTests:
-    """How the pairs' F tests were made, or why there are none."""
-
-    obstacle: Obstacle = field(default_factory=Obstacle)
-    allowances: Allowances = field(default_factory=Allowances)
-    has_unlinked_pairs: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,8 +57,7 @@ class PairFindings:
     closest: Array = field(default_factory=lambda: np.zeros(0, int))
     accuracy_of_closest: float = np.nan
     shuffles: PairShuffles = field(default_factory=PairShuffles)
-    f_tests: PairFTests = field(default_factory=PairFTests)
-    sampled_rows: int = 0  # if PERMANOVA and the AUC did not use all
+    sampled_rows: int = 0  # if the shuffles and the AUC did not use all
 
 
 def compare_pairs(
@@ -78,8 +70,8 @@ def compare_pairs(
     classes, design = dataset.plan.classes, dataset.design.where(scaled.positions)
     distances = squared_distances(reduced.inner)
     pairs = listed_pairs(distances)
-    f_and_p, f_tests = _f_tests(dataset, reduced, distances, pairs)
-    r_squared, p_values, shuffles = pair_permanovas(
+    f_and_p = _f_tests(dataset, reduced, distances, pairs)
+    r_squared, p_values, shuffles = pair_permutation_tests(
         scaled.values, design, pairs, validation["permutations"], validation["seed"]
     )
     accuracies, sampled_evidence = _held_out(evidence, dataset.design.codes, scaled.mask, len(classes))
@@ -106,22 +98,20 @@ def compare_pairs(
         closest=pairs[closest_first[0]],
         accuracy_of_closest=table["accuracy"].iloc[closest_first[0]],
         shuffles=shuffles,
-        f_tests=f_tests,
         sampled_rows=0 if scaled.is_whole else len(scaled.codes),
     )
 
 
-def _f_tests(dataset: Dataset, reduced: ReducedLda, distances: Array, pairs: Array) -> tuple[Array, PairFTests]:
-    """Each pair's F and p-value (P, 2), and how they were found."""
+def _f_tests(dataset: Dataset, reduced: ReducedLda, distances: Array, pairs: Array) -> Array:
+    """Each pair's F and p-value (P, 2), or NaN. Only the file has them."""
     try:
         require_unsupervised(reduced.reduction)
         specimens = specimens_to_test(dataset, reduced.reduction)
         if specimens is None:
-            return pair_tests(reduced.inner, distances, pairs), PairFTests()
-        tests = pair_tests_under_design(specimens, reduced.inner, pairs)
-    except NotApplicable as error:
-        return np.full((len(pairs), 2), np.nan), PairFTests(error.obstacle)
-    return tests, PairFTests(Obstacle(), specimens.allowances(), bool(np.isnan(tests).any()))
+            return pair_tests(reduced.inner, distances, pairs)
+        return pair_tests_under_design(specimens, reduced.inner, pairs)
+    except NotApplicable:
+        return np.full((len(pairs), 2), np.nan)
 
 
 def squared_distances(lda: Lda) -> Array:
@@ -185,30 +175,30 @@ def pair_aucs(evidence: Array, codes: Array, pairs: Array) -> Array:
     return areas
 
 
-def pair_permanovas(
+def pair_permutation_tests(
     values: Array, design: Design, pairs: Array, wanted: int, seed: int
 ) -> tuple[Array, Array, PairShuffles]:
-    """Find PERMANOVA's R² (P,) and p-value (P,) in each pair's rows of the scaled `values` (n, p), or NaN.
+    """Find R² (P,), and the p-value (P,) of the verdict's test, in each pair's rows of the scaled `values` (n, p).
 
-    Many pairs get more shuffles than are `wanted`, and too many get no test.
+    Many pairs get more shuffles than are `wanted`, and too many get no test, which is NaN.
     """
     r_squared, p_values = np.full((2, len(pairs)), np.nan)
     if len(pairs) > MOST_SHUFFLED:
         return r_squared, p_values, PairShuffles()
     count = _shuffle_count(values.shape[1], design, pairs, wanted)
-    values = compacted(values)
     obstacles, schemes, most_arrangements = [], [], 0.0
     for at, pair in enumerate(pairs):
         is_in_pair = np.isin(design.codes, pair)
-        units = Units(values[is_in_pair], design.where(is_in_pair), is_weighted=False)
+        rows, of_pair = values[is_in_pair], design.where(is_in_pair)
         try:
-            r_squared[at] = pseudo_f(units)[0]
+            r_squared[at] = pseudo_f(Units(rows, of_pair, is_weighted=False))[0]
         except NotApplicable as error:
             obstacles.append(error.obstacle.code)
             continue
-        p_values[at] = shuffled_p_value(units, count, seed)[0]
-        schemes.append(units.shuffles.scheme)
-        most_arrangements = max(most_arrangements, units.shuffles.arrangements)
+        test = permutation_test(rows, of_pair, count, seed)
+        p_values[at] = test.p_value
+        schemes.append(test.scheme)
+        most_arrangements = max(most_arrangements, test.arrangements)
     if not schemes:
         return r_squared, p_values, PairShuffles(obstacles=obstacles)
     can_reach_level = len(schemes) <= LEVEL * min(count + 1, most_arrangements)
@@ -220,7 +210,8 @@ def _shuffle_count(columns: int, design: Design, pairs: Array, wanted: int) -> i
     if not wanted:
         return 0
     sizes = np.bincount(design.codes[design.is_labelled])
-    cost = sum(shuffle_cost(int(rows), columns, 2, design) for rows in sizes[pairs].sum(axis=1))
+    rows, refitting = sizes[pairs].sum(axis=1), 2 * (len(design.blocks) > 1 or bool(design.slopes))
+    cost = np.sum(rows * (1 + refitting) + columns * (0.1 + rows / 400))
     needed = max(wanted, SHUFFLES_PER_PAIR * len(pairs) - 1)
     return min(needed, max(FEWEST_PERMUTATIONS, int(BUDGET / cost)))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenreport.design.design import Design
 from eigenreport.design.linear_model import Anova, LinearModel, level_means
-from eigenreport.design.shuffles import FEWEST_PERMUTATIONS, ShuffleScheme, share_as_large
+from eigenreport.design.shuffles import FEWEST_PERMUTATIONS, share_as_large
 from eigenreport.design.specimens import NotApplicable, Obstacle
 from eigenreport.design.units import Units
 from eigenreport.methods.blocks import Array
@@ -31,12 +31,8 @@ class Permanova:
     corrected_dispersion_p_value: float = NAN
     obstacle: Obstacle = field(default_factory=Obstacle)
     dispersion_obstacle: Obstacle = field(default_factory=Obstacle)
-    permutations_wanted: int = 0
     means: int = 0  # how many were left, if repeats were averaged
     is_after_blocks: bool = False
-    scheme: ShuffleScheme = field(default_factory=ShuffleScheme)
-    has_few_arrangements: bool = False
-    is_exhaustive: bool = False  # whether every labelling was tried
 
 
 def compacted(points: Array) -> Array:
@@ -119,12 +115,8 @@ def permanova(values: Array, design: Design, wanted: int, seed: int) -> Permanov
         r_squared,
         f,
         *shuffled_p_value(units, count, seed),
-        permutations_wanted=wanted,
         means=len(units.codes) if len(units.codes) < len(values) else 0,
         is_after_blocks=units.design.has_effects,
-        scheme=units.shuffles.scheme,
-        has_few_arrangements=units.shuffles.are_too_few,
-        is_exhaustive=units.shuffles.are_enumerated(count),
     )
     try:
         f, p_value = dispersion_test(units, is_corrected=False)

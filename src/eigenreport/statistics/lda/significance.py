@@ -60,6 +60,7 @@ class Applicability:
     are_means_fitted: bool = False  # the classes' means come from the tested model, which links them all
     shuffles: int = 0  # behind the q-values; none if the design has too few arrangements
     doubts: list[str] = field(default_factory=list)  # that the q-values allow for
+    markers: int = 0  # how many features have a q-value at or below the level
 
 
 def require_unsupervised(reduction: Preparation) -> None:
