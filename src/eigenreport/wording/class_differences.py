@@ -141,7 +141,7 @@ def markers_summary(tests: Applicability, features: int, verdict: Verdict) -> st
         return ""
     return sentences(
         f"Of {plural(features, 'feature')}, {f'{tests.markers:,}' if tests.markers else 'none'} "
-        f"{'are markers' if tests.markers > 1 else 'is a marker'}, with q ≤ {LEVEL}.",
+        f"{'are markers' if tests.markers > 1 else 'is a marker'} (q ≤ {LEVEL}).",
         basis_of_q(tests),
         tests.markers and caution(verdict, "q"),
         verdict.claims_a_difference and not tests.markers and "The classes can differ without any one standing out.",
