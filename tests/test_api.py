@@ -16,7 +16,7 @@ def test_fit_allows_for_the_freedom_that_remove_uses_up():
     with pytest.warns(UserWarning) as caught:
         eigenreport.fit(table, np.arange(24) % 2, transform=[{"remove": "pair"}])
     said = " ".join(str(warning.message) for warning in caught)
-    assert "`remove` uses up 11" in said and "any labelling" in said and "leak" not in said
+    assert "`transform` uses up 11" in said and "any labelling" in said and "leak" not in said
 
 
 @pytest.mark.parametrize("options", [{}, {"transform": ["sqrt"]}])

@@ -141,7 +141,7 @@ class CrossValidation:
         tested, classes = self.predicted >= 0, len(self.classes)
         if not tested.any():
             raise Refusal(
-                "No held-out row can be put through `transform`. Does `remove` name a column with one row to a value?"
+                "No held-out row can be put through `transform`. Does it remove a column with one row to a level?"
             )
         true, predicted = self.codes[tested], self.predicted[tested]
         cells = np.bincount(true.astype(np.int32) * classes + predicted, minlength=classes**2)

@@ -32,7 +32,7 @@ def _method(test: Permanova) -> Iterator[str]:
     if test.means:
         yield f"Repeats were averaged, which left {test.means:,} means."
     if test.is_after_blocks:
-        yield "The classes are tested after the design's blocks, and R² is a share of what those leave."
+        yield "The classes are tested after the design's blocks or covariates, and R² is a share of what those leave."
     if test.permutations:
         made = shuffles_made(test.permutations, test.is_exhaustive)
         yield f"PERMANOVA's p is from {made}{how_shuffled(test.scheme)}."

@@ -23,13 +23,13 @@ def no_lda(reason: NoLda) -> str:
 def lda_warnings(lda: Lda, features: Sequence[str], setting: str | float, removed: int = 0) -> list[str]:
     """Word the warnings about an LDA of these `features`.
 
-    `setting` is its `lda.shrinkage`, and `removed` counts the degrees of freedom that `remove` has taken.
+    `setting` is its `lda.shrinkage`, and `removed` counts the degrees of freedom that `transform` has taken.
     """
     if lda.why_absent:
         return [no_lda(lda.why_absent)] if lda.counts.any() else []
     found = find_degeneracy(lda, features, removed)
     room = f"{plural(len(features), 'feature')} and {lda.degrees_of_freedom:,} rows beyond one per class"
-    room += f", of which `remove` uses up {removed:,}" if removed else ""
+    room += f", of which `transform` uses up {removed:,}" if removed else ""
     warnings, axes = [], len(lda.eigenvalues)
     if lda.rank > axes:
         warnings.append(

@@ -119,7 +119,7 @@ def _permanova(test: Permanova, is_of_all_rows: bool, cite: Cite) -> Iterator[st
     if not test.permutations:
         return
     rows = "" if is_of_all_rows else ", in a stratified sample"
-    rows += ", after the design's blocks" if test.is_after_blocks else ""
+    rows += ", after the design's blocks or covariates" if test.is_after_blocks else ""
     yield (
         f"The classes were compared by permutational multivariate analysis of variance (PERMANOVA; "
         f"{cite('anderson2001')}) on Euclidean distances{rows} (R² = {test.r_squared:.3f}, "
