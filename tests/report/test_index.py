@@ -66,3 +66,13 @@ def test_only_the_settings_that_differ_are_shown_with_their_values(tmp_path):
     assert two.endswith("(2) transform: [{top_variance: 50}] lda.rank: 1")
     assert unrelated.endswith("(2) scaling: none")
     assert re.search(r"62\.0%.*AUC 0\.777.*55\.0%.*AUC 0\.666", one)
+
+
+def test_a_clearly_lower_accuracy_comes_first(tmp_path):
+    datasets = {"one": dataset(tmp_path / "one")}
+    changes = {"lda/accuracy.json": {"grouped_accuracy": 0.123}, "predictions/test.accuracy.json": {"is_lower": True}}
+    for name, change in changes.items():
+        path = tmp_path / "one" / name
+        path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    (row,) = index_rows(tmp_path, datasets)
+    assert row.index("Tested.") < row.index("in cross-validation") and re.search(r"[\d.]+%", row)[0] == "12.3%"

@@ -59,7 +59,7 @@ def _method(test: Permanova) -> Iterator[str]:
     if test.means:
         yield f"Repeats were averaged, which left {test.means:,} means."
     if test.is_after_blocks:
-        yield "The classes are compared after the design's blocks, and R² is a share of what those leave."
+        yield "The classes are compared after the design's blocks or covariates, and R² is a share of what those leave."
 
 
 def _on_spread(test: Permanova) -> str:

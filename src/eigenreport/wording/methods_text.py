@@ -120,7 +120,7 @@ def _permanova(test: Permanova, is_of_all_rows: bool, cite: Cite) -> Iterator[st
     if math.isnan(test.r_squared):
         return
     rows = "" if is_of_all_rows else ", in a stratified sample"
-    rows += ", after the design's blocks" if test.is_after_blocks else ""
+    rows += ", after the design's blocks or covariates" if test.is_after_blocks else ""
     yield (
         f"The classes accounted for {percent(test.r_squared)} of the variance{rows} (the R² of PERMANOVA on Euclidean "
         f"distances; {cite('anderson2001')})."

@@ -29,7 +29,7 @@ from eigenreport.validation.permutation import permutation_test
 
 MOST_LISTED, MOST_SHUFFLED = 5_000, 500  # all pairs of 100 classes, and of 32
 SHUFFLES_PER_PAIR = 40  # so that Holm's adjusted p-value can reach half the level
-BUDGET = 2e8  # in the time that it takes to shuffle one label; about ten seconds
+BUDGET = 2e8  # in the time that it takes to shuffle one label; under half a minute
 APART_ON_INFINITE_AXIS = 1e-6  # its total variance is 1
 CLEAR_AUC = 0.8  # a pair that is ranked this well is not called alike, however few its rows
 
