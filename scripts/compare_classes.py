@@ -1,9 +1,9 @@
-"""PERMANOVA of all classes with the test of dispersion, and the comparison of each pair."""
+"""PERMANOVA with the test of dispersion, the terms of a joined label, and the comparison of each pair."""
 
 from dataclasses import replace
 
 from eigenreport.dataset.plan import Sample
-from eigenreport.job.files import open_dataset, open_lda, write_table
+from eigenreport.job.files import open_dataset, open_lda, write_records, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.scaling import Scaler
@@ -11,6 +11,7 @@ from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import restore, save
 from eigenreport.statistics.lda.pairs import PairFindings, compare_pairs
 from eigenreport.statistics.lda.permanova import permanova
+from eigenreport.statistics.terms import analyse_terms
 from eigenreport.validation.folds.held_out_file import HeldOutFile
 from eigenreport.wording.class_differences import permanova_json
 
@@ -18,12 +19,18 @@ from eigenreport.wording.class_differences import permanova_json
 def main(job: Job) -> None:
     dataset, reduced, validation = open_dataset(job), open_lda(job), job.settings["validation"]
     sample = restore(job.input.sample, Sample)
-    scaled = replace(sample, values=restore(job.input.scaler, Scaler).apply(sample.values))
+    scaler = restore(job.input.scaler, Scaler)
+    scaled = replace(sample, values=scaler.apply(sample.values))
 
     design = dataset.design.where(sample.positions)
     overall = permanova(scaled.values, design, validation["permutations"], validation["seed"])
     save(job.output.overall, overall)
     write_json(job.output.permanova, permanova_json(overall, sample))
+
+    terms, by_feature = analyse_terms(dataset, scaler.scale, validation)
+    save(job.output.term_tests, terms)
+    write_records(job.output.terms, [test.row for test in terms.tests])
+    write_table(job.output.feature_terms, by_feature)
 
     if reduced.inner.why_absent:
         write_table(job.output.pairs)

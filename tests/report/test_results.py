@@ -143,6 +143,7 @@ TESTED_APART = {
     "pca/retention.tsv",
     "pca/outliers.tsv",
     "lda/pairs.tsv",  # in test_class_pairs.py
+    *("pca/terms.tsv", "lda/feature_terms.tsv"),  # in test_terms.py
     "pca/robust_outliers.tsv",  # in test_masking.py
     "sklearn/diff.tsv",
     *(f"pca/rotated_{name}.tsv" for name in ("variance", "loadings", "correlations")),

@@ -174,7 +174,7 @@ rule lda_statistics:
 
 
 rule compare_classes:
-    """PERMANOVA with the test of dispersion, and which classes differ from which."""
+    """PERMANOVA with the test of dispersion, which classes differ from which, and which terms of a joined label act."""
     input:
         unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
@@ -185,6 +185,9 @@ rule compare_classes:
     output:
         permanova=f"{OUT}/pca/permanova.json",
         pairs=reported(f"{OUT}/lda/pairs.tsv", "lda", "pairs of classes"),
+        terms=f"{OUT}/pca/terms.tsv",
+        feature_terms=f"{OUT}/lda/feature_terms.tsv",
+        term_tests=f"{CACHE}/terms.npz",
         overall=f"{CACHE}/permanova.npz",
         findings=f"{CACHE}/pairs.npz",
     log:

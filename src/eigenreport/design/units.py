@@ -80,22 +80,25 @@ class Units:
         """The analysis of variance of the true classes."""
         return Anova.of_factor(self.model, self.codes, self.points)
 
-    def under_shuffles(self, residuals: Array, statistic: Callable[[Array], Array], wanted: int, seed: int) -> Array:
+    def under_shuffles(
+        self, residuals: Array, statistic: Callable[[Array], Array], wanted: int, seed: int, span: Array | None = None
+    ) -> Array:
         """Compute a statistic for the true labels, which come first, and for the `wanted` shuffles of them.
 
         `statistic` gets the squares (m, q) that some labellings explain in each column of the `residuals` (units, q).
+        With a `span` (K, k), the classes explain only what its columns do, such as the levels of one of their factors.
         """
         classes = self.codes.max() + 1
         size = max(1, BATCH_CELLS // (classes * max(*residuals.shape, classes)))
         weighted = residuals * np.sqrt(self.model.weights)[:, None]
         # Where every level keeps its mix of classes, the contrasts of all labellings have the same lengths.
         is_balanced = self.shuffles.scheme.is_exact and not self.design.slopes and not self._has_weights
-        shared = self._roots(self.codes[None]) if is_balanced else None
+        shared = self._roots(self.codes[None], span) if is_balanced else None
         statistics = []
         for labellings in self.shuffles.labellings(wanted, seed, size):
             members = self._members(labellings)
             sums = (members.toarray() if classes <= DENSE_CLASSES else members) @ weighted
-            roots = self._roots(labellings) if shared is None else shared
+            roots = self._roots(labellings, span) if shared is None else shared
             contrasts = roots @ sums.reshape(len(labellings), classes, -1)
             statistics.append(statistic(np.einsum("mkq,mkq->mq", contrasts, contrasts)))
         return np.concatenate(statistics)
@@ -107,9 +110,11 @@ class Units:
         starts = count * np.arange(units + 1)
         return scipy.sparse.csc_array((np.ones(cells.size), cells, starts), (count * classes, units))
 
-    def _roots(self, labellings: Array) -> Array:
-        """For each labelling, the map (K, K) from the classes' sums to orthonormal contrasts after the model."""
+    def _roots(self, labellings: Array, span: Array | None) -> Array:
+        """For each labelling, the map (k, K) from the classes' sums to orthonormal contrasts after the model."""
         left = self.model.residuals(self._members(labellings).toarray().T).T
         left = left.reshape(len(labellings), -1, len(self.codes))
-        squares, axes = np.linalg.eigh(left @ left.mT)
+        products = left @ left.mT
+        squares, axes = np.linalg.eigh(products if span is None else span.T @ products @ span)
+        axes = axes if span is None else span @ axes
         return axes.mT / np.sqrt(np.where(squares > NEGLIGIBLE * len(self.codes), squares, np.inf))[:, :, None]

@@ -16,7 +16,7 @@ from matplotlib.font_manager import FontEntry, fontManager
 
 from eigenreport.base.spelling import listing
 from eigenreport.figures.axes import features, new_rows, scores, trust, variance
-from eigenreport.figures.classes import class_distances, held_out, markers, membership, regions
+from eigenreport.figures.classes import class_distances, held_out, interaction, markers, membership, regions
 from eigenreport.figures.layout.canvas import Canvas, Chart, house_style, settle
 from eigenreport.figures.layout.fonts import are_truetype, font_families
 from eigenreport.figures.layout.panels import draw_panel, height_warning
@@ -39,6 +39,7 @@ MODULES = {
         spectra,
         class_distances,
         held_out,
+        interaction,
         markers,
         membership,
         regions,

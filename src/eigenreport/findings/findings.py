@@ -27,6 +27,7 @@ from eigenreport.statistics.pca.intervals import Intervals
 from eigenreport.statistics.pca.outliers import Outliers
 from eigenreport.statistics.pca.retention import Retention
 from eigenreport.statistics.pca.scalings import Comparison
+from eigenreport.statistics.terms import Terms
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.cross_validation import HeldOutSample
 from eigenreport.validation.diagnostic_test import DiagnosticTest
@@ -83,6 +84,7 @@ class Findings:
         self.ranks = files.record("cache/ranks.npz", Ranks)
         self.pairs = files.record("cache/pairs.npz", PairFindings)
         self.permanova = files.record("cache/permanova.npz", Permanova)
+        self.terms = files.record("cache/terms.npz", Terms)
         self.applicability = files.record("cache/applicability.npz", Applicability)
         self.diagnostic_test = files.record("cache/diagnostic_test.npz", DiagnosticTest)
         self.paired = files.record("cache/sklearn.npz", Diff)

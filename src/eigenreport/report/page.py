@@ -17,7 +17,7 @@ from eigenreport.report.explorer import explorer_data, plotly_library
 from eigenreport.report.rendering import render
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
-from eigenreport.wording import class_differences, classical_tests
+from eigenreport.wording import class_differences, classical_tests, terms
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
 from eigenreport.wording.classifier import diagnostic_sentence, rank_conclusion, sampled_for_test
 from eigenreport.wording.crosscheck import explanation
@@ -82,6 +82,7 @@ def write_report(
         tests_left_out=classical_tests.tests_left_out(found.applicability),
         design_in_tests=classical_tests.design_in_tests(found.applicability, found.profile["group"]),
         class_differences=class_differences,
+        terms=terms,
         on_intervals=intervals_summary(found.intervals),
         other_tools=in_other_tools(found, feature_names),
         versions=versions_in(notes.values()),

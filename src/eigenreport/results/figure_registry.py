@@ -44,6 +44,7 @@ REGISTRY = (
     Entry("pca_correlation_circle", "features.correlation_circle", "pca arrows", "axes"),
     Entry("pca_outliers", "trust.outliers", "outliers"),
     Entry("pca_associations", "trust.associations", "metadata"),
+    Entry("interaction", "interaction.cell_means", "interaction"),
     Entry("lda_scores", "scores.score_plot", "lda scores", "axes"),
     Entry("lda_pairs", "scores.pairs", "lda planes", "axes"),
     Entry("lda_variance", "variance.variance_plot", "lda variance", "axes"),

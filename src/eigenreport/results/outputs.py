@@ -115,6 +115,12 @@ _DECLARED = [
         {"column": TEXT, "kind": TEXT, "component": TEXT, "r_squared": FIXED, "p_value": P_VALUE},
     ),
     Table(
+        "pca/terms.tsv",
+        "Each factor and interaction in the whole table, with p from shuffles.",
+        {"term": TEXT, "df": NUMBER, "r_squared": FIXED, "f": NUMBER, "p_value": P_VALUE},
+        is_optional=True,
+    ),
+    Table(
         "pca/outliers.tsv",
         "Rows beyond a limit.",
         _ROW | {"beyond": TEXT, "t2": NUMBER, "t2_limit": NUMBER, "q": NUMBER, "q_limit": NUMBER},
@@ -204,6 +210,12 @@ _DECLARED = [
         | {"wilks_lambda": NUMBER, "f": NUMBER, "p_value": P_VALUE, "adjusted_p_value": P_VALUE}
         | {"highest": TEXT, "lowest": TEXT, "difference": NUMBER, "q_value": P_VALUE},
         note="The priors play no part.",
+    ),
+    Table(
+        "lda/feature_terms.tsv",
+        "Each factor and interaction in each feature, smallest p first, with p adjusted within the term.",
+        _FEATURE | {"term": TEXT, "f": NUMBER, "p_value": P_VALUE, "adjusted_p_value": P_VALUE},
+        is_optional=True,
     ),
     Table(
         "lda/pairs.tsv",

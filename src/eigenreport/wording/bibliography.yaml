@@ -127,6 +127,14 @@ fisher1936:
   volume: 7
   pages: "179-188"
   doi: 10.1111/j.1469-1809.1936.tb02137.x
+freedman1983:
+  authors: ["Freedman, D.", "Lane, D."]
+  year: 1983
+  title: "A nonstochastic interpretation of reported significance levels"
+  journal: Journal of Business & Economic Statistics
+  volume: 1
+  pages: "292-298"
+  doi: 10.1080/07350015.1983.10509354
 geladi1985:
   authors: ["Geladi, P.", "MacDougall, D.", "Martens, H."]
   year: 1985

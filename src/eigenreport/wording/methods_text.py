@@ -15,6 +15,7 @@ from eigenreport.wording.bibliography import Bibliography
 from eigenreport.wording.intervals import resampling
 from eigenreport.wording.methods_validation import Cite, Settings, further_tests, validation
 from eigenreport.wording.stages import SCALED
+from eigenreport.wording.terms import terms_method
 
 CLASSES_NAMED = 15
 
@@ -98,6 +99,7 @@ def _pca(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
     if settings.get("rotation") and pca.kept > 1:
         yield from _rotation(found, settings["rotation"], cite)
     yield from _permanova(found.permanova, found.sample.is_whole, cite)
+    yield terms_method(found.terms, cite)
 
 
 def _rotation(found: Findings, method: str, cite: Cite) -> Iterator[str]:
