@@ -80,7 +80,9 @@ def analyse_terms(dataset: Dataset, scale: Array, validation: Mapping[str, Any])
     names = dataset.table.parts[0].label_parts
     if len(names) not in (2, 3) or len(dataset.plan.classes) < 2:
         return Terms(), pd.DataFrame()
-    levels, specimens, cells = _read_factors(dataset, names)
+    levels, specimens, cells = _read_factors(dataset)
+    if len(cells) < 2:
+        return Terms(), pd.DataFrame()
     total = Anova(LinearModel(len(specimens), None), indicators([], len(specimens)), specimens.means)
     found = {
         term: (test, by_feature)
@@ -99,7 +101,7 @@ def analyse_terms(dataset: Dataset, scale: Array, validation: Mapping[str, Any])
     return terms, table[["feature", "term", 0, 1, 2]]
 
 
-def _read_factors(dataset: Dataset, names: list[str]) -> tuple[list[list[str]], Specimens, Array]:
+def _read_factors(dataset: Dataset) -> tuple[list[list[str]], Specimens, Array]:
     """Each factor's levels, the specimens with their cells as codes, and the cells' levels (K, factors).
 
     The columns themselves are read, since `classes` may have renamed or merged the joined labels.
@@ -107,7 +109,7 @@ def _read_factors(dataset: Dataset, names: list[str]) -> tuple[list[list[str]], 
     seen: dict[tuple[str, ...], int] = {}
     numbers = []
     for block in dataset.table.blocks():
-        rows = zip(*(block.texts[name].to_pylist() for name in names), strict=True)
+        rows = zip(*(block.texts[name].to_pylist() for name in block.part.label_parts), strict=True)
         numbers.append(np.array([seen.setdefault(row, len(seen)) for row in rows]))
     texts, of_row, classes = np.array(list(seen), object), np.concatenate(numbers), dataset.plan.classes
     # A mean of replicates from merged classes has no level.
@@ -202,7 +204,7 @@ def _shuffled(
     whole = stratum.design_after([own for own in stratum.before(term) if stratum.is_between and own not in levels])
     units = Units(points, replace(whole.where(chosen), codes=combined(list(levels.values()))), is_weighted=False)
     residuals, of_cells = LinearModel.of(units.design, before).residuals(points), first_of_each(units.codes)
-    cost = 3 * len(levels) * shuffle_cost(*points.shape, len(of_cells), units.design)
+    cost = 3 * len(levels) * shuffle_cost(len(points), points.shape[1], len(of_cells), units.design)
     count = min(validation["permutations"], max(FEWEST_PERMUTATIONS, int(BUDGET / cost)))
 
     def explained_by(*factors: Array) -> Array:

@@ -27,7 +27,7 @@ def term_name(terms: Terms, test: TermTest) -> str:
 def acting_terms(terms: Terms) -> list[TermTest]:
     """Pick the terms whose p holds after Holm's adjustment for their number."""
     tests = [test for test in terms.tests if test.permutations]
-    adjusted = holm(np.array([test.p_value for test in tests])) if tests else []
+    adjusted = holm(np.array([test.p_value for test in tests]))
     return [test for test, p_value in zip(tests, adjusted, strict=True) if p_value <= LEVEL]
 
 

@@ -1,5 +1,7 @@
 """How the effect of one factor depends on the others."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
@@ -26,7 +28,9 @@ def cell_means(canvas: Canvas) -> Chart | None:
     names = [", ".join(terms.levels[at][level] for at, level in zip(others, line, strict=True)) for line in lines]
     looks, ticks = looks_of(distinctly_short(names, 26), {}, False), distinctly_short(terms.levels[along], 14)
     step = -(-len(ticks) // MOST_TICKS)
-    slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if len("  ".join(ticks[::step])) > 22 else {}
+    slanted: dict[str, Any] = (
+        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if len("  ".join(ticks[::step])) > 22 else {}
+    )
     figure, panels = canvas.panels(len(shown.features), 2 if len(shown.features) == 4 else 3, taller=0.55)
     titles = wrapped([canvas.feature_labels[at] for at in shown.features], 26)
     for axes, title, means, errors in zip(panels, titles, shown.means.T, shown.errors.T, strict=True):
