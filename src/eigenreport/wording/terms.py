@@ -20,8 +20,9 @@ REASONS = {
 
 def term_name(terms: Terms, test: TermTest) -> str:
     """Name a term within a sentence."""
-    names = listing(terms.factors[at] for at in test.factors)
-    return names if len(test.factors) == 1 else f"the interaction of {names}"
+    if len(test.factors) == 1:
+        return quoted(test.name)
+    return f"the interaction {f'of {listing(terms.factors)}' if len(terms.factors) == 2 else quoted(test.name)}"
 
 
 def acting_terms(terms: Terms) -> list[TermTest]:
@@ -44,6 +45,8 @@ def which_terms_act(terms: Terms) -> str:
             return "there were too few shuffles to judge {}"
         if test.p_value <= LEVEL:
             return "the evidence for {} is too weak among this many terms"
+        if any(set(test.factors) < set(other.factors) for other in acting):
+            return "no average effect was found for {}"
         return "no effect was found for {}"
 
     clauses: dict[str, list[str]] = {}

@@ -26,7 +26,7 @@ def cell_means(canvas: Canvas) -> Chart | None:
     if len(lines) > MOST_LINES:
         return None
     names = [", ".join(terms.levels[at][level] for at, level in zip(others, line, strict=True)) for line in lines]
-    looks, ticks = looks_of(distinctly_short(names, 26), {}, False), distinctly_short(terms.levels[along], 14)
+    looks, ticks = looks_of(distinctly_short(names, 26), {}, False), distinctly_short(terms.levels[along], 18)
     step = -(-len(ticks) // MOST_TICKS)
     slanted: dict[str, Any] = (
         {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if len("  ".join(ticks[::step])) > 22 else {}
