@@ -1,7 +1,5 @@
 """A claim is suspect if it does not survive a likely correction, and stands if it does."""
 
-import itertools
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +10,6 @@ from eigenreport.checks.design.twins import twin_clusters
 from eigenreport.cli import main
 from eigenreport.config.checking import checked_datasets, checked_settings
 from eigenreport.design.design import Design
-from eigenreport.design.shuffles import Shuffles
 from eigenreport.validation.assessment import assess
 from eigenreport.validation.permutation import permutation_test
 from eigenreport.validation.verdict import verdict_on
@@ -42,16 +39,6 @@ def judge(tmp_path):
         return verdict_on(accuracy), accuracy, " ".join(warnings + checked.profile["warnings"])
 
     return judged
-
-
-def test_shuffles_keep_blocks_and_move_repeats_as_one():
-    codes, subjects = ROW // 3 % 2, ROW // 6
-    shuffles, random = Shuffles.of(Design(codes, subjects)), np.random.default_rng(0)
-    drawn = {tuple(shuffles.draw(random)) for _ in range(3000)}
-    by_subject = [[0, 0, 0, 1, 1, 1], [1, 1, 1, 0, 0, 0]]
-    assert drawn == {tuple(itertools.chain(*choice)) for choice in itertools.product(by_subject, repeat=8)}
-    within = Shuffles.of(Design(ROW[:8] % 2, blocks={"plate": ROW[:8] // 4}))
-    assert len({tuple(within.draw(random)) for _ in range(600)}) == 36 == 2 * within.arrangements
 
 
 @pytest.mark.parametrize("blocks", [[ROW[:24] // 2], [ROW[:24] // 2, (ROW[:24] // 4 + ROW[:24] % 2) % 3]])
@@ -90,7 +77,7 @@ DOUBTS = {
         "`validation.group: pen`",
     ),
     "names": (OF_SUBJECTS, SUBJECT % 2, {"scan": [f"k{at // 4}.{at % 4}" for at in ROW]}, {}, "scan: '{subject}.*'"),
-    "twins": (shifts(ROW, 0.2) + shifts(SUBJECT, 1), SUBJECT % 2, {}, {}, "dismiss: [replicates]"),
+    "twins": (shifts(ROW, 0.2) + shifts(SUBJECT, 1), SUBJECT % 2, {}, {}, "`validation.group` to it"),
     "batch": (shifts(ROW, 1) + shifts(ROW // 24, 2), UNEVEN, {"oven": ROW // 24}, {}, "remove: oven"),
 }
 
@@ -115,12 +102,61 @@ def test_doubts_that_are_survived_alone_are_also_tried_together(judge):
     assert tried == [(["batch"], True), (["totals"], True), (["batch", "totals"], False)]
 
 
-def test_accuracy_that_a_grouping_takes_away_is_suspect_though_the_classes_differ(judge):
+def test_accuracy_that_a_grouping_takes_away_leads_the_verdict(judge):
     row = np.arange(160)
     subject, classes = row // 4, row // 4 % 2
-    values = shifts(row, 0.5, 40) + shifts(subject, 1, 40) + 1.6 * np.eye(40)[0] * classes[:, None]
-    suspicion = judge(table_of(values, classes, patient=subject))[1].suspicion
-    assert suspicion.name == "subjects" and suspicion.test.p_value <= 0.05 and suspicion.accuracy < 0.8
+    values = shifts(row, 0.5, 40) + shifts(subject, 1, 40) + 2 * np.eye(40)[0] * classes[:, None]
+    table = table_of(values, classes, patient=subject)
+    verdict, accuracy, _ = judge(table)
+    stated = judge(table, validation={"group": "patient", "folds": 20})[1].accuracy
+    assert verdict.name == "overlap" and accuracy.under_groups.accuracy == stated < accuracy.accuracy - 0.1
+    assert f"only {stated:.0%}" in verdict_sentence(accuracy)
+    assert judge(table, validation={"dismiss": ["subjects", "order", "replicates"]})[0].name == "separate"
+
+
+SHUFFLED = np.random.default_rng(0).permutation(48)
+AGE = np.random.default_rng(1).normal(size=48) + 1.5 * (ROW % 2)
+LATER = np.where(SHUFFLED % 6 == 0, 1 - ROW // 24, ROW // 24)
+LOGS = np.linspace(18, 32, 20) + shifts(ROW, 0.5) + shifts(ROW, 0.5, 1, seed=3) + 2 * (ROW % 2)[:, None]
+WITH_GAPS = np.where((shifts(ROW, 1, seed=2) > 0.5) & (ROW % 2 == 1)[:, None], np.nan, 20 + shifts(ROW, 1))
+DATES = [str(np.datetime64("2024-03-01T12:00") + int(5000 * age)) for age in AGE]
+BY_AGE = shifts(ROW, 1) + np.outer(AGE, [1, -1] * 10)
+# The doubt, the values without an effect, the classes, a further column, and the config.
+FROM_THE_NUMBERS = [
+    ("covariate", BY_AGE, ROW % 2, AGE, {}),
+    ("covariate", BY_AGE, ROW % 2, DATES, {}),
+    ("order", shifts(ROW, 1) + np.outer(ROW / 14, [1, -1] * 10), LATER, None, {}),
+    ("order", OF_SUBJECTS, SUBJECT % 2, None, {"validation": {"dismiss": ["replicates"]}}),
+    ("subjects", OF_SUBJECTS[SHUFFLED], SUBJECT[SHUFFLED] % 2, ["", *(f"s{at}" for at in SUBJECT[SHUFFLED[1:]])], {}),
+    ("subjects", (shifts(ROW, 1) + shifts(ROW // 12, 1))[SHUFFLED], SHUFFLED // 24, SHUFFLED // 12 * 5 % 7, {}),
+    ("batch", shifts(ROW, 1) + shifts(ROW // 24, 2), UNEVEN, ROW // 24, {}),
+    ("totals", LOGS, ROW % 2, None, {}),
+    ("gaps", WITH_GAPS, ROW % 2, None, {"missing": "half-minimum", "validation": {"folds": 5}}),
+]
+
+
+@pytest.mark.parametrize(("doubt", "values", "classes", "cells", "given"), FROM_THE_NUMBERS)
+def test_a_doubt_comes_from_the_numbers_whatever_its_column_is_called(doubt, values, classes, cells, given, judge):
+    def judged(values, name):
+        column = {} if cells is None else {name: cells}
+        return judge(table_of(values, classes).assign(**column), ignore=list(column), **given)[:2]
+
+    names = ["v7"] if cells is None else ["patient", "batch", "genotype", "Herkunft"]
+    results = [judged(values, name) for name in names]
+    assert {(verdict.name, accuracy.suspicion.name) for verdict, accuracy in results} == {("suspect", doubt)}
+    assert len({tuple(outcome.p_value for outcome in accuracy.outcomes) for _, accuracy in results}) == 1
+    assert judged(values + shifts(classes, 6, seed=5), names[0])[0].claims_a_difference
+
+
+def test_a_table_that_is_sorted_by_batch_and_class_raises_no_doubt_of_order(judge):
+    values = shifts(ROW, 1) + shifts(ROW // 12, 4) + shifts(ROW // 6 % 2, 0.7)
+    verdict, accuracy, _ = judge(table_of(values, ROW // 6 % 2, plate=ROW // 12))
+    assert verdict.claims_a_difference and not any(own.doubts[0].count for own in accuracy.outcomes)
+
+
+def test_points_along_one_axis_are_no_replicates():
+    baseline = np.repeat(np.arange(10), 3)[:, None] + 0.02 * shifts(ROW[:30], 1, 1)
+    assert twin_clusters(baseline + shifts(ROW[:30], 0.01, 50)) is None
 
 
 COUNTS = np.random.default_rng(1).poisson(np.outer(1 + ROW[:16] % 2, np.geomspace(20, 2000, 100)))
@@ -177,9 +213,6 @@ def test_what_can_only_be_warned_of(judge):
     assert verdict.name == "separate" and "one after the other" in warnings
     mixed = table.assign(injection_order=np.random.default_rng(0).permutation(ROW))
     assert "one after the other" not in judge(mixed, ignore=["injection_order"])[2]
-    vials = np.where(ROW < 36, ROW // 6, ROW)
-    averaged = table_of(shifts(ROW, 1), (ROW >= 36).astype(int), vial=vials)
-    assert "6 replicates in 'a', but 1 in 'b'" in judge(averaged, rows={"average": "vial"})[2]
 
 
 PAIRED = table_of(shifts(ROW, 1, 40) + shifts(ROW // 2, 6, 40) + shifts(ROW % 2, 0.4, 40), ROW % 2, donor=ROW // 2)

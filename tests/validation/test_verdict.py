@@ -119,4 +119,4 @@ def test_a_test_set_inherits_the_doubt_about_the_cross_validation():
     tested = accuracy_of([[5, 0], [0, 5]], outcomes=outcomes_for_test_set(doubted, design, "patient", ["test_set"]))
     published = accuracy_json(tested)
     assert (published["verdict"], published["doubt"]) == ("suspect", "batch") and "`leak`" in published["dismissed"]
-    assert "Do not trust it either" in headline(tested, doubted)
+    assert "applies to it too" in headline(tested, doubted)
