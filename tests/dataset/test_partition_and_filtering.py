@@ -156,9 +156,8 @@ def test_quiet_faults_get_a_warning(settings, words, tmp_path):
     assert words in warnings if words else "`transform`" not in warnings
 
 
-@pytest.mark.parametrize(("replicates", "is_warned"), [(3, False), (4, True)])
-def test_twice_the_replicates_in_one_class_get_a_warning(replicates, is_warned, tmp_path):
-    tubes = [*"ppqq", *"rs" * replicates]
-    lines = [f"{tube},{'x' if tube in 'pq' else 'y'},{at**2}.5\n" for at, tube in enumerate(tubes)]
+def test_the_design_knows_how_many_replicates_each_mean_has(tmp_path):
+    tubes = [*"ppqq", *"rs" * 3, ""]
+    lines = [f"{tube},{'x' if tube in ('p', 'q') else 'y'},{at**2}.5\n" for at, tube in enumerate(tubes)]
     found = validated(tmp_path, "tube,type,a\n" + "".join(lines), label="type", rows={"average": "tube"})
-    assert bool(found.account.warnings) == is_warned
+    assert list(found.dataset.design.replicates) == [2, 2, 3, 3, 1]

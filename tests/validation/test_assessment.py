@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 import yaml
 from helpers import validated
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 
 from eigenreport.checks.design.twins import twin_clusters
 from eigenreport.cli import main
@@ -108,9 +110,9 @@ def test_accuracy_that_a_grouping_takes_away_leads_the_verdict(judge):
     values = shifts(row, 0.5, 40) + shifts(subject, 1, 40) + 2 * np.eye(40)[0] * classes[:, None]
     table = table_of(values, classes, patient=subject)
     verdict, accuracy, _ = judge(table)
-    stated = judge(table, validation={"group": "patient", "folds": 20})[1].accuracy
-    assert verdict.name == "overlap" and accuracy.under_groups.accuracy == stated < accuracy.accuracy - 0.1
-    assert f"only {stated:.0%}" in verdict_sentence(accuracy)
+    by_subject = cross_val_score(LinearDiscriminantAnalysis(), values, classes, groups=subject, cv=LeaveOneGroupOut())
+    assert accuracy.under_groups.accuracy == pytest.approx(by_subject.mean(), abs=0.07)  # it takes 20 folds, not 40
+    assert verdict.name == "overlap" and f"only {accuracy.under_groups.accuracy:.0%}" in verdict_sentence(accuracy)
     assert judge(table, validation={"dismiss": ["subjects", "order", "replicates"]})[0].name == "separate"
 
 

@@ -14,6 +14,7 @@ from eigenreport.methods.blocks import Array
 from eigenreport.methods.linalg import column_squares
 
 BATCH_CELLS = 4_000_000
+REWEIGHTINGS = 3
 DENSE_CLASSES = 12  # with more, summing by class is quicker than a dense product
 
 
@@ -51,13 +52,15 @@ class Units:
         self.design = design.of_units(units)
         self.codes, self.model = self.design.codes, LinearModel.of(self.design)
         repeats = np.bincount(units, design.replicates)
-        self._has_weights = is_weighted and np.ptp(repeats) > 0
-        if self._has_weights:
+        self._has_weights = bool(is_weighted and np.ptp(repeats) > 0)
+        for _ in range(REWEIGHTINGS * self._has_weights):
             self.model = LinearModel.of(self.design, weights=self._inverse_variances(repeats))
 
     def _inverse_variances(self, repeats: Array) -> Array:
         """A unit's variance is a + b / repeats. Both parts are estimated from all features, without the labels."""
-        squares = np.mean(self._standardized(self.model.residuals(self.points)) ** 2, axis=1)
+        weights = self.model.weights
+        leverage = np.minimum(self.model.rank * weights / weights.sum(), 0.9)  # about; the fit takes that share
+        squares = np.mean(self._standardized(self.model.residuals(self.points)) ** 2, axis=1) / weights / (1 - leverage)
         parts = np.column_stack([np.ones(len(repeats)), 1 / repeats])
         return 1 / (parts @ scipy.optimize.nnls(parts, squares)[0]) if squares.any() else repeats
 

@@ -94,14 +94,16 @@ def _doubts_of(factor: Factor, study: SampledStudy) -> list[Raised]:
     has_slope = factor.numbers is not None and len(np.unique(factor.numbers)) > 2
     design = study.design
     after = replace(design, slopes={**design.slopes, "": scipy.stats.rankdata(factor.numbers)}) if has_slope else design
+    are_codes = len(factor.levels) >= 2 * (factor.levels.max() + 1)
     if factor.is_feature:  # it may be a subject's number, but is otherwise a measurement like the rest
         is_nested = is_constant_within(design.codes, factor.levels) and can_shuffle(design.grouped_by(factor.levels))
-        return list(_as_levels(factor, after, study)) if is_nested else []
-    if raised := list(_as_levels(factor, after, study)):
+        return list(_as_levels(factor, after, study)) if are_codes and is_nested else []
+    raised = list(_as_levels(factor, after, study))
+    if not has_slope or (raised and are_codes):
         return raised
     name = factor.doubt.column
     cure = {"transform": with_effect("adjust", name, study.settings["transform"])} if name in study.numeric else {}
-    return list(_as_slope(Doubt("covariate", cure, name), np.asarray(factor.numbers), study)) if has_slope else []
+    return [*raised, *_as_slope(Doubt("covariate", cure, name), np.asarray(factor.numbers), study)]
 
 
 def _as_slope(doubt: Doubt, numbers: Array, study: SampledStudy) -> Iterator[Raised]:

@@ -13,7 +13,7 @@ from scipy import stats
 import eigenreport
 from eigenreport.design import specimens as anova_module
 from eigenreport.design.design import Design
-from eigenreport.design.specimens import Anova, NotApplicable, Specimens
+from eigenreport.design.specimens import NotApplicable, Specimens
 from eigenreport.design.strata import strata_of
 from eigenreport.figures.classes import markers
 from eigenreport.methods.lda import fit_lda
@@ -100,7 +100,7 @@ def test_feature_tests_are_those_of_least_squares(design, cells, monkeypatch):
     values = np.exp(noise(design, 4, 1))  # a later transform puts some of the blocks back
     between, df_between, within, df_within = scatters(design, values)
     statistic = np.diag(between) / df_between / (np.diag(within) / df_within)
-    anova = Anova.of_classes(specimens_of(design, values + 1e4))
+    anova = specimens_of(design, values + 1e4).anova_of_classes()
     tests = significance.feature_tests_under_design(anova, summary_of(design, values + 1e4))
     assert_allclose(tests[:, 1], statistic, rtol=1e-7)
     assert_allclose(tests[:, 2], stats.f.sf(statistic, df_between, df_within), rtol=1e-7)
@@ -108,15 +108,17 @@ def test_feature_tests_are_those_of_least_squares(design, cells, monkeypatch):
 
 @each_design
 def test_class_effects_are_free_of_the_blocks(design):
-    values = np.array([0.0, 2.0, 5.0])[design.codes] + sum(7.0 * factor for factor in design.factors)
-    effects = Anova.of_classes(specimens_of(design, values[:, None])).effects[:, 0]
+    values = np.array([0.0, 2.0, 5.0])[design.codes] + sum(
+        7.0 * factor for factor in [*design.blocks.values(), *design.mixed_groups]
+    )
+    effects = specimens_of(design, values[:, None]).anova_of_classes().effects[:, 0]
     assert_allclose(effects - effects[0], [0, 2, 5][: len(effects)], atol=1e-10)
 
 
 def test_a_feature_that_the_blocks_explain_has_no_test():
     design = DESIGNS["visits on days"]
     values = np.column_stack([np.sqrt(design.groups), noise(design, 1, 0)])
-    anova = Anova.of_classes(specimens_of(design, values))
+    anova = specimens_of(design, values).anova_of_classes()
     tests = significance.feature_tests_under_design(anova, summary_of(design, values))
     assert np.isnan(tests).all(axis=1).tolist() == [True, False]
 
@@ -131,12 +133,12 @@ def test_a_feature_that_the_blocks_explain_has_no_test():
 )
 def test_reasons_to_leave_the_tests_out(design, reason):
     with pytest.raises(NotApplicable, match=reason):
-        Anova.of_classes(specimens_of(design, noise(design, 2, 0)))
+        specimens_of(design, noise(design, 2, 0)).anova_of_classes()
 
 
 def test_a_class_in_a_block_of_its_own_costs_a_degree_of_freedom():
     design = Design(ROWS % 3, blocks={"day": (ROWS % 3 == 2).astype(int)})
-    anova = Anova.of_classes(specimens_of(design, noise(design, 2, 0)))
+    anova = specimens_of(design, noise(design, 2, 0)).anova_of_classes()
     assert (anova.df_between, anova.df_within) == (1, 45)
 
 
@@ -169,19 +171,19 @@ def test_box_m_is_that_of_the_means_and_needs_no_blocks():
 
 def test_associations_are_scipys_tests_of_pairs_and_of_means():
     scores, pairs, nested = noise(DESIGNS["nested"], 2, 4), DESIGNS["pairs"], DESIGNS["nested"]
-    paired = association.under_design(association.with_categories(scores, pairs.codes), scores, pairs.codes, pairs)
+    paired = association.association(scores, pairs.codes, pairs, False)
     assert_allclose(paired.p_values, stats.ttest_rel(scores[::2], scores[1::2]).pvalue)
     ages = np.sqrt(nested.groups)
-    by_age = association.under_design(association.with_numbers(scores, ages), scores, ages, nested)
+    by_age = association.association(scores, ages, nested, True)
     assert_allclose(by_age.p_values[0], stats.linregress(ages[::3], scores[:, 0].reshape(16, 3).mean(axis=1)).pvalue)
-    removed = association.under_design(association.with_categories(scores, ROWS // 2), scores, ROWS // 2, pairs)
+    removed = association.association(scores, ROWS // 2, pairs, False)
     assert np.isnan(removed.p_values).all()
 
 
 @each_design
 def test_noise_is_significant_one_time_in_twenty(design):
     values = noise(design, 4000, 5)
-    anova = Anova.of_classes(specimens_of(design, values))
+    anova = specimens_of(design, values).anova_of_classes()
     p_values = significance.feature_tests_under_design(anova, summary_of(design, values))[:, 2]
     assert 0.035 < np.mean(p_values < 0.05) < 0.065
 
