@@ -42,7 +42,7 @@ class Population:
     variates: Callable[[np.random.Generator, tuple[int, int]], np.ndarray] = normal
     group_rows: int = 0  # rows of a group share 80% of their variance
     block_rows: int = 0  # each block is shifted, and `remove` undoes it
-    cost: int = 1  # slow cases get this many times fewer tables
+    cost: float = 1  # slow cases get this many times fewer tables, and those that are seldom shown get more
 
 
 POPULATIONS = {
@@ -52,9 +52,9 @@ POPULATIONS = {
     "150 × 10": Population(150, 10, (2, 0.6)),
     "150 × 10, skewed": Population(150, 10, (4, 1), variates=skewed),
     "150 × 10, heavy tails, unscaled": Population(150, 10, (4, 1), "none", heavy_tailed),
-    "100 × 10, second axis 1.5 times smaller": Population(100, 10, (3, 2), "none"),
-    "100 × 10, second axis 2 times smaller": Population(100, 10, (4, 2), "none"),
-    "100 × 10, tied axes": Population(100, 10, (2, 2), "none"),
+    "100 × 10, second axis 1.5 times smaller": Population(100, 10, (3, 2), "none", cost=0.125),
+    "100 × 10, second axis 2 times smaller": Population(100, 10, (4, 2), "none", cost=0.5),
+    "100 × 10, tied axes": Population(100, 10, (2, 2), "none", cost=0.5),
     "100 × 10, noise": Population(100, 10, (0, 0), "none"),
     "50 × 300, strong axes": Population(50, 300, (1, 0.25), cost=4),
     "50 × 300, weak axes": Population(50, 300, (0.06, 0.02), cost=8),
@@ -126,7 +126,7 @@ def table_row(name: str, covered: np.ndarray) -> str:
 def lift_limits() -> None:
     vars(sys.modules[bootstrap.__module__]).update(FEWEST_UNITS=0)
     vars(sys.modules[Intervals.__module__]).update(
-        MOST_TURN=90, CLEAR_TURN=90, MOST_ANGLE=90, MOST_BIAS=1e9, FEWEST_EFFECTIVE=0
+        MOST_TURN=90, CLEAR_TURN=90, TIED_TURN=np.inf, MOST_ANGLE=90, MOST_BIAS=1e9, FEWEST_EFFECTIVE=0
     )
 
 
@@ -144,7 +144,7 @@ def main() -> None:
     for number, (name, population) in enumerate(POPULATIONS.items()):
         if options.only in name:
             random = np.random.default_rng([options.seed, number])
-            covered = [outcomes(population, random) for _ in range(options.tables // population.cost)]
+            covered = [outcomes(population, random) for _ in range(int(options.tables / population.cost))]
             print(table_row(name, np.vstack(covered)), flush=True)
 
 

@@ -1,4 +1,4 @@
-"""How often the robust screen flags clean rows, and how often it warns. docs/outliers.md keeps the table."""
+"""How often the robust screen flags rows, sets them apart, and warns. docs/outliers.md keeps the table."""
 
 import argparse
 
@@ -57,8 +57,9 @@ def main() -> None:
         for kind in (independent, correlated, skewed, contaminated):
             results = [screened(kind(np.random.default_rng(seed), rows, features)) for seed in range(tables)]
             flagged = np.mean([len(result.flagged) / rows for result in results])
+            apart = np.mean([len(result.apart) / rows for result in results])
             warned = np.mean([bool(result.hiding) for result in results])
-            cells.append(f"{flagged:.1%} ({warned:.0%})")
+            cells.append(f"{flagged:.1%} / {apart:.1%} ({warned:.0%})")
         print(f"| {rows} × {features} | {' | '.join(cells)} |", flush=True)
 
 

@@ -99,7 +99,7 @@ _DECLARED = [
     Table("pca/scores.tsv", "Each row's principal component scores.", _ROW),
     Table(
         "pca/retention.tsv",
-        "Components that each rule would keep.",
+        "Components that each rule would keep. The report goes by parallel analysis.",
         {"rule": TEXT, "components": NUMBER},
     ),
     Table("pca/correlations.tsv", "Correlation of each feature with each component.", _FEATURE),
@@ -121,12 +121,12 @@ _DECLARED = [
     ),
     Table(
         "pca/robust_outliers.tsv",
-        "Rows far from a robust fit to the bulk, farthest first.",
+        "Rows beyond the limits that a robust fit sets for normal data, farthest first.",
         _ROW
         | {"excess": NUMBER, "score_distance": NUMBER, "score_limit": NUMBER}
         | {"orthogonal_distance": NUMBER, "orthogonal_limit": NUMBER, "classical": TEXT, "apart": TEXT},
-        note="An excess of 1 is the limit, and rows that are “apart” lie beyond a gap. Skewed features put more rows "
-        "here.",
+        note="An excess of 1 is the limit. Only rows that are “apart”, beyond a gap, count as far from the bulk: "
+        "skewed features alone can put the others here.",
     ),
     Table(
         "pca/rotated_variance.tsv",

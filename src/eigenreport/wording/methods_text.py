@@ -85,13 +85,14 @@ def _pca(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
     yield (
         f"The {'first two components' if len(pca.ratios) > 1 else 'only component'} explained "
         f"{_leading(pca.ratios)} of the variance. We kept {plural(pca.kept, 'component')}; parallel analysis "
-        f"({cite('horn1965')}), at the 95th percentile of {advice.draws} simulations, supported "
+        f"({cite('horn1965')}), at the 95th percentile of {advice.draws} permutations of each variable, supported "
         f"{advice.by_parallel_analysis or 'none'}."
     )
-    if advice.ties_levels:
-        yield "In the simulations, the indicators of one categorical variable kept their correlations."
     if advice.follows_design:
-        yield "The simulated noise had the data's variance within and between the design's blocks or groups."
+        yield (
+            "Values were permuted within the design's groups or blocks, the means of any groups were given random "
+            "signs, and any removed effects were removed again."
+        )
     if found.intervals.has_ratio.any() or found.intervals.has_loadings.any():
         resamples = resampling(found.intervals, "observations")
         yield f"The PCA's 95% confidence intervals came from {resamples} ({cite('efron1979')})."

@@ -1,13 +1,13 @@
 """What the robust screen says of outliers that hide each other."""
 
-from eigenreport.base.spelling import plural
+from eigenreport.base.spelling import in_a_series, plural, sentences
 from eigenreport.checks.advice import as_typed
 from eigenreport.dataset.plan import Sample
-from eigenreport.statistics.pca.masking import FEWEST_SPECIMENS, MOST_CLASSES, Screen, chance_rate
+from eigenreport.statistics.pca.masking import FEWEST_SPECIMENS, MOST_CLASSES, Screen
 from eigenreport.wording.account import sampling_note
 
 SMALL_CLASS = 30
-IDS_NAMED = 25
+IDS_NAMED, IDS_ON_PAGE = 25, 10
 
 
 def _left_out(result: Screen) -> str:
@@ -24,31 +24,31 @@ def _left_out(result: Screen) -> str:
     return "; ".join([*parts, "the rows without a label"] if result.skips_unlabelled else parts)
 
 
-def screen_summary(result: Screen, sample: Sample) -> dict[str, str]:
-    """Give the page's `sentence` on the screen, and its `remark` on what was left out."""
+def screen_summary(result: Screen, sample: Sample) -> dict[str, str | bool]:
+    """Give the page's `sentence` on the screen, whether it `names_rows`, and its `remark` on what was left out."""
     left_out = _left_out(result)
     if not result.classes:
-        return {"sentence": f"The robust screen for outliers that hide each other leaves out {left_out}.", "remark": ""}
-    missed = sum(row.classical == "within" for row in result.flagged)
-    expected = sum(one.size * chance_rate(one.size) for one in result.classes)
+        sentence = f"The robust screen for outliers that hide each other leaves out {left_out}."
+        return {"sentence": sentence, "names_rows": False, "remark": ""}
     verdict = (
         "Outliers may hide each other" if result.hiding else "There is no clear sign that outliers hide each other"
     )
+    ids = [row.id for row in result.apart]
+    named = in_a_series([*ids[:IDS_ON_PAGE], f"{len(ids) - IDS_ON_PAGE:,} more"] if ids[IDS_ON_PAGE:] else ids)
     sentence = (
-        f"{verdict}: a robust screen{' within classes' if result.has_labels else ''} flags "
-        f"{len(result.flagged):,} of {sum(one.size for one in result.classes):,} rows, where normal data would give "
-        f"about {expected:.{0 if expected >= 0.95 else 1}f}"
-        + (f", and the classical limits miss {missed or 'none'} of them." if result.flagged else ".")
+        f"{verdict}: in a robust screen{' within classes' if result.has_labels else ''}, a gap parts "
+        f"{len(ids) or 'none'} of {sum(one.size for one in result.classes):,} rows from the bulk"
+        + (f" ({named})." if ids else ".")
     )
-    if missed > expected and not result.hiding:
-        sentence += " Too few of those stand apart from the rest to count as a cluster; skewed features do this too."
+    if ids and not result.hiding:
+        sentence += " The long tail of a skewed feature can do that too."
     remarks = [f"The screen leaves out {left_out}." if left_out else ""]
     if any(one.size < SMALL_CLASS for one in result.classes):
-        remarks.append(f"With fewer than {SMALL_CLASS} rows to a fit, it flags more by chance and is only a guide.")
+        remarks.append(f"With fewer than {SMALL_CLASS} rows to a fit, it is only a guide.")
     if any(one.ignores_features for one in result.classes):
         scope = "a class's rows" if result.has_labels else "the rows"
         remarks.append(f"It ignores features in which most of {scope} have one value.")
-    return {"sentence": sentence, "remark": " ".join(filter(None, [*remarks, sampling_note(sample)]))}
+    return {"sentence": sentence, "names_rows": bool(ids), "remark": sentences(*remarks, sampling_note(sample))}
 
 
 def masking_warnings(result: Screen, sample: Sample, id_column: str = "id") -> list[str]:

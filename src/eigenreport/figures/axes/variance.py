@@ -10,7 +10,6 @@ from eigenreport.figures.layout.canvas import INK, Canvas, Chart
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
-from eigenreport.statistics.pca.retention import CUMULATIVE_SHARE
 
 BARS = 20
 KEPT, OTHER = "#4A6785", "#B8C4D1"
@@ -18,20 +17,13 @@ KEPT, OTHER = "#4A6785", "#B8C4D1"
 
 def _mark_advice(axes: Axes, found: Findings, bars: int) -> str:
     advice, total = found.retention, found.pca.eigenvalues.sum()
-    axes.axhline(
-        advice.mean_eigenvalue / total, color="#009E73", ls="--", lw=1, label=f"Kaiser: keep {advice.by_kaiser}"
-    )
     noise = advice.noise_eigenvalues[:bars] / total
     label = f"parallel analysis: keep {advice.by_parallel_analysis}"
     axes.plot(np.arange(1, bars + 1), noise, "o-", color="#D55E00", ms=2.5, lw=1, label=label)
-    intraclass_correlation = ", which vary within and between the design's blocks or groups as the real ones do"
-    intraclass_correlation = intraclass_correlation if advice.follows_design else ""
-    intraclass_correlation += (
-        ". Only the levels of one categorical column keep their correlations" if advice.ties_levels else ""
-    )
+    within = ", as far as the design allows" if advice.follows_design else ""
     return (
-        "Kaiser's rule keeps components above the mean eigenvalue. Parallel analysis keeps those above the 95th "
-        f"percentile of {advice.draws} seeded simulations of uncorrelated normal features{intraclass_correlation}."
+        "Parallel analysis keeps the leading components above the orange line, which is the 95th percentile of "
+        f"{advice.draws} tables whose columns were each shuffled{within}."
     )
 
 
@@ -47,19 +39,14 @@ def _mark_intervals(axes: Axes, found: Findings, heights: Array) -> tuple[Array,
     return tops, "Whiskers are 95% bootstrap intervals, for the kept axes that allow one."
 
 
-def _draw_totals(axes: Axes, totals: Array, by_share: int | None) -> None:
-    """`by_share` is how many components reach 95%, if that is to be marked."""
+def _draw_totals(axes: Axes, totals: Array) -> None:
     axes.plot(np.arange(1, len(totals) + 1), totals, "o-", color=INK, ms=2.5, lw=1)
     axes.set(ylabel="Cumulative", ylim=(0, 1.08), yticks=[0, 0.5, 1])
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    if by_share is not None:
-        axes.axhline(CUMULATIVE_SHARE, color="#888888", ls=":", lw=0.9, label=f"95% of variance: keep {by_share}")
-        is_high = totals[len(totals) // 2] > 0.45
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 0 if is_high else 0.55), fontsize="small", borderaxespad=0)
 
 
 def _fit_scale(axes: Axes, tops: Array) -> None:
-    """To the bars and the rules' lines, with room for the values above the bars, and for the legend on the right."""
+    """To the bars and the line of noise, with room for the values above the bars, and for the legend on the right."""
     lines = [np.asarray(line.get_ydata(), float) for line in axes.lines if not str(line.get_label()).startswith("_")]
     highest = max(own.max() for own in (tops, *lines))
     on_the_right = max(own[len(own) // 3 :].max() for own in (tops, *lines)) if lines else 0
@@ -100,7 +87,7 @@ def variance_plot(canvas: Canvas, projection: Projection) -> Chart:
         what = f"Bars give each axis's share of the {projection.share_of}"
         what += ", and the line below them their running total." if has_totals else "."
     if has_totals:
-        _draw_totals(lowest, np.cumsum(heights), found.retention.by_share if is_pca else None)
+        _draw_totals(lowest, np.cumsum(heights))
     if is_pca:
         what += f" {_mark_advice(axes, found, len(heights))}"
         axes.legend(loc="upper right", fontsize="small")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import scipy
 
 from eigenreport.base.messages import Refusal
 from eigenreport.dataset.dataset import Dataset
@@ -21,8 +22,9 @@ from eigenreport.pipeline.preparation import Step, learn
 from eigenreport.pipeline.rows import Held, Rows, Stream, indicators_of, joined
 
 CONFIDENCE = 0.95
-MOST_TURN = 20  # degrees towards the next axis, beyond which the two cannot be told apart
-CLEAR_TURN = 13  # beyond this, the two may have passed that test by luck
+MOST_TURN = 13  # degrees towards the next axis, beyond which the two cannot be told apart
+CLEAR_TURN = 9  # beyond this, the two may have passed that test by luck
+TIED_TURN = 14.5  # intervals widen as the turn nears this, at which they would have no end
 MOST_ANGLE = 30  # degrees in any direction, beyond which an axis's loadings get no intervals
 MOST_BIAS = 0.25  # of a share, in standard deviations of its resamples
 FEWEST_EFFECTIVE = 12  # units that an axis's variance in effect comes from; a third of them, if they are normal
@@ -75,8 +77,9 @@ def intervals_from(fitted_ratios: Array, loadings: Array, ratios: Array, axes: A
     is_close_to_next = turns > MOST_TURN
     is_close = is_close_to_next | np.append(False, is_close_to_next[:-1])
 
-    ratio_ends = _ratio_ends(ratios, turns > CLEAR_TURN)
-    ratios = ratios[:, :-1]
+    widening = _widening(np.maximum(turns, np.append(0, turns[:-1])), sample_sizes)
+    ratio_ends = _ratio_ends(ratios, widening, turns > CLEAR_TURN)
+    angles, ratios = widening * angles, ratios[:, :-1]
     is_biased = np.abs(ratios.mean(axis=0) - fitted_ratios) > MOST_BIAS * ratios.std(axis=0) + ROUNDING
     is_tiny = fitted_ratios < 100 * ROUNDING
     is_narrowly_based = sample_sizes < FEWEST_EFFECTIVE
@@ -85,7 +88,7 @@ def intervals_from(fitted_ratios: Array, loadings: Array, ratios: Array, axes: A
 
     # Symmetric, since resampling pulls a large loading towards 0, as sampling has already done once.
     signs = np.where(cosines < 0, -1, 1)[:, None, :]
-    reach = _quantile(np.abs(axes[:, :, :-1] * signs - loadings), CONFIDENCE)
+    reach = widening * _quantile(np.abs(axes[:, :, :-1] * signs - loadings), CONFIDENCE)
     loading_ends = np.clip(np.stack([loadings - reach, loadings + reach], axis=-1), -1, 1)
 
     flaws = {
@@ -104,12 +107,20 @@ def intervals_from(fitted_ratios: Array, loadings: Array, ratios: Array, axes: A
     )
 
 
-def _ratio_ends(ratios: Array, is_barely_apart: Array) -> Array:
-    """Percentile intervals (k, 2). Those of an axis and the next, if barely apart, reach to where the two would tie.
+def _widening(turns: Array, sample_sizes: Array) -> Array:
+    """Each axis's factor (k,) for its effective units, as in Student's t, and for its turn towards a neighbour.
 
-    Close axes are shown only when chance has widened their gap, so plain intervals would then often miss.
+    Close axes are shown only when chance has widened their gap, and they then look steadier than they are.
     """
-    low, high = _quantile(ratios, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    level = (1 + CONFIDENCE) / 2
+    student = scipy.stats.t.ppf(level, sample_sizes) / scipy.stats.norm.ppf(level)
+    return student / np.sqrt(1 - (np.minimum(turns, MOST_TURN) / TIED_TURN) ** 2)
+
+
+def _ratio_ends(ratios: Array, widening: Array, is_barely_apart: Array) -> Array:
+    """Widened percentile intervals (k, 2). Those of an axis and the next, if barely apart, reach to their tie."""
+    low, middle, high = _quantile(ratios, [(1 - CONFIDENCE) / 2, 0.5, (1 + CONFIDENCE) / 2])
+    low, high = middle + np.append(widening, 1) * ([low, high] - middle)
     for at in np.flatnonzero(is_barely_apart):
         tie = ratios[:, at : at + 2].mean()
         low[at], high[at + 1] = min(low[at], tie), max(high[at + 1], tie)

@@ -63,6 +63,11 @@ class Screen:
         return sorted((row for one in self.classes for row in one.flagged), key=lambda row: -row.excess)
 
     @property
+    def apart(self) -> list[Flagged]:
+        """The rows far from the bulk, farthest first. The other flagged ones may be the tail of skewed features."""
+        return [row for row in self.flagged if row.apart == "yes"]
+
+    @property
     def hiding(self) -> list[Flagged]:
         """The rows that stand apart, in the classes where the classical limits miss more than chance explains."""
         classes = [one for one in self.classes if one.chance_of_hidden * len(self.classes) <= BY_CHANCE]
