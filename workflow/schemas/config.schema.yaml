@@ -186,7 +186,7 @@ properties:
             then:
               description: >-
                 log, log2, log10, log1p, sqrt, clr, l2, sum, cpm, hellinger, centre_rows, snv, size_factors, pqn or msc, or have an option
-                as savgol, top_variance and remove do
+                as savgol, top_variance, remove and adjust do
               enum: [log, log2, log10, log1p, sqrt, clr, l2, sum, cpm, hellinger, centre_rows, snv, size_factors, pqn, msc]
             minProperties: 1
             maxProperties: 1
@@ -210,7 +210,8 @@ properties:
                   order: &degree {description: a whole number from 0, type: integer, minimum: 0}
                   derivative: *degree
               top_variance: *count
-              remove: {description: a column or a list of columns, type: array, minItems: 1, items: *column}
+              remove: &removed {description: a column or a list of columns, type: array, minItems: 1, items: *column}
+              adjust: *removed
           default: []
         scaling:
           description: standard, none, minmax or pareto (l2 is a `transform`)
@@ -277,9 +278,9 @@ properties:
               maximum: 10000
               default: 200
             dismiss:
-              description: a list of subjects, replicates, batch, totals, filter, leak or test_set
+              description: a list of subjects, replicates, batch, covariate, order, totals, gaps, filter, leak or test_set
               type: array
-              items: {enum: [subjects, replicates, batch, totals, filter, leak, test_set]}
+              items: {enum: [subjects, replicates, batch, covariate, order, totals, gaps, filter, leak, test_set]}
             compare: {description: true or false, type: boolean, default: false}
             seed: {description: a whole number from 0, type: integer, minimum: 0, default: 0}
         predict:
