@@ -9,8 +9,6 @@ from eigenreport.base.spelling import axis_names
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 from eigenreport.design.design import Design
-from eigenreport.design.specimens import has_independent_rows
-from eigenreport.design.strata import strata_of
 from eigenreport.job.files import open_dataset, write_by_feature, write_records, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
@@ -40,8 +38,8 @@ def main(job: Job) -> None:
     write_by_feature(job.output.contributions, dataset.plan, pca_contributions(pca), axes)
 
     summary, design, blocks = dataset.summary, dataset.design, as_blocks(dataset.prepared)
-    strata = [] if has_independent_rows(design) else strata_of(design, blocks, summary)
-    kept = components_to_keep(summary, pca, job.settings["validation"]["seed"], strata, dataset.plan.indicator_sets)
+    seed, tied = job.settings["validation"]["seed"], dataset.plan.indicator_sets
+    kept = components_to_keep(summary, pca, blocks, design, seed, tied)
     save(job.output.thresholds, kept)
     rules = ["95% of the variance", "Kaiser", "parallel analysis"]
     write_table(job.output.retention, rules, [kept.by_share, kept.by_kaiser, kept.by_parallel_analysis])

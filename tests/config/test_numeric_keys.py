@@ -240,7 +240,7 @@ def cross_validate(config):
     permutation_test(VALUES, Design(CODES), validation["permutations"], validation["seed"])
     if "seed" in config["validation"]:
         fit = train(Recipe.of(settings, CLASSES), Held(rows))
-        components_to_keep(fit.summary, fit.pca, validation["seed"])
+        components_to_keep(fit.summary, fit.pca, lambda: [(VALUES, CODES)], Design(CODES), validation["seed"])
         results = compare(rows, fit.recipe, fit.priors, make_folds(CODES, None, 2, validation["seed"]))
         assert {result.classifier: result.note for result in results}["random forest"] == ""
 

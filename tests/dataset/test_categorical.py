@@ -151,8 +151,9 @@ def test_parallel_analysis_finds_nothing_in_unrelated_columns(tmp_path):
     noise = pd.DataFrame(np.random.default_rng(1).choice(["x", "y"], (200, 10))).add_prefix("q")
     found = validated(tmp_path, noise.assign(n=np.arange(200) % 2).to_csv(index=False), label="n", categorical=["q*"])
     pca = fit_pca(found.summary, fit_scaler(found.summary, "none"), 2)
-    assert components_to_keep(found.summary, pca, 0, tied=found.plan.indicator_sets).by_parallel_analysis == 0
-    assert components_to_keep(found.summary, pca, 0).by_parallel_analysis > 0
+    given = found.summary, pca, as_blocks(found.dataset.prepared), found.dataset.design, 0
+    assert components_to_keep(*given, tied=found.plan.indicator_sets).by_parallel_analysis == 0
+    assert components_to_keep(*given).by_parallel_analysis > 0
 
 
 def test_init_mentions_text_that_could_be_categorical(tmp_path, monkeypatch):

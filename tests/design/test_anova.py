@@ -14,7 +14,6 @@ import eigenreport
 from eigenreport.design import specimens as anova_module
 from eigenreport.design.design import Design
 from eigenreport.design.specimens import Anova, NotApplicable, Specimens
-from eigenreport.design.strata import strata_of
 from eigenreport.figures.classes import markers
 from eigenreport.methods.lda import fit_lda
 from eigenreport.methods.summary import summarise
@@ -187,9 +186,8 @@ def test_noise_is_significant_one_time_in_twenty(design):
 
 
 def components_kept(design, values):
-    summary = summary_of(design, values)
-    strata = strata_of(design, in_blocks(values, design.codes), summary)
-    return components_to_keep(summary, eigenreport.fit(values).pca, 0, strata).by_parallel_analysis
+    given = summary_of(design, values), eigenreport.fit(values).pca, in_blocks(values, design.codes)
+    return components_to_keep(*given, design, 0).by_parallel_analysis
 
 
 @each_design
@@ -199,6 +197,15 @@ def test_parallel_analysis_keeps_a_real_component_and_no_noise(design, monkeypat
     assert np.count_nonzero(kept) <= 2
     values = noise(design, 31, 0)
     assert components_kept(design, values[:, 1:] + 1.5 * values[:, :1]) == 1
+
+
+@pytest.mark.parametrize(("copies", "rows"), [(1, 6000), (2, 6000), (20, 400)])
+def test_a_sample_of_a_tall_table_gives_the_noise_of_its_independent_rows(copies, rows):
+    groups = np.repeat(np.arange(rows), copies)
+    values, design = np.random.default_rng(0).normal(size=(rows, 2))[groups], Design(groups * 0, groups)
+    given = summarise(values, design.codes, 1), eigenreport.fit(values).pca, lambda: [(values, design.codes)]
+    # Two standardized features have the eigenvalues 1 ± |r|, and by chance r has the deviation 1 / √n.
+    assert_allclose(components_to_keep(*given, design, 0).noise_eigenvalues[0] - 1, 1.96 / np.sqrt(rows), rtol=0.2)
 
 
 def test_the_report_says_what_was_allowed_for_or_why_not(tmp_path):

@@ -154,7 +154,7 @@ def test_a_validated_table_covers_its_true_share(settings, tmp_path):
     assert 0.7 < low < 0.8 < high < 0.9
 
 
-@pytest.mark.parametrize(("degrees", "reaches_the_tie"), [(10, False), (16, True)])
+@pytest.mark.parametrize(("degrees", "reaches_the_tie"), [(5, False), (11, True)])
 def test_the_share_of_an_axis_barely_apart_from_the_next_reaches_down_to_their_tie(degrees, reaches_the_tie):
     cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     shares, axes = np.linspace(0.55, 0.65, 100), np.tile([[cosine, -sine], [sine, cosine]], (100, 1, 1))

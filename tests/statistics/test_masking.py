@@ -13,7 +13,7 @@ from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.robust import robust_distances, spatial_median
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.statistics.pca.masking import screen, stand_apart
-from eigenreport.wording.outliers import masking_warnings
+from eigenreport.wording.outliers import masking_warnings, screen_summary
 
 
 def screened(folder, content, **settings):
@@ -67,6 +67,16 @@ def test_it_records_what_it_leaves_out(tmp_path):
 def test_few_clean_rows_are_flagged():
     tables = np.random.default_rng(0).normal(size=(8, 80, 6))
     assert np.mean([robust_distances(values).excess > 1 for values in tables]) <= 0.03
+
+
+def test_the_page_names_rows_beyond_a_gap_and_not_a_skewed_tail(tmp_path):
+    values = np.exp(0.5 * np.random.default_rng(0).normal(size=(300, 4)))
+    values[6] = 100
+    table = as_csv(values, ["a"] * 300)
+    result, _ = screened(tmp_path, table, ignore=["class"])
+    assert len(result.flagged) > 10 and [row.id for row in result.apart] == ["7"]
+    said = screen_summary(result, validated(tmp_path, table, ignore=["class"]).sample)["sentence"]
+    assert "1 of 300 rows from the bulk (7)" in said
 
 
 def test_the_spatial_median():

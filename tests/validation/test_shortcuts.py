@@ -170,7 +170,8 @@ def test_a_row_off_the_discriminant_plane_is_atypical_whatever_its_posterior():
 def test_parallel_analysis_finds_the_planted_factors(rows, features):
     random = np.random.default_rng(0)
     values = np.repeat(random.normal(size=(rows, 3)), features // 3, axis=1) + random.normal(size=(rows, features))
-    advice = components_to_keep(summarise(values, np.zeros(rows, int), 1), eigenreport.fit(values).pca, 0)
+    codes, pca = np.zeros(rows, int), eigenreport.fit(values).pca
+    advice = components_to_keep(summarise(values, codes, 1), pca, lambda: [(values, codes)], Design(codes), 0)
     assert advice.by_parallel_analysis == 3
     assert advice.by_kaiser == np.sum(np.linalg.eigvalsh(np.corrcoef(values.T)) > 1)
 

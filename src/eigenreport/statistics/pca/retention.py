@@ -95,7 +95,8 @@ def _noise_spectrum(layers: Sequence[Layer], variances: Array, leaders: Array, r
     ends = np.cumsum([len(layer.values) for layer in layers])
     table = np.empty((ends[-1], len(variances)))
     parts = np.split(table, ends[:-1])
-    scale = variances / np.maximum(sum(layer.squares for layer in layers), NEGLIGIBLE**20)
+    squares = np.sum([layer.squares for layer in layers], axis=0)
+    scale = variances / np.where(squares > 0, squares, 1)
     batches = leaders * len(table) // CELLS_AT_ONCE
     groups = layers[-1].groups.max() + 1
     for columns in (np.flatnonzero(batches == batch) for batch in np.unique(batches)):
@@ -108,7 +109,9 @@ def _noise_spectrum(layers: Sequence[Layer], variances: Array, leaders: Array, r
         return np.linalg.eigvalsh(smaller_product(table))[::-1]
     # Chance covariances shrink with the root of the number of units, so a sample tells those of the whole table.
     by_chance = np.where(leaders == leaders[:, None], 0, 0.5)
-    covariance = sum(part.T @ part * layer.sampled**by_chance for layer, part in zip(layers, parts, strict=True))
+    covariance = np.zeros(by_chance.shape)
+    for layer, part in zip(layers, parts, strict=True):
+        covariance += part.T @ part * layer.sampled**by_chance
     np.fill_diagonal(covariance, variances)
     return np.linalg.eigvalsh(covariance)[::-1]
 
@@ -146,7 +149,7 @@ def _layers(blocks: Blocks, mean: Array, design: Design, random: np.random.Gener
 
 
 def _centred(means: Array, groups: Array, of_groups: Design) -> Array:
-    """The cells' `means` (m, p) about a centre in which all groups count alike, so that a large one keeps its offset."""
+    """The cells' `means` (m, p) about a centre in which all groups count alike, so a large one keeps its offset."""
     model, group_means = LinearModel.of(of_groups), level_means(means, groups)
     left = model.residuals(group_means)
     left *= np.sqrt(model.rows / max(model.rows - model.rank, 1))  # since each shuffle loses that part again
@@ -177,7 +180,7 @@ def _read(blocks: Blocks, mean: Array, picked: Array, cells: Array) -> tuple[Arr
 
 
 def _of_units(design: Design, units: Array, firsts: Array) -> Design:
-    """The blocks and slopes that each of the `units` (n,) has one value of, at the rows `firsts` that stand for some."""
+    """The blocks and slopes that each of the `units` (n,) has one value of, at the rows `firsts`."""
     blocks = {name: levels for name, levels in design.blocks.items() if is_constant_within(levels, units)}
     slopes = {name: numbers for name, numbers in design.slopes.items() if is_constant_within(numbers, units)}
     return Design(design.codes, blocks=blocks, slopes=slopes).where(firsts)
