@@ -55,7 +55,7 @@ def main(job: Job) -> None:
         elif not given and name == "test" and tested:
             validated = restore(job.input.cross_validation[0], Accuracy)
             tested = _with_doubts(job, tested, validated, design_of(fitted, table), group)
-            figures = {"headline": headline(tested, validated), "is_lower": tested.is_clearly_below(validated.accuracy)}
+            figures = {"headline": headline(tested, validated), "is_lower": tested.is_clearly_below(validated.expected)}
     unscored = "No row has a label that the model knows, so none is scored."
     write_json(job.output.accuracy, accuracy_json(tested, unscored) | figures)
     save(job.output.scored, tested or Accuracy.of_no_rows())

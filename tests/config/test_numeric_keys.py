@@ -20,7 +20,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.config.checking import checked_settings, dataset_schema
 from eigenreport.dataset.check_settings import refuse_impossible
 from eigenreport.design.design import Design
-from eigenreport.design.resamples import Units
+from eigenreport.design.resamples import ResamplingUnits
 from eigenreport.figures.layout.canvas import house_style
 from eigenreport.methods.lda import NoLda
 from eigenreport.models.new_table import new_table
@@ -250,7 +250,7 @@ def resample(config):
     resamples, rows = checked_settings(config)["validation"]["bootstrap"], Held(Rows.of(VALUES, CODES))
     analysis = Analysis(rows, [], rows, "none", Design(CODES, CODES))
     assert bool(bootstrap(analysis, train(Recipe(CLASSES), rows).pca, resamples, 0).absence) == (resamples > 0)
-    assert len(list(Units.of(analysis.design).draws(resamples, np.random.default_rng(0)))) == resamples
+    assert len(list(ResamplingUnits.of(analysis.design).draws(resamples, np.random.default_rng(0)))) == resamples
 
 
 def read_files(config):

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from eigenreport.config.checking import checked_settings
 from eigenreport.design.design import Design
-from eigenreport.design.resamples import Units
+from eigenreport.design.resamples import ResamplingUnits
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import summarise
@@ -54,7 +54,7 @@ def test_widths_are_those_of_normal_theory_for_the_independent_rows(rows, copies
 
 @pytest.mark.parametrize(("way", "features"), [("rows", 4), ("rows", 50), ("chunks", 4)])
 def test_a_resample_refits_the_imputation_and_the_scaling(way, features):
-    values, units = normal(30, np.arange(1, features + 1)) + 1000, Units(np.arange(30) % 10, "groups")
+    values, units = normal(30, np.arange(1, features + 1)) + 1000, ResamplingUnits(np.arange(30) % 10, "groups")
     times = np.array([3, 0, 1, 0, 2, 1, 0, 0, 2, 1])
     refitter = Refitter(pca_of(values, "standard"), Rows.of(values).features, "standard", units)
     if way == "rows":
@@ -72,7 +72,9 @@ def test_a_resample_refits_the_imputation_and_the_scaling(way, features):
 def test_a_resample_scales_levels_by_the_root_of_their_share(way):
     values = np.column_stack([normal(30, np.array([1, 2])), np.eye(3)[np.arange(30) % 7 // 3]])
     rows = replace(Rows.of(values), is_indicator=np.arange(5) >= 2)
-    refitter = Refitter(pca_of(values, "standard"), rows.features, "standard", Units(np.arange(30) % 10, "groups"))
+    refitter = Refitter(
+        pca_of(values, "standard"), rows.features, "standard", ResamplingUnits(np.arange(30) % 10, "groups")
+    )
     times = np.array([3, 0, 1, 0, 2, 1, 0, 0, 2, 1])
     (refit,) = refitter.from_rows(rows, [], [times]) if way == "rows" else refitter.from_chunks(Held(rows), [times])
     resample = np.repeat(values, np.tile(times, 3), axis=0)
@@ -82,10 +84,12 @@ def test_a_resample_scales_levels_by_the_root_of_their_share(way):
 def test_small_blocks_are_drawn_whole_with_their_groups():
     rows = np.arange(80)
     design = Design(np.zeros(80, int))
-    assert Units.of(design.blocked_by("batch", rows // 40)).count == 80
-    assert list(Units.of(design.blocked_by("pair", rows // 2)).of_row) == list(rows // 2)
-    assert list(Units.of(design.grouped_by(rows // 2).blocked_by("litter", rows // 4)).of_row) == list(rows // 4)
-    assert Units.of(design.grouped_by(rows // 2).blocked_by("day", (rows + 1) // 2)).count == 1
+    assert ResamplingUnits.of(design.blocked_by("batch", rows // 40)).count == 80
+    assert list(ResamplingUnits.of(design.blocked_by("pair", rows // 2)).of_row) == list(rows // 2)
+    assert list(ResamplingUnits.of(design.grouped_by(rows // 2).blocked_by("litter", rows // 4)).of_row) == list(
+        rows // 4
+    )
+    assert ResamplingUnits.of(design.grouped_by(rows // 2).blocked_by("day", (rows + 1) // 2)).count == 1
 
 
 def test_tied_axes_are_named_and_get_no_intervals():

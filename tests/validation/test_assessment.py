@@ -156,6 +156,12 @@ def test_a_table_that_is_sorted_by_batch_and_class_raises_no_doubt_of_order(judg
     assert verdict.claims_a_difference and not any(own.doubts[0].count for own in accuracy.outcomes)
 
 
+def test_a_factor_that_interacts_with_the_class_is_no_subject(judge):
+    values = shifts(ROW, 1) + shifts(ROW % 4, 2) + shifts(ROW % 2, 2)
+    verdict, accuracy, _ = judge(table_of(values, ROW % 2, sex=[*[""] * 8, *np.where(ROW[8:] % 4 < 2, "f", "m")]))
+    assert verdict.claims_a_difference and "subjects" not in [own.name for own in accuracy.outcomes]
+
+
 def test_points_along_one_axis_are_no_replicates():
     baseline = np.repeat(np.arange(10), 3)[:, None] + 0.02 * shifts(ROW[:30], 1, 1)
     assert twin_clusters(baseline + shifts(ROW[:30], 0.01, 50)) is None

@@ -111,9 +111,7 @@ rule cross_validate:
     resources:
         mem_mb=fold_memory,
     params:
-        **script(
-            "cross_validate.py", settings=[*FOLDS, "validation/permutations", *DOUBTS]
-        ),
+        **script("cross_validate.py", settings=[*FOLDS, "validation/permutations", *DOUBTS]),
     shell:
         RUN_SCRIPT
 

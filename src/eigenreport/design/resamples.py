@@ -16,14 +16,14 @@ UnitKind = Literal["rows", "blocks", "groups", "linked_groups"]
 
 
 @dataclass(frozen=True)
-class Units:
+class ResamplingUnits:
     """Sets of rows that are independent of each other, and are drawn whole."""
 
     of_row: Array  # (n,) numbered from 0 without gaps
     kind: UnitKind
 
     @classmethod
-    def of(cls, design: Design) -> "Units":
+    def of(cls, design: Design) -> "ResamplingUnits":
         """Find the units of a design: its rows, unless groups or small blocks tie them together."""
         rows = len(design.codes)
         small = [levels for levels in design.blocks.values() if rows < SMALL_BLOCK_ROWS * (levels.max() + 1)]
@@ -40,9 +40,9 @@ class Units:
         """The number of units."""
         return int(self.of_row.max()) + 1
 
-    def random_chunks(self, count: int, random: np.random.Generator) -> "Units":
+    def random_chunks(self, count: int, random: np.random.Generator) -> "ResamplingUnits":
         """Join the units at random into at most `count` larger ones, which are as independent as these."""
-        return Units(random.permutation(self.count)[self.of_row] % count, self.kind)
+        return ResamplingUnits(random.permutation(self.count)[self.of_row] % count, self.kind)
 
     def draws(self, resamples: int, random: np.random.Generator) -> Iterator[Array]:
         """Yield for each resample how often each unit (count,) is in it."""

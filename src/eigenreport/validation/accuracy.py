@@ -61,6 +61,12 @@ class Accuracy:
         lower = [own for own in self.outcomes if own.accuracy is not None and not own.is_dismissed]
         return min(lower, key=lambda own: own.accuracy or 0, default=None)
 
+    @property
+    def expected(self) -> float:
+        """The accuracy to expect on new samples: this one, or else the clearly lower one under a doubt's groups."""
+        lower = self.under_groups.accuracy if self.under_groups else None
+        return self.accuracy if lower is None else lower
+
     def is_clearly_below(self, other: float) -> bool:
         """Tell whether another accuracy is higher than this one by more than chance, and by enough to matter."""
         return bool(other > max(self.accuracy + CLEARLY_LOWER, self.accuracy_interval[1]))

@@ -41,9 +41,9 @@ def verdict_sentence(accuracy: Accuracy) -> str:
         source = " from the fitted rows" if accuracy.has_test_set else ""
         return f"No evidence{source} that the classes differ: {NO_EVIDENCE[verdict.failed_test]}"
     opening = "In cross-validation, the" if accuracy.has_test_set else "The"
-    if accuracy.under_groups and accuracy.under_groups.accuracy is not None:
+    if accuracy.under_groups:
         return (
-            f"{opening} classes differ beyond chance, but expect only {percent(accuracy.under_groups.accuracy, 0)} of "
+            f"{opening} classes differ beyond chance, but expect only {percent(accuracy.expected, 0)} of "
             f"new samples to be recognised: {doubts.observation(accuracy.under_groups.doubts[0])}."
         )
     if verdict.name == "overlap":
@@ -74,10 +74,8 @@ def main_figures(accuracy: Accuracy) -> tuple[str, str]:
     test = accuracy.permutation
     own, baseline = f"{accuracy.method} accuracy {percent(accuracy.accuracy)}", f"baseline {percent(accuracy.baseline)}"
     figure = f"{own[0].upper()}{own[1:]} ({baseline})"
-    if accuracy.under_groups and accuracy.under_groups.accuracy is not None:
-        figure = (
-            f"Accuracy {percent(accuracy.under_groups.accuracy)} with alike rows held out together ({own}, {baseline})"
-        )
+    if accuracy.under_groups:
+        figure = f"Accuracy {percent(accuracy.expected)} with alike rows held out together ({own}, {baseline})"
     return figure, f"permutation {p_equals(test.p_value)}" if test.permutations else "no permutation test"
 
 
@@ -132,8 +130,8 @@ def headline(tested: Accuracy, validated: Accuracy) -> str:
     return sentences(
         accuracy_in_words(plural(tested.rows, "test row"), tested.accuracy, tested.accuracy_interval, tested.baseline),
         doubt,
-        tested.is_clearly_below(validated.accuracy)
-        and f"That is clearly below the cross-validated {percent(validated.accuracy)}, and is the figure to quote.",
+        tested.is_clearly_below(validated.expected)
+        and f"That is clearly below the cross-validated {percent(validated.expected)}, and is the figure to quote.",
         classes.missed_classes(tested),
         classes.weak_classes(tested),
         classes.unknown_classes(tested),

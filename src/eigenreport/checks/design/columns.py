@@ -22,6 +22,7 @@ from eigenreport.reading.cells.numbers import USUAL_MARKERS
 from eigenreport.reading.names import Template
 
 ACTS = 0.02  # the p-value up to which a column acts on the features
+FEWEST_CROSSED = 6  # a column of fewer levels that each hold several classes is a factor, such as sex, and no subject
 MOST_OF_A_KIND = 4  # the strongest are tried
 STEMS = (
     *(form.replace("_", mark) for form in ("{subject}_*", "{subject}_*_*", "*_{subject}") for mark in "_-. "),
@@ -125,7 +126,8 @@ def _as_levels(factor: Factor, after: Design, study: SampledStudy) -> Iterator[R
             doubt = replace(factor.doubt, name="batch", cure=_cure_as_blocks(factor.doubt.cure, study.settings))
             yield Raised(p_value, doubt, Correction(blocks={doubt.column: levels}))
     # Where levels hold several classes, it is one level's rows in one class that may be repeats.
-    if can_group(design, levels) and (can_shuffle(grouped) or not is_crossed):
+    has_many_levels = np.sum(np.bincount(levels) > 1) >= FEWEST_CROSSED
+    if can_group(design, levels) and (not is_crossed or (has_many_levels and can_shuffle(grouped))):
         p_value = study.effect_of_levels(grouped.specimens, after, [levels] if is_crossed else []).p_value
         if p_value <= ACTS:
             yield Raised(p_value, factor.doubt, Correction(levels))

@@ -32,7 +32,8 @@ def q_values(f: Array, adjusted: Array, study: SampledStudy) -> tuple[Array, int
     for doubt, correction in doubts_about(study):
         rows = None if doubt.name in validation.get("dismiss", []) else study.corrected_rows(correction)
         if rows is not None and (anova := Units(rows.values, correction.applied_to(study.design)).anova).has_test:
-            by_name = pd.Series(benjamini_hochberg(anova.p_values(anova.f)), rows.features)
+            # A feature that the doubt explains wholly has no test left, and is no marker.
+            by_name = pd.Series(benjamini_hochberg(anova.p_values(anova.f)), rows.features).fillna(1)
             tests.append(by_name.reindex(study.dataset.plan.features).to_numpy())
             doubts.append(doubt.name)
     return np.where(np.isnan(adjusted), np.nan, np.fmax.reduce(tests)), shuffles, list(dict.fromkeys(doubts))

@@ -13,7 +13,7 @@ import scipy
 from eigenreport.base.messages import Refusal
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.design.design import Design, is_constant_within
-from eigenreport.design.resamples import UnitKind, Units
+from eigenreport.design.resamples import ResamplingUnits, UnitKind
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.linalg import column_squares
 from eigenreport.methods.pca import Pca
@@ -147,7 +147,7 @@ class Refitter:
     pca: Pca
     features: Sequence[str]
     scaling: str
-    units: Units
+    units: ResamplingUnits
 
     def from_rows(self, rows: Rows, steps: Sequence[Step], draws: Iterable[Array]) -> Iterator[Refit]:
         """Refit the PCA to each resample of the `rows`, and learn the `steps` anew from it."""
@@ -214,7 +214,7 @@ class ChunkSums:
     high: Array
 
     @classmethod
-    def of(cls, stream: Stream, chunks: Units, origin: Array) -> "ChunkSums":
+    def of(cls, stream: Stream, chunks: ResamplingUnits, origin: Array) -> "ChunkSums":
         """Sum the rows of each chunk, in one pass."""
         shape = (chunks.count, len(origin))
         sums, products = np.zeros(shape), np.zeros((*shape, len(origin)))
@@ -256,7 +256,7 @@ def bootstrap(analysis: Analysis, pca: Pca, resamples: int, seed: int) -> Interv
         return Intervals()
     if resamples < FEWEST_RESAMPLES:
         return Intervals(absence="few_resamples")
-    units = Units.of(analysis.design)
+    units = ResamplingUnits.of(analysis.design)
     if units.count < FEWEST_UNITS:
         return Intervals(absence="few_units", units=units.count, unit_kind=units.kind)
     if resamples * len(pca.mean) * (pca.kept + 1) > MOST_LOADINGS_HELD:
@@ -277,7 +277,7 @@ def bootstrap(analysis: Analysis, pca: Pca, resamples: int, seed: int) -> Interv
     return replace(intervals, units=units.count, unit_kind=units.kind, is_chunked=is_chunked)
 
 
-def _must_relearn(analysis: Analysis, units: Units) -> bool:
+def _must_relearn(analysis: Analysis, units: ResamplingUnits) -> bool:
     """Whether a step learns. A final `remove` of blocks drawn whole does not count: their residuals stay the same."""
     steps = list(analysis.steps)
     are_whole = all(is_constant_within(units.of_row, levels) for levels in analysis.design.blocks.values())
@@ -286,13 +286,15 @@ def _must_relearn(analysis: Analysis, units: Units) -> bool:
     return any(step.learns for step in steps)
 
 
-def _is_chunked(analysis: Analysis, pca: Pca, units: Units) -> bool:
+def _is_chunked(analysis: Analysis, pca: Pca, units: ResamplingUnits) -> bool:
     rows, features = len(units.of_row), len(pca.mean)
     is_tall = rows * features * (features + WORK_OF_A_CELL) > MOST_WORK / 4
     return is_tall and features <= MOST_CHUNKED_FEATURES and not _must_relearn(analysis, units)
 
 
-def _refits(analysis: Analysis, pca: Pca, units: Units, resamples: int, random: np.random.Generator) -> list[Refit]:
+def _refits(
+    analysis: Analysis, pca: Pca, units: ResamplingUnits, resamples: int, random: np.random.Generator
+) -> list[Refit]:
     """Refit the PCA to each resample. Returns [] above the work limit."""
     features = next(analysis.prepared()).features
     if _is_chunked(analysis, pca, units):
@@ -318,7 +320,7 @@ def _keep_their_ranges(refits: Sequence[Refit], pca: Pca) -> bool:
     return bool(np.mean(is_same) >= 0.95)
 
 
-def _effective_sample_sizes(prepared: Stream, pca: Pca, units: Units) -> Array:
+def _effective_sample_sizes(prepared: Stream, pca: Pca, units: ResamplingUnits) -> Array:
     """Kish's effective number of units (k,), when each weighs by its part in a kept component's variance."""
     squares, start = np.zeros((units.count, pca.kept)), 0
     for block in prepared():
