@@ -43,7 +43,7 @@ jobs:
       - name: Run the tests of files, numbers and figures
         run: >-
           python -m pytest --quiet
-          tests/config/test_config.py tests/figures/test_drawing.py tests/reading tests/results
+          tests/config/test_config.py tests/figures tests/reading tests/results
           tests/test_installing.py tests/models/test_models.py tests/config/test_platforms.py
-          tests/methods/test_reference_values.py tests/pipeline/test_stages.py tests/statistics/test_statistics.py
+          tests/methods/test_reference_values.py tests/pipeline/test_stages.py tests/statistics/test_significance.py
           tests/methods/test_textbook.py

@@ -169,7 +169,7 @@ def test_the_runner_and_the_schema_count_as_every_steps_code(file, old, edited_p
 
 def test_an_error_in_our_fit_fails_the_run_after_the_report(rerun, edited_package):
     environment = edited_package(
-        "../../scripts/diff.py", "checks, paired =", "pca.eigenvalues[0] *= 1.001; checks, paired ="
+        "../../scripts/diff.py", "found = compare", "pca.eigenvalues[0] *= 1.001; found = compare"
     )
     # The report is written under another NumPy than the one that made the fit.
     Path(environment["PYTHONPATH"], "sitecustomize.py").write_text("import numpy; numpy.__version__ = '2.99.0'")

@@ -129,7 +129,7 @@ def test_probabilities_by_subtracting_are_those_of_refits():
     refitting = replace(task, recipe=replace(task.recipe, priors=task.lda.priors))
     for rows in held_out(task):
         (refitted,) = refitting.by_refitting(np.arange(60) == rows.positions[0])
-        assert_allclose(softmax(rows.evidence, axis=1), softmax(refitted.evidence, axis=1), atol=1e-10)
+        assert_allclose(softmax(rows.log_joint, axis=1), softmax(refitted.log_joint, axis=1), atol=1e-10)
 
 
 def levels(rows, count):

@@ -37,7 +37,7 @@ def held_out(values, codes, folds="loo", groups=None, priors=None, **options):
     posteriors = np.full((len(codes), len(counts)), np.nan)
     for rows in cross_validation.held_out(FoldTask(blocks, lda, recipe, made)):
         assert np.isnan(posteriors[rows.positions]).all()
-        posteriors[rows.positions] = softmax(rows.evidence, axis=1)
+        posteriors[rows.positions] = softmax(rows.log_joint, axis=1)
     return posteriors, made, recipe, lda
 
 

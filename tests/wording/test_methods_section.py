@@ -18,7 +18,7 @@ from sklearn.metrics import roc_auc_score
 from eigenreport.config.checking import checked_settings
 from eigenreport.pipeline.preparation import STAGES
 from eigenreport.pipeline.training import train
-from eigenreport.results.folder import ResultsFolder
+from eigenreport.results.json_files import read_json
 from eigenreport.results.outputs import values_note
 from eigenreport.statistics.interpretation import classification_functions
 from eigenreport.wording.bibliography import Bibliography, known_articles
@@ -132,7 +132,7 @@ def test_the_tables_give_the_scores_as_their_captions_say(study):
     def table(name):
         return pd.read_csv(study / f"{name}.tsv", sep="\t", index_col=0).to_numpy()
 
-    values, scale = oracle.X, ResultsFolder(study, [study / "scale/scaler.json"]).json("scale/scaler.json")["scale"]
+    values, scale = oracle.X, read_json(study / "scale/scaler.json")["scale"]
     assert_allclose((values - values.mean(axis=0)) / scale @ table("pca/loadings"), oracle.PCS[:, :2], atol=1e-9)
     with_one = np.column_stack([values, np.ones(len(values))])
     assert_allclose(with_one @ table("lda/coefficients"), oracle.LDS, atol=1e-9)
