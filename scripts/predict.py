@@ -47,7 +47,7 @@ def main(job: Job) -> None:
         on_ids = numbering(table.parts, table.stores) if given else numbering_of_own_rows(job)
         save(job.output.shown, shown_rows(table, predicted, path, on_ids))
         warn(prediction_warnings(model, predicted, title))
-        tested, figures = predicted.accuracy, {}
+        tested, figures = predicted.accuracy, dict[str, object]()
         if given and table.size and "group" in table.parts[0].keys:
             if shared := shared_groups(design_of(fitted, table), group):
                 caution = "Predictions for a known group may be better than those for a new one."
@@ -56,7 +56,8 @@ def main(job: Job) -> None:
             validated = restore(job.input.cross_validation[0], Accuracy)
             tested = _with_doubts(job, tested, validated, design_of(fitted, table), group)
             figures = {"headline": headline(tested, validated), "is_lower": tested.is_clearly_below(validated.expected)}
-    unscored = "No row has a label that the model knows, so none is scored."
+    figures["unanswered"] = predicted.unanswered
+    unscored = "No row has both a prediction and a label that the model knows, so none is scored."
     write_json(job.output.accuracy, accuracy_json(tested, unscored) | figures)
     save(job.output.scored, tested or Accuracy.of_no_rows())
 

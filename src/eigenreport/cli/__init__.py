@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from eigenreport import __version__
 from eigenreport.base.messages import REFUSAL_MARK, Refusal, warn, write_utf8
-from eigenreport.cli.options import PLACEHOLDERS, as_source, read_settings, with_options
+from eigenreport.cli.options import PLACEHOLDERS, as_column, as_source, read_settings, with_options
 from eigenreport.config.addresses import public_form, up_to_any_url
 from eigenreport.config.file_systems import with_slashes
 
@@ -32,11 +32,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="TABLE",
         nargs="+",
         type=with_slashes,
-        help="a text, Excel, ODS, Parquet, SPSS, Stata or ARFF file; or several, or a folder",
+        help="a text, Excel, ODS, Parquet, Feather, SPSS, Stata, SAS or ARFF file; or several, or a folder",
     )
-    init.add_argument("--label", metavar="COLUMN", type=_column, help="the column of classes, by name or position")
-    init.add_argument("--id", metavar="COLUMN", type=_column, help="the column that names each row")
-    init.add_argument("--ignore", metavar="COLUMN", type=_column, action="append", help="may be repeated")
+    init.add_argument("--label", metavar="COLUMN", type=as_column, help="the column of classes, by name or position")
+    init.add_argument("--id", metavar="COLUMN", type=as_column, help="the column that names each row")
+    init.add_argument("--ignore", metavar="COLUMN", type=as_column, action="append", help="may be repeated")
     init.add_argument("--samples", metavar="SHEET", type=with_slashes, help="a sample sheet, which may hold the label")
     init.add_argument("--missing", metavar="METHOD", help="what to do about gaps, such as median; drop by default")
     init.set_defaults(handler=_init)
@@ -54,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL", help="a model.npz from the results")
     predict.add_argument("table", metavar="TABLE")
     predict.add_argument("--samples", metavar="SHEET", help="a sample sheet for the new rows")
-    predict.add_argument("--id", metavar="COLUMN", type=_column, help="the column that names each new row")
+    predict.add_argument("--id", metavar="COLUMN", type=as_column, help="the column that names each new row")
     predict.set_defaults(handler=_predict)
     for command in (init, predict):
         command.add_argument(
@@ -83,10 +83,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"{REFUSAL_MARK}{refusal if taken is None else with_options(str(refusal), taken)}", file=sys.stderr)
         return 1
     return 0
-
-
-def _column(text: str) -> str | int:
-    return int(text) if text.isdecimal() else text
 
 
 def _init(options: argparse.Namespace) -> None:

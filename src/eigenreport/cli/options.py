@@ -5,13 +5,18 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+import yaml
+
+from eigenreport.base.messages import Refusal
 from eigenreport.config.file_systems import with_slashes
 from eigenreport.config.settings import as_list
 
 SETTING = re.compile(r"`([a-z_.]+)(?:: ([^`]+))?`")
+QUOTED_NAME = re.compile(r'`("[^`]+")`')
+LISTS_OF_TEXT = ("missing_values", "units")
 PLACEHOLDERS = {"label": "COLUMN", "id": "COLUMN", "ignore": "COLUMN", "samples": "SHEET", "missing": "METHOD"}
 
 
@@ -25,25 +30,29 @@ def as_source(tables: Sequence[str], sample_sheet: str | None) -> str | list[str
     return [table for table in tables if table != sample_sheet]
 
 
+def as_column(text: str) -> str | int:
+    """Read a column as a config gives it: digits are a position, unless they are in double quotes."""
+    return int(text) if text.isdecimal() else re.sub(r'^"(.+)"$', r"\1", text)
+
+
 def read_settings(pairs: Sequence[str]) -> dict[str, Any]:
     """Turn the KEY=VALUE pairs of --read into the `read` settings."""
     read: dict[str, Any] = {}
-    for key, _, text in (pair.partition("=") for pair in pairs):
-        if key == "missing_values":
-            read.setdefault(key, []).append(text)
-        else:
-            outer, dot, inner = key.partition(".")
-            if dot and outer == "long" and inner in read.get(outer, {}):  # a further column
-                read[outer][inner] = [*as_list(read[outer][inner]), _as_value(text)]
-            elif dot:
-                read.setdefault(outer, {})[inner] = _as_number(text) if outer == "values" else _as_value(text)
-            else:
-                read[key] = _as_value(text)
+    for pair in pairs:
+        key, _, text = pair.rpartition("=") if pair.startswith("values.") else pair.partition("=")
+        outer, dot, inner = key.partition(".")
+        if not isinstance(owner := read.setdefault(outer, {}) if dot else read, dict):
+            raise Refusal(f"--read has both {outer} and {key}. Give only one of the two forms.")
+        key, value = inner or outer, _as_value(outer, text)
+        is_further = key in owner and (outer in LISTS_OF_TEXT or (dot and outer == "long"))
+        owner[key] = [*as_list(owner[key]), value] if is_further else [value] if outer in LISTS_OF_TEXT else value
     return read
 
 
-def _as_value(text: str) -> Any:
-    return int(text) if text.isdecimal() else {"true": True, "false": False}.get(text, text)
+def _as_value(key: str, text: str) -> Any:
+    if key in LISTS_OF_TEXT:
+        return text
+    return _as_number(text) if key == "values" else {"true": True, "false": False}.get(text, as_column(text))
 
 
 def _as_number(text: str) -> Any:
@@ -57,7 +66,7 @@ def _as_number(text: str) -> Any:
 def _as_one_word(text: str) -> str:
     """On Windows, cmd knows no single quotes, and PowerShell splits at a bare comma."""
     if sys.platform == "win32":
-        return text if re.fullmatch(r"[\w=./-]+", text) else f'"{text}"'
+        return text if re.fullmatch(r"[\w=./-]+", text) else '"' + text.replace('"', r'\"') + '"'
     return shlex.quote(text)
 
 
@@ -65,16 +74,33 @@ def with_options(message: str, options: Collection[str]) -> str:
     """Respell each setting in a message that the command takes, such as `read.decimal: ","`, as its option."""
 
     def typed(found: re.Match[str]) -> str:
-        key, value = found[1], (found[2] or "").strip("[]")
-        value = value[1:-1] if value[:1] in ("'", '"') else value
-        if key == "read.values" and value:
-            word, _, number = value.strip("{}").rpartition(": ")
-            return "--read " + _as_one_word(f"values.{word[1:-1]}={number}")
+        key = found[1]
+        if not (key.startswith("read.") or key in options):
+            return found[0]
+        try:
+            value = yaml.safe_load(found[2] or PLACEHOLDERS.get(key, "true" if key == "read.transpose" else "VALUE"))
+        except yaml.YAMLError:
+            return found[0]
+        pairs = list(_pairs(key.removeprefix("read."), value))
         if key.startswith("read."):
-            value = value or ("true" if key == "read.transpose" else "VALUE")
-            return "--read " + _as_one_word(f"{key.removeprefix('read.')}={value}")
-        if key in options:
-            return f"--{key} {_as_one_word(value) if value else PLACEHOLDERS[key]}"
-        return found[0]
+            return " ".join("--read " + _as_one_word(f"{name}={text}") for name, text in pairs)
+        if isinstance(value, dict) or (len(pairs) > 1 and key != "ignore"):  # only a config can say it
+            return found[0]
+        return " ".join(f"--{key}{'=' if text[:1] == '-' else ' '}{_as_one_word(text)}" for _, text in pairs)
 
-    return SETTING.sub(typed, message)
+    return SETTING.sub(typed, QUOTED_NAME.sub(lambda found: _as_one_word(found[1]), message))
+
+
+def _pairs(key: str, value: Any) -> Iterator[tuple[str, str]]:
+    """The keys and texts that give this value, with a pair for each entry of a list or a mapping."""
+    if isinstance(value, dict):
+        for inner, own in value.items():
+            yield from _pairs(f"{key}.{inner}", own)
+    elif isinstance(value, list):
+        for own in value:
+            yield from _pairs(key, own)
+    elif isinstance(value, str):
+        is_misread = value.isdecimal() and _as_value(key.partition(".")[0], value) != value
+        yield key, f'"{value}"' if is_misread else value
+    else:
+        yield key, str(value).lower()

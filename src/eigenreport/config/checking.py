@@ -135,8 +135,11 @@ def _explain(error: "ValidationError") -> str:
     if error.validator == "additionalProperties":
         valid = list(rules["properties"])
         unknown = next(up_to_any_url(key) for key in instance if key not in valid)
+        bare = rules.get("then", {}).get("enum", [])  # the names that stand alone, as most transforms do
+        if unknown in bare:
+            return f"In `{place}`, `{unknown}` takes no option. Write its name alone; only {listing(valid, 20)} take one."
         homes = [f"`{home}`" for home, own in rules["properties"].items() if unknown in own.get("properties", {})]
-        hint = f" It belongs under {homes[0]}." if homes else suggestion(unknown, valid)
+        hint = f" It belongs under {homes[0]}." if homes else suggestion(unknown, [*valid, *bare])
         return f"Unknown key {quoted(unknown)} in `{place or 'the config'}`.{hint or f' Use {listing(valid, 20)}.'}"
     if error.validator == "required":
         return (
@@ -207,7 +210,7 @@ def _checked_read(read: Settings, place: str) -> Settings:
     except LookupError:
         raise Refusal(
             f"`{place}read.encoding` is {quoted(read['encoding'])}, which is no known encoding. "
-            "Common ones are utf-8, cp1252 (which Windows calls ANSI), utf-16 and gbk."
+            "Common ones are utf-8, cp1252 (which Windows calls ANSI), utf-16, gbk and cp932."
         ) from None
     if read.get("separator") in SEPARATOR_NAMES:
         read["separator"] = SEPARATOR_NAMES[read["separator"]]

@@ -99,6 +99,7 @@ class Answers(NamedTuple):
     atypical: np.ma.MaskedArray  # (n,) masked where that cannot be said
     numbers: Array  # rows by `Model.number_columns`
     evidence: Array  # (usable rows, K) the logs behind the posteriors
+    distances: Array  # (usable rows, G) those of `Typicality`
 
 
 @dataclass(frozen=True, repr=False)
@@ -200,4 +201,4 @@ class Model:
             numbers[usable] = np.hstack(columns)
             if self.typicality.limits.size:
                 atypical[usable] = self.typicality.atypical(distances)
-        return Answers(usable, predicted, atypical, numbers, evidence)
+        return Answers(usable, predicted, atypical, numbers, evidence, distances)

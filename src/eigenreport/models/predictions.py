@@ -23,6 +23,7 @@ from eigenreport.validation.accuracy import Accuracy, design_effect_of
 from eigenreport.validation.auc import AUC_CELLS, areas_under_roc, log_odds
 from eigenreport.validation.typicality import LEVEL
 
+FAR = 10
 MORE, FAR_MORE = 2, 5  # times the share that is atypical by chance, which is only approximate
 BY_CHANCE = 0.05  # a count of atypical rows that is this likely gets no warning
 
@@ -36,8 +37,11 @@ class Predicted:
     adaptations: list[str]  # the stages' notes on adapting to the table
     accuracy: Accuracy | None = None  # if it has labels that the model knows
     atypical: MarkedRows = field(default_factory=MarkedRows)
+    far: int = 0  # rows beyond FAR times every class's limit
+    outer: int = 0  # rows that lie farther from every class than half of its own should
     undefined: MarkedRows = field(default_factory=MarkedRows)  # with a gap, or a value outside a stage's domain
     new_level: MarkedRows = field(default_factory=MarkedRows)
+    unanswered: int = 0  # labelled rows among these two kinds
     new_level_columns: list[str] = field(default_factory=list)
     skips_lines: bool = False  # between rows whose numbers serve as their ids
 
@@ -64,7 +68,7 @@ def write_predictions(model: Model, table: Table, stream: BinaryIO) -> Predicted
     write_header(stream, [*PREDICTIONS.columns, *model.number_columns, *carried])
     found, lines = Predicted(np.zeros(table.size, bool), np.zeros(table.size, bool), notes), []
     for block in table.all_blocks():
-        usable, predicted, atypical, numbers, evidence = model.answers(block.rows)
+        usable, predicted, atypical, numbers, evidence, distances = model.answers(block.rows)
         classes = true_classes(block, model)
         labels = classes.to_numpy(zero_copy_only=False)
         scoring.add(block.where(usable), labels[usable], evidence)
@@ -75,13 +79,17 @@ def write_predictions(model: Model, table: Table, stream: BinaryIO) -> Predicted
         found.is_wrong[block.numbers - 1] = usable & (labels != "") & (labels != predicted)
         found.is_atypical[block.numbers - 1] = atypical.filled(False)
         found.atypical.add(atypical.filled(False), place)
+        if model.typicality.limits.size:
+            found.far += int(np.sum(model.typicality.atypical(distances / FAR)))
+            found.outer += int(np.sum(model.typicality.p_values(distances).max(axis=1) < 0.5))
+        found.unanswered += int(np.sum(~usable & (labels != ""))) if not model.lda.why_absent else 0
         found.undefined.add(~usable & ~is_new.any(axis=1), place)
         found.new_level.add(is_new.any(axis=1), place)
         columns = compress(model.reading.levels, np.asarray(is_new.any(axis=0)))
         found.new_level_columns = list(dict.fromkeys([*found.new_level_columns, *columns]))
         lines += [block.lines[0], block.lines[-1]]
         found.skips_lines = "id" not in block.batch.schema.names and lines[-1] - lines[0] >= table.size
-    found.accuracy = scoring.accuracy()
+    found.accuracy = scoring.accuracy(found.unanswered)
     found.is_wrong &= found.accuracy is not None
     return found
 
@@ -112,7 +120,7 @@ class _Scoring:
         if sum(odds.size for odds, _ in self.odds) < AUC_CELLS:
             self.odds.append((log_odds(evidence[known]), pd.Index(self.model.classes).get_indexer(labels[known])))
 
-    def accuracy(self) -> Accuracy | None:
+    def accuracy(self, unanswered: int) -> Accuracy | None:
         own, labels = self.model.classes, dict.fromkeys(label for label, _ in self.pairs)
         others = [label for label in labels if label not in own]
         if len(others) == len(labels) or len(others) > limits.CLASSES:
@@ -125,6 +133,7 @@ class _Scoring:
             confusion,
             areas_under_roc(odds, codes),
             self._design_effect(),
+            unanswered=unanswered,
             auc_rows=len(codes) if len(codes) < confusion.sum() else 0,
             is_grouped=bool(self.groups),
         )

@@ -41,7 +41,7 @@ class PythonModel(Model):
         frame = as_frame(table)
         rows, ids = (self._array_rows(array_values(table)), None) if frame is None else self._frame_rows(frame)
         adapted, notes = self.adapted_to(Held(rows))
-        _, predicted, atypical, numbers, _ = adapted.answers(rows)
+        _, predicted, atypical, numbers, *_ = adapted.answers(rows)
         for text in notes:
             warnings.warn(text, stacklevel=2)
         is_new, marked = self.has_new_level(rows), MarkedRows()

@@ -3,6 +3,7 @@
 import gzip
 import logging
 import re
+import ssl
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -74,8 +75,8 @@ def _attempt(url: str, sha256: str | None, target: Path) -> None:
         raise _Failure("the server did not answer in time") from None
     except urllib3.exceptions.HTTPError:
         raise _Failure("the download was cut off") from None
-    except requests.ConnectionError:
-        raise _Failure("the connection failed") from None
+    except requests.ConnectionError as error:
+        raise _connection_failure(error) from None
     except requests.TooManyRedirects:
         raise _Failure("the server redirects without end", may_pass=False) from None
     except (requests.RequestException, ValueError) as error:  # its own text may quote the full address
@@ -93,6 +94,19 @@ def _attempt(url: str, sha256: str | None, target: Path) -> None:
             start = start if at else chunk
     if WEB_PAGE.match(start):
         raise Refusal(f"{url} is a web page, not a table. Use the link to the raw file.")
+
+
+def _connection_failure(error: BaseException | None) -> _Failure:
+    """A certificate that was refused once will be refused again."""
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__context__
+    if not error:
+        return _Failure("the connection failed")
+    return _Failure(
+        f"the server's certificate is not trusted ({error.verify_message.rstrip('.')}). If your institution signs its "
+        "own, set the environment variable REQUESTS_CA_BUNDLE to the file of its authority",
+        may_pass=False,
+    )
 
 
 def _check_answer(response: requests.Response) -> None:

@@ -34,7 +34,7 @@ class Names:
             if self.exact.get(str(wanted), wanted - 1) != wanted - 1:
                 raise Refusal(
                     f"{wanted} is both a position and the name of another column. Put the name of the one "
-                    f'you mean in quotes: "{wanted}" or "{self.names[wanted - 1]}".'
+                    f'you mean in quotes: `"{wanted}"` or `"{self.names[wanted - 1]}"`.'
                 )
             return wanted - 1
         if tidy(wanted) in self.exact:

@@ -31,6 +31,7 @@ class Accuracy:
     permutation: PermutationTest = field(default_factory=PermutationTest)
     outcomes: list[Outcome] = field(default_factory=list)  # of the doubts that were weighed
     untested_rows: int = 0  # for which a fold's stages were not defined
+    unanswered: int = 0  # labelled rows of a test set that got no prediction
     auc_rows: int = 0  # that the AUC is taken from, if not from all
     is_grouped: bool = False  # whether the intervals allow for `validation.group`
     has_test_set: bool = False  # whether `rows.test` gives a second result beside this one

@@ -28,6 +28,7 @@ class Ranks:
     classifier_errors: int = 0  # of the classifier as it is set, among the same rows
     test_errors: Array = field(default_factory=lambda: np.zeros(0, int))  # (d,), or empty without test rows
     test_rows: int = 0
+    unanswered: int = 0  # further test rows, which got no prediction
     design_effect: float = 1.0  # the design effect of the groups
     obstacle: Obstacle = ""  # why they were not counted
 
@@ -82,12 +83,12 @@ def with_test_rows(ranks: Ranks, lda: Lda, blocks: Iterable[tuple[Array, Array]]
     """
     if ranks.obstacle:
         return ranks
-    errors, rows, has_known_class = np.zeros(len(ranks.errors), int), 0, False
+    errors, rows, unanswered, has_known_class = np.zeros(len(ranks.errors), int), 0, 0, False
     for values, codes in blocks:
         is_scored = ~np.isnan(values).any(axis=1)
         with np.errstate(over="ignore", invalid="ignore"):  # an absurd value overflows
             predicted = OnAxes.of(lda, values[is_scored]).classes_by_rank(len(errors))
         errors += np.sum(predicted != codes[is_scored, None], axis=0)
-        rows += int(is_scored.sum())
+        rows, unanswered = rows + int(is_scored.sum()), unanswered + int(np.sum(~is_scored))
         has_known_class |= bool(np.any(codes[is_scored] != UNLABELLED))
-    return replace(ranks, test_errors=errors, test_rows=rows) if has_known_class else ranks
+    return replace(ranks, test_errors=errors, test_rows=rows, unanswered=unanswered) if has_known_class else ranks

@@ -114,6 +114,7 @@ class Scored:
 
     is_right: Mapping[str, Array]  # (m,) for the LDA, and for each rival that could be fitted
     groups: Array | None  # (m,)
+    unanswered: int = 0  # further labelled rows, which got no prediction
 
     @property
     def rows(self) -> int:
@@ -149,7 +150,7 @@ def score_test_rows(
     is_scored = has_label & (predicted["LDA"] >= 0)
     codes = test.codes()  # a class that was not fitted has no code, and so counts as an error
     is_right = {name: (answers == codes)[is_scored] for name, answers in predicted.items() if name not in failed}
-    return Scored(is_right, None if groups is None else groups[is_scored])
+    return Scored(is_right, None if groups is None else groups[is_scored], int(np.sum(has_label & ~is_scored)))
 
 
 def sign_flip_test(gains: Array) -> float:

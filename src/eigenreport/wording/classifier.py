@@ -54,7 +54,7 @@ def _held_out(ranks: Ranks) -> str:
     if ranks.test_rows:
         tested = f"{ranks.test_errors[enough - 1]:,} against {ranks.test_errors[other - 1]:,}"
         said += f"; on the {plural(ranks.test_rows, 'test row')} it is {tested}"
-    return f"{said}."
+    return sentences(f"{said}.", unanswered_note(ranks.unanswered, ranks.test_rows, "test row"))
 
 
 def _as_set(ranks: Ranks, lda: Lda) -> str:

@@ -12,7 +12,7 @@ from eigenreport.wording.class_differences import basis_of_q
 from eigenreport.wording.classical_tests import design_in_tests
 from eigenreport.wording.doubts import finding, observation
 from eigenreport.wording.shuffles import permutation_method
-from eigenreport.wording.verdict import centring_note
+from eigenreport.wording.verdict import centring_note, unanswered_note
 
 Settings = Mapping[str, Any]
 Cite = Callable[..., str]  # `Bibliography.cite`
@@ -140,6 +140,8 @@ def _test_set(found: Findings, tested: Accuracy) -> Iterator[str]:
         f"On the {plural(tested.rows, 'test observation')}, accuracy was {percent(tested.accuracy)} "
         f"({_interval(tested)}), balanced accuracy {percent(tested.balanced_accuracy)}{auc}."
     )
+    if tested.unanswered:
+        yield unanswered_note(tested.unanswered, tested.rows, "test observation")
     if missed := [name for name, recall in zip(tested.classes, tested.recall, strict=True) if recall == 0]:
         yield f"No test observation of {listing(missed, joint='or')} was classified correctly."
     shared = f"Test observations shared values of {quoted(found.profile['group'])} with the training observations"
@@ -171,4 +173,5 @@ def _rivals(found: Findings, cite: Cite) -> Iterator[str]:
         errors = [float(row["test_errors"] or "nan") for row in (ours, *rivals)]
         if not math.isnan(sum(errors)):
             counts = in_a_series([f"{count:,.0f}" for count in errors])
-            yield f"On the test set, they made {counts} errors, respectively."
+            which = "observations with a prediction" if found.test_set and found.test_set["unanswered"] else "set"
+            yield f"On the test {which}, they made {counts} errors, respectively."

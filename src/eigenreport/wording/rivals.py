@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from eigenreport.base.spelling import p_equals, percent, plural
+from eigenreport.base.spelling import p_equals, percent, plural, sentences
 from eigenreport.design.shuffles import LEVEL
 from eigenreport.validation.rivals import Result, Scored
+from eigenreport.wording.verdict import unanswered_note
 
 CURVED = ("QDA", "random forest")
 FAILURES = {
@@ -49,6 +50,7 @@ def conclusion_on_test(scored: Scored, results: list[Result], is_suspect: bool) 
     else:
         finding = f", and no classifier is shown to be better than the LDA ({test})."
     validated = {result.classifier: result for result in results}
+    finding = sentences(finding, unanswered_note(scored.unanswered, scored.rows, "test row"))
     if validated[best].failure:
         return figures + finding
     return (

@@ -90,12 +90,20 @@ def centring_note(columns: list[str]) -> str:
     )
 
 
+def unanswered_note(unanswered: int, scored: int, noun: str = "labelled row") -> str:
+    """Say how many rows an accuracy on `scored` rows leaves out, if any."""
+    if not unanswered:
+        return ""
+    return f"That leaves out {unanswered:,} of the {plural(scored + unanswered, noun)}, which got no prediction."
+
+
 def accuracy_note(accuracy: Accuracy) -> str:
     """Say whatever is unusual in how an accuracy was found."""
     folds, centring = accuracy.folds, centring_note(accuracy.centred_on_own_rows)
     if not folds:
         unknown = listing(accuracy.classes[accuracy.confusion.shape[1] :])
         return sentences(
+            unanswered_note(accuracy.unanswered, accuracy.rows),
             unknown and f"The model has no class {unknown}, so those rows count as errors.",
             accuracy.auc_rows and f"The AUC is that of the first {accuracy.auc_rows:,} labelled rows.",
             centring,
@@ -129,6 +137,7 @@ def headline(tested: Accuracy, validated: Accuracy) -> str:
         doubt = "The doubt about the cross-validation applies to it too."
     return sentences(
         accuracy_in_words(plural(tested.rows, "test row"), tested.accuracy, tested.accuracy_interval, tested.baseline),
+        unanswered_note(tested.unanswered, tested.rows, "test row"),
         doubt,
         tested.is_clearly_below(validated.expected)
         and f"That is clearly below the cross-validated {percent(validated.expected)}, and is the figure to quote.",
@@ -155,7 +164,9 @@ def accuracy_json(found: Accuracy | None, note: str = "") -> dict[str, Any]:
         },
         "grouped_accuracy": found.under_groups.accuracy if found.under_groups else None,
         "verdict": verdict_on(found).name,
-        "summary": f"{verdict_sentence(found)} {'; '.join(main_figures(found))}.",
+        "summary": sentences(
+            verdict_sentence(found), f"{'; '.join(main_figures(found))}.", unanswered_note(found.unanswered, found.rows)
+        ),
         "warning": verdict_warning(found),
         "note": accuracy_note(found),
         "doubt": found.suspicion.name if found.suspicion else "",

@@ -16,7 +16,7 @@ from eigenreport.figures.marks.points import frame_plane, positions, scatter_plo
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.models.shown_rows import ShownRows
-from eigenreport.wording.verdict import accuracy_in_words
+from eigenreport.wording.verdict import accuracy_in_words, unanswered_note
 
 NAMED = 15
 # What is drawn over a row's own symbol: the mark, its colour, and its size as a multiple of the symbol's.
@@ -99,7 +99,8 @@ def _result(scored: dict[str, Any], name: str) -> str:
     if "headline" in scored:
         return str(scored["headline"])
     rows = f"{plural(scored['rows'], 'labelled row')} of {quoted(name)}"
-    return accuracy_in_words(rows, scored["accuracy"], scored["accuracy_interval"], scored["baseline"])
+    result = accuracy_in_words(rows, scored["accuracy"], scored["accuracy_interval"], scored["baseline"])
+    return f"{result} {unanswered_note(scored['unanswered'], scored['rows'])}".strip()
 
 
 def _draw(axes: Axes, canvas: Canvas, kind: str, points: Array, codes: Array, marked: list[Array]) -> list[Line2D]:

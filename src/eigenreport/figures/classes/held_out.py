@@ -163,6 +163,7 @@ def errors_by_rank(canvas: Canvas) -> Chart | None:
         f"Errors when only the leading discriminants classify ({found.accuracy.method} cross-validation).",
         "Each held-out row is classified on the axes of the fit that never saw it.",
         f"They are a seeded sample of {ranks.rows:,}." if ranks.is_sampled else "",
+        f"Test rows without a prediction are left out: {ranks.unanswered:,}." if ranks.unanswered else "",
         "The dotted line marks the rank that this run uses." if found.lda.is_truncated else "",
         sampled=False,
     )

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import os
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,6 +27,7 @@ WHITESPACE = "whitespace"
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", WHITESPACE: "whitespace"}
 BLOCK_CHARACTERS = 8_000_000
 ARROW_COLUMNS = 20_000  # its parser takes about 10 kB for each
+ONE_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"[,;\s]*')
 
 csv.field_size_limit(20_000_000)  # proteomics tables list every peptide of a protein in one cell
 
@@ -43,6 +45,7 @@ class DelimitedText(Source):
             lines = _leading_lines(stream)[: self.last_line and self.last_line - read["skip_rows"]]
         if any("\0" in line for line in lines):
             raise self._undecodable()
+        _refuse_quoted_lines(lines)
         self.separator = read["separator"]
         if self.separator == "auto":
             self.separator = _choose_separator(lines, sought, read["decimal"])
@@ -75,7 +78,7 @@ class DelimitedText(Source):
     def _undecodable(self) -> Refusal:
         return Refusal(
             f"The file is not {self.encoding} text. Set `read.encoding` to the encoding it was saved in, "
-            "such as cp1252 (Western Windows), utf-16 or gbk, or save it again as UTF-8."
+            "such as cp1252 (Western Windows), utf-16, gbk (Chinese) or cp932 (Japanese), or save it again as UTF-8."
         )
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
@@ -174,6 +177,22 @@ def _leading_lines(stream: TextIO) -> list[str]:
         if filled >= HEAD_ROWS or (filled >= 20 and characters > 1_000_000):
             break
     return lines
+
+
+def _refuse_quoted_lines(lines: list[str]) -> None:
+    """Refuse a table whose rows are each one quoted cell. A title or a note may be bare."""
+    cells = [found[1].replace('""', '"') for found in map(ONE_QUOTED_CELL.fullmatch, lines) if found]
+    most = max(2, 0.8 * sum(bool(line.strip(" \t\n,;")) for line in lines))
+    if len(cells) < most or all(map(looks_numeric, cells)):  # a lone column may have decimal commas
+        return
+    for separator in "\t;|,":
+        widths = Counter(len(next(csv.reader([cell], delimiter=separator))) for cell in cells if separator in cell)
+        if any(width > 1 and count >= most for width, count in widths.items()):
+            raise Refusal(
+                f"Each line is one quoted cell with {SEPARATORS[separator]}s inside, as Excel saves a table that it "
+                "opened in a single column. Use the original file; or in Excel, select that column, split it with "
+                "Data > Text to Columns, and save it again."
+            )
 
 
 def _records(lines: Iterable[str], separator: str, first_line: int) -> Iterator[Record]:

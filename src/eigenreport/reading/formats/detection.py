@@ -15,7 +15,24 @@ from eigenreport.reading.formats import embedded
 from eigenreport.reading.formats.delimited import DelimitedText
 from eigenreport.reading.formats.embedded import chosen_section
 
-STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01")
+ARROW_FILES = {"Parquet": rb"PAR1", "Feather": rb"ARROW1\0"}
+STATISTICS_FILES = {
+    "SPSS": rb"\$FL[23]",
+    "Stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+    "SAS": rb"\0{12}\xc2\xea\x81\x60",
+    "SAS transport": rb"HEADER RECORD\*{3}",
+}
+UNREAD_FILES = {
+    "a Feather file of version 1": rb"FEA1.*\0",
+    "a SAS CPORT file": rb"\*\*COMPRESSED\*\*",
+    "an HDF5 file": rb"\x89HDF",
+    "a MATLAB file": rb"MATLAB \d\.\d MAT",
+    "a NumPy file": rb"\x93NUMPY",
+    "a Python pickle": rb"\x80[\x04\x05]\x95",
+    "an SQLite database": rb"SQLite format 3\0",
+    "a PDF file": rb"%PDF-",
+}
+PACKED = re.compile(rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a")
 UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
 R_DATA = re.compile(rb"RD[XAB][23]\r?\n|X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0")  # from `save`, then from `saveRDS`
 
@@ -30,15 +47,15 @@ def open_source(path: Path, read: Mapping[str, Any], sought: Sequence[str]) -> S
         from eigenreport.reading.formats.workbook import WorkbookSheet
 
         return WorkbookSheet(path, read)
-    if signature.startswith(b"PAR1"):
+    if kind := _kind_of(signature, ARROW_FILES):
         from eigenreport.reading.formats.parquet import ParquetTable
 
-        return ParquetTable(path, read["skip_rows"])
-    if (is_spss := signature.startswith((b"$FL2", b"$FL3"))) or STATA.match(signature):
+        return ParquetTable(path, kind, read["skip_rows"], read["encoding"])
+    if kind := _kind_of(signature, STATISTICS_FILES):
         from eigenreport.reading.formats.statistics_files import StatisticsFile
 
-        return StatisticsFile(path, is_spss, read["encoding"])
-    refuse_r_data(path, signature)
+        return StatisticsFile(path, kind, read["encoding"])
+    refuse_other_formats(path, signature)
     text = DelimitedText(path, read, sought, gzipped=signature.startswith(b"\x1f\x8b"))
     with text.opened(read["skip_rows"]) as lines:
         opening = next((line.strip() for line in lines if line.strip()[:1] not in "%"), "")
@@ -51,12 +68,16 @@ def open_source(path: Path, read: Mapping[str, Any], sought: Sequence[str]) -> S
     return chosen_section(text, read, sought)
 
 
-def refuse_r_data(path: Path, signature: bytes) -> None:
-    """Refuse an .rda, .RData or .rds file, however it is compressed. `signature` is the file's first bytes."""
+def _kind_of(signature: bytes, kinds: Mapping[str, bytes]) -> str:
+    return next((kind for kind, start in kinds.items() if re.match(start, signature)), "")
+
+
+def refuse_other_formats(path: Path, signature: bytes) -> None:
+    """Refuse by name a file that is no text, however it is compressed. `signature` is the file's first bytes."""
     opener = next((unpack for start, unpack in UNPACKERS.items() if signature.startswith(start)), open)
     try:
         with opener(path, "rb") as stream:
-            start = stream.read(8)
+            start = stream.read(16)
     except (OSError, EOFError, zlib.error, lzma.LZMAError):
         return  # reading it as text says what is wrong
     if R_DATA.match(start):
@@ -64,3 +85,7 @@ def refuse_r_data(path: Path, signature: bytes) -> None:
             "This is an R data file (.rda, .RData or .rds), which eigenreport does not read. In R, get the table "
             'with load() or readRDS(), and save it with write.csv(table, "table.csv").'
         )
+    if kind := _kind_of(start, UNREAD_FILES):
+        raise Refusal(f"This is {kind}, which eigenreport does not read. Export the table as CSV.")
+    if PACKED.match(signature) or _kind_of(start, ARROW_FILES | STATISTICS_FILES):
+        raise Refusal("This file is compressed, and only gzipped text is read as it is. Unpack it first.")

@@ -1,7 +1,7 @@
-"""A Parquet file, read in blocks."""
+"""A Parquet or Feather file, read in blocks."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import UUID
 
@@ -18,15 +18,16 @@ PANDAS_INDEX = "__index_level_0__"
 
 
 class ParquetTable(Source):
-    """A Parquet file as a source of cells."""
+    """A Parquet file, or a Feather file with the same types, as a source of cells."""
 
-    def __init__(self, path: Path, skip_rows: int) -> None:
+    def __init__(self, path: Path, kind: str, skip_rows: int, encoding: str) -> None:
+        """`encoding` is that of any text that is stored as bytes."""
+        self.kind, self.encoding = kind, encoding
         self.path, self.skip_rows, self.places = path, skip_rows, Places("row", {})
-        self.description = {"format": "Parquet"}
+        self.description = {"format": kind}
         pa.Table.from_pandas(pd.DataFrame({"": pd.PeriodIndex([], freq="D")}))  # makes pandas tell Arrow of its types
-        with _opened(path) as file:
-            schema = file.schema_arrow
-        names = schema.names
+        with _opened(path, kind, 1) as (schema, _):
+            names = schema.names
         # pandas saves its index last; it belongs first, unnamed, as row names are in other formats.
         self.order = sorted(range(len(names)), key=lambda at: names[at] != PANDAS_INDEX)
         self.own_names = [names[at].replace(PANDAS_INDEX, "") for at in self.order]
@@ -41,11 +42,11 @@ class ParquetTable(Source):
 
     def _grids(self, rows: int) -> Iterator[Grid]:
         done = 0
-        with _opened(self.path) as file:
-            for batch in file.iter_batches(rows):
+        with _opened(self.path, self.kind, rows) as (_, batches):
+            for batch in batches:
                 skip = max(0, self.skip_rows - done)
                 if skip < len(batch):
-                    columns = [_plain(batch.column(at).slice(skip)) for at in self.order]
+                    columns = [_plain(batch.column(at).slice(skip), self.encoding) for at in self.order]
                     yield Grid(columns, np.arange(done + skip, done + len(batch)) + 1)
                 done += len(batch)
 
@@ -59,7 +60,17 @@ def _spelled(code: bytes) -> str:
     return str(UUID(bytes=code)) if len(code) == 16 else f"<{code.hex()}>"
 
 
-def _plain(column: pa.Array) -> pa.Array:
+def _decoded(cell: bytes, encoding: str) -> str:
+    with suppress(UnicodeError):
+        if b"\0" not in cell:
+            return cell.decode(encoding)
+    return _spelled(cell)
+
+
+def _plain(column: pa.Array, encoding: str) -> pa.Array:
+    stored = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if stored in (pa.binary(), pa.large_binary(), pa.binary_view()):
+        return pa.array([cell and _decoded(cell, encoding) for cell in column.to_pylist()], pa.string())
     if isinstance(column.type, pa.BaseExtensionType) or pa.types.is_fixed_size_binary(column.type):
         # UUIDs, periods and intervals are stored as bytes or counts, which mean nothing as they are.
         cells = (_spelled(cell) if isinstance(cell, bytes) else cell for cell in column.to_pandas())
@@ -72,10 +83,15 @@ def _plain(column: pa.Array) -> pa.Array:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+def _opened(path: Path, kind: str, rows: int) -> Iterator[tuple[pa.Schema, Iterator[pa.RecordBatch]]]:
     """Open only while it is read, since Windows cannot replace or delete an open file."""
     try:
-        with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file:
-            yield file
+        if kind == "Parquet":
+            with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file:
+                yield file.schema_arrow, file.iter_batches(rows)
+        else:
+            with pa.OSFile(str(path)) as stream, pa.ipc.open_file(stream) as file:
+                stored = map(file.get_batch, range(file.num_record_batches))
+                yield file.schema, (own.slice(at, rows) for own in stored for at in range(0, len(own), rows))
     except (pa.ArrowException, OSError) as error:
-        raise Refusal(f"The Parquet file cannot be read ({error}). Export it again.") from None
+        raise Refusal(f"The {kind} file cannot be read ({error}). Export it again.") from None

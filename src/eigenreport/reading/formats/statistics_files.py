@@ -1,8 +1,11 @@
-"""SPSS .sav and Stata .dta files. Features keep their codes; any other column shows its value labels."""
+"""SPSS, Stata and SAS files. Features keep their codes; any other column shows its value labels."""
 
 import codecs
 import re
 from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,26 +17,36 @@ from eigenreport.reading.cells.grid import tidy
 from eigenreport.reading.formats.frames import FrameTable, as_text, refuse_too_many_cells
 
 # Display formats of points in time. The library turns the commonest into dates, and leaves the others as numbers.
-DATE_FORMAT = re.compile(r"([AEJS]?DATE|DATETIME|YMDHMS|MOYR|QYR|WKYR|MONTH|WKDAY)[\d.]*$|%-?(t[cCdwmqhyb]|d)")
+DATE_FORMAT = re.compile(
+    r"([AEJS]?DATE|(DATE|D)?TIME|YMDHMS|MOYR|QYR|WKYR|MONTH|WKDAY"  # SPSS
+    r"|(YYMM|MMDDYY|DDMMYY|MONYY|YYQ|WEEKDAT|WORDDAT|[BE]8601|IS8601|HHMM|TOD)[A-Z]*)[\d.]*$"  # SAS
+    r"|%-?(t[cCdwmqhyb]|d)"  # Stata
+)
+READERS: dict[str, Callable[..., Any]] = {
+    "SPSS": pyreadstat.read_sav,
+    "Stata": pyreadstat.read_dta,
+    "SAS": pyreadstat.read_sas7bdat,
+    "SAS transport": pyreadstat.read_xport,
+}
 ITEMS_OF_A_SCALE = 3
 MOST_UNLABELLED_CODES = 10
 
 
 class StatisticsFile(FrameTable):
-    """An SPSS or Stata file as a source of cells, in which user-missing values are gaps."""
+    """Such a file as a source of cells, in which user-missing values are gaps."""
 
-    def __init__(self, path: Path, is_spss: bool, encoding: str) -> None:
+    def __init__(self, path: Path, kind: str, encoding: str) -> None:
         """The default `encoding`, UTF-8, leaves it to the file to name its own."""
-        read, kind = (pyreadstat.read_sav, "SPSS") if is_spss else (pyreadstat.read_dta, "Stata")
         codec = codecs.lookup(encoding).name
         override = None if codec.startswith("utf-8") else codec.replace("_", "-")
+        read = partial(READERS[kind], str(path), encoding=override)
         try:
-            _, described = read(str(path), metadataonly=True, encoding=override)
+            _, described = read(metadataonly=True)
             refuse_too_many_cells((described.number_rows or 0) * (described.number_columns or 0), kind)
-            frame, described = read(str(path), encoding=override)
+            frame, described = _with_dates(read)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
             is_text_at_fault = isinstance(error, UnicodeError) or re.search("encoding|character set", str(error))
-            cure = "Set `read.encoding` to that of its text, such as cp1252" if is_text_at_fault else "Save it again"
+            cure = "Set `read.encoding` to that of its text, such as cp1252 or cp932" if is_text_at_fault else "Save it again"
             raise Refusal(f"The {kind} file cannot be read ({error}). {cure}, or export it as CSV.") from None
         super().__init__(frame, range(frame.shape[1]))
         self.description = {"format": kind} | ({"encoding": encoding} if override else {})
@@ -45,9 +58,24 @@ class StatisticsFile(FrameTable):
             tidy(name): tidy(label) for name, label in described.column_names_to_labels.items() if label
         }
         numeric = frame.select_dtypes("number")
-        dates = [name for name in numeric if DATE_FORMAT.match(described.original_variable_types[name] or "")]
+        dates = _dates_among(numeric, described)
         nominal = dict.fromkeys(_categories(numeric, described), "nominal")
         self.declared = {tidy(name): what for name, what in (nominal | dict.fromkeys(dates, "dates")).items()}
+
+
+def _with_dates(read: Callable[..., Any]) -> tuple[pd.DataFrame, Any]:
+    """A column with a date beyond the calendar, such as a code for "unknown", keeps its numbers."""
+    with suppress(OverflowError):
+        return read()
+    frame, described = read(disable_datetime_conversion=True)
+    for name in _dates_among(frame, described):
+        with suppress(OverflowError):
+            frame[name] = read(usecols=[name])[0][name]
+    return frame, described
+
+
+def _dates_among(frame: pd.DataFrame, described: Any) -> list[str]:
+    return [name for name in frame if DATE_FORMAT.match(described.original_variable_types[name] or "")]
 
 
 def _categories(numeric: pd.DataFrame, described: Any) -> list[str]:
