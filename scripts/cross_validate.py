@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from eigenreport.base.messages import note, warn
 from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.features.categorical import new_levels
 from eigenreport.dataset.plan import Plan, Sample
 from eigenreport.dataset.table import Table
 from eigenreport.job.files import open_dataset, open_lda, open_subset, streamed_table, write_table
@@ -103,7 +104,9 @@ def _labelled_test_rows(job: Job, plan: Plan) -> Iterator[tuple[Array, Array]]:
     preparation, _ = plan.preparation.adapted_to(table.raw)
     for block in table.all_blocks():
         is_labelled = np.array(block.labels) != ""
-        yield preparation.apply(block.rows, strict=False).values[is_labelled], block.codes[is_labelled]
+        is_new = new_levels(block.values, plan.inputs, plan.levels).any(axis=1, keepdims=True)
+        values = np.where(is_new, np.nan, preparation.apply(block.rows, strict=False).values)
+        yield values[is_labelled], block.codes[is_labelled]
 
 
 def _write_diagnostic_test(job: Job, as_a_test: DiagnosticTest) -> None:

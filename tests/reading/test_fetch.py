@@ -2,7 +2,10 @@
 
 import gzip
 import hashlib
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -58,14 +61,35 @@ def serve(monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
 
-    def start(*answers):
+    def start(*answers, tls=None):
         script.extend(answers)
-        return f"http://127.0.0.1:{server.server_port}/table.csv", script
+        if tls:
+            accept = server.get_request
+            server.get_request = lambda: (tls.wrap_socket(accept()[0], server_side=True), ("127.0.0.1", 0))
+        return f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/table.csv", script
 
     yield start
     finished.set()
     server.shutdown()
     server.server_close()
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="it makes the certificate")
+def test_a_bad_certificate_is_named_at_once_and_its_cure_works(serve, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    making = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*making.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls, greetings = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), []
+    tls.load_cert_chain(certificate, key)
+    tls.sni_callback = lambda *_: greetings.append(1)
+    url, _ = serve("ok", tls=tls)
+    monkeypatch.setattr(fetching, "TIMEOUT_SECONDS", 30)
+    with pytest.raises(Refusal, match=r"certificate is not trusted \(self.signed.*REQUESTS_CA_BUNDLE"):
+        fetch(url, None, tmp_path / "table")
+    assert len(greetings) == 1
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    fetch(url, None, tmp_path / "table")
+    assert (tmp_path / "table").read_bytes() == BODY
 
 
 def test_passing_failures_are_retried(serve, tmp_path):

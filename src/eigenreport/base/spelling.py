@@ -20,6 +20,11 @@ def quoted(text: object, among: Iterable[object] = ()) -> str:
     return repr(text[:57] + "...")
 
 
+def literal(text: str) -> str:
+    """In quotes as a config reads them, for a cure: whole, and with a backslash as it is."""
+    return "'" + text.replace("'", "''") + "'"
+
+
 def listing(items: Iterable[object], limit: int = 8, joint: str = "and", among: Sequence[object] = ()) -> str:
     """Such as "'a', 'b' and 'c'", with at most `limit` named. They are told from each other, or from all `among`."""
     every = list(items)

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from eigenreport import __version__
 from eigenreport.base.messages import REFUSAL_MARK, Refusal, warn, write_utf8
-from eigenreport.cli.options import PLACEHOLDERS, as_column, as_source, read_settings, with_options
+from eigenreport.cli.options import as_column, as_source, for_command, read_settings
 from eigenreport.config.addresses import public_form, up_to_any_url
 from eigenreport.config.file_systems import with_slashes
 
@@ -79,8 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except (Refusal, OSError) as refusal:
-        taken = {"init": PLACEHOLDERS, "predict": ["samples", "id"]}.get(arguments[0])
-        print(f"{REFUSAL_MARK}{refusal if taken is None else with_options(str(refusal), taken)}", file=sys.stderr)
+        print(REFUSAL_MARK + for_command(str(refusal), arguments[0]), file=sys.stderr)
         return 1
     return 0
 

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from eigenreport.base.messages import Refusal
+from eigenreport.base.spelling import in_a_series
 from eigenreport.config.file_systems import with_slashes
 from eigenreport.config.settings import as_list
 
@@ -18,6 +19,11 @@ SETTING = re.compile(r"`([a-z_.]+)(?:: ([^`]+))?`")
 QUOTED_NAME = re.compile(r'`("[^`]+")`')
 LISTS_OF_TEXT = ("missing_values", "units")
 PLACEHOLDERS = {"label": "COLUMN", "id": "COLUMN", "ignore": "COLUMN", "samples": "SHEET", "missing": "METHOD"}
+# The settings that each command has options for, beside `read`, and where the others go.
+COMMANDS = {
+    "init": (tuple(PLACEHOLDERS), "write config/config.yaml by hand, from `datasets: {study: {source: TABLE}}`"),
+    "predict": (("samples", "id"), "change the config that made the model, and run it again"),
+}
 
 
 def as_source(tables: Sequence[str], sample_sheet: str | None) -> str | list[str]:
@@ -66,8 +72,21 @@ def _as_number(text: str) -> Any:
 def _as_one_word(text: str) -> str:
     """On Windows, cmd knows no single quotes, and PowerShell splits at a bare comma."""
     if sys.platform == "win32":
-        return text if re.fullmatch(r"[\w=./-]+", text) else '"' + text.replace('"', r'\"') + '"'
+        return text if re.fullmatch(r"[\w=./-]+", text) else '"' + text.replace('"', r"\"") + '"'
     return shlex.quote(text)
+
+
+def for_command(message: str, command: str) -> str:
+    """Respell a refusal for the command that met it, and say where any setting goes that has no option."""
+    from eigenreport.config.checking import dataset_schema
+
+    if command not in COMMANDS:
+        return message
+    options, elsewhere = COMMANDS[command]
+    message = with_options(message, options)
+    known = dataset_schema()["properties"].keys() - {"source", "read"}
+    others = dict.fromkeys(f"`{key}`" for key, _ in SETTING.findall(message) if key.partition(".")[0] in known)
+    return f"{message}\nTo set {in_a_series(list(others), 'or')}, {elsewhere}." if others else message
 
 
 def with_options(message: str, options: Collection[str]) -> str:

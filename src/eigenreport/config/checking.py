@@ -137,7 +137,7 @@ def _explain(error: "ValidationError") -> str:
         unknown = next(up_to_any_url(key) for key in instance if key not in valid)
         bare = rules.get("then", {}).get("enum", [])  # the names that stand alone, as most transforms do
         if unknown in bare:
-            return f"In `{place}`, `{unknown}` takes no option. Write its name alone; only {listing(valid, 20)} take one."
+            return f"In `{place}`, `{unknown}` takes no option, so write its name alone. Only {listing(valid)} do."
         homes = [f"`{home}`" for home, own in rules["properties"].items() if unknown in own.get("properties", {})]
         hint = f" It belongs under {homes[0]}." if homes else suggestion(unknown, [*valid, *bare])
         return f"Unknown key {quoted(unknown)} in `{place or 'the config'}`.{hint or f' Use {listing(valid, 20)}.'}"

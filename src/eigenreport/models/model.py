@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from eigenreport.base.spelling import axis_names, listing, quoted
-from eigenreport.dataset.features.selection import positions
+from eigenreport.dataset.features.categorical import new_levels
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda, log_joint
 from eigenreport.methods.pca import Pca
@@ -167,11 +167,7 @@ class Model:
 
     def has_new_level(self, raw: Rows) -> Array:
         """Say, for each row and each categorical column (n, c), whether no fitted row had its level."""
-        if not (levels := self.reading.levels):
-            return np.zeros((len(raw.values), 0), bool)
-        starts = np.cumsum([0, *map(len, levels.values())])[:-1]
-        marks = raw.values[:, positions(self.inputs, list(indicator_columns(levels)))]
-        return np.asarray(np.add.reduceat(marks, starts, axis=1) < 1 - 1e-9)  # means of replicates add up to 1 too
+        return new_levels(raw.values, self.inputs, self.reading.levels)
 
     def new_level_message(self, marked: MarkedRows, columns: list[str], of_rows: int) -> str:
         """Tell a caller of `predict` that rows have a level of these `columns` that no fitted row had."""

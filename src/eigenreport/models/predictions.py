@@ -23,9 +23,10 @@ from eigenreport.validation.accuracy import Accuracy, design_effect_of
 from eigenreport.validation.auc import AUC_CELLS, areas_under_roc, log_odds
 from eigenreport.validation.typicality import LEVEL
 
-FAR = 10
 MORE, FAR_MORE = 2, 5  # times the share that is atypical by chance, which is only approximate
-BY_CHANCE = 0.05  # a count of atypical rows that is this likely gets no warning
+BY_CHANCE, BY_RARE_CHANCE = 0.05, 0.001  # for a warning, and for calling the table different
+FAR = 10  # times the limit: whatever their law, at most a tenth of the rows lie beyond that (Markov's inequality)
+IN_HEAVY_TAILS = 0.15  # the share of atypical rows that skewed or heavy-tailed data reach, by simulation
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Predicted:
     is_wrong: Array  # (n,) which rows the accuracy counts as errors
     is_atypical: Array  # (n,)
     adaptations: list[str]  # the stages' notes on adapting to the table
+    training_rows: int
     accuracy: Accuracy | None = None  # if it has labels that the model knows
     atypical: MarkedRows = field(default_factory=MarkedRows)
     far: int = 0  # rows beyond FAR times every class's limit
@@ -52,12 +54,24 @@ class Predicted:
 
     @property
     def excess(self) -> Literal["small", "large"] | None:
-        """By how much more rows are atypical than chance allows, if they are."""
-        count, rows, expected = self.atypical.count, self.answered, LEVEL * self.answered
-        if count <= MORE * expected or scipy.stats.binom.sf(count - 1, rows, LEVEL) > BY_CHANCE:
+        """By how much more rows are atypical than chance and heavy tails explain, if they are.
+
+        Heavy tails make many rows atypical, but few lie far out, and the bulk is nearer than the normal law expects.
+        """
+        atypical, rows = self.atypical.count, self.answered
+
+        def beyond_chance(count: int) -> bool:
+            return bool(count > MORE * LEVEL * rows and scipy.stats.binom.sf(count - 1, rows, LEVEL) <= BY_CHANCE)
+
+        if not beyond_chance(atypical):
             return None
-        is_large = count > FAR_MORE * expected and scipy.stats.binom.sf(count - 1, rows, MORE * LEVEL) < 0.001
-        return "large" if is_large else "small"
+        weight = self.training_rows / (rows + self.training_rows)  # the limits too come from a sample
+        counts = weight * np.array([atypical, self.far, self.outer])
+        chance = scipy.special.betainc(counts, weight * rows - counts + 1, [IN_HEAVY_TAILS, 1 / FAR, 0.5])
+        least = chance[counts > 0].min()  # each is a binomial tail
+        if least <= BY_RARE_CHANCE and atypical > FAR_MORE * LEVEL * rows:
+            return "large"
+        return "small" if least <= BY_CHANCE or beyond_chance(self.far) else None
 
 
 def write_predictions(model: Model, table: Table, stream: BinaryIO) -> Predicted:
@@ -66,7 +80,9 @@ def write_predictions(model: Model, table: Table, stream: BinaryIO) -> Predicted
     has_classes, texts = has_true_classes(table), text_columns(table, model)
     carried = [*([TRUE_CLASS] if has_classes else []), *headings_for(texts)]
     write_header(stream, [*PREDICTIONS.columns, *model.number_columns, *carried])
-    found, lines = Predicted(np.zeros(table.size, bool), np.zeros(table.size, bool), notes), []
+    training_rows = model.typicality.degrees_of_freedom + len(model.typicality.offsets)
+    found = Predicted(np.zeros(table.size, bool), np.zeros(table.size, bool), notes, training_rows)
+    lines = []
     for block in table.all_blocks():
         usable, predicted, atypical, numbers, evidence, distances = model.answers(block.rows)
         classes = true_classes(block, model)

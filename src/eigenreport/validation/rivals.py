@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from eigenreport.base.messages import Progress
 from eigenreport.dataset.dataset import Dataset
+from eigenreport.dataset.features.categorical import new_levels
 from eigenreport.dataset.plan import Sample
 from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
@@ -147,7 +148,8 @@ def score_test_rows(
         predicted["LDA"][positions] = lda.posteriors(values).argmax(axis=1)
         columns = reduced.reduction.apply(Rows.of(values)).values
         failed |= _predict(rivals, columns, predicted, positions)
-    is_scored = has_label & (predicted["LDA"] >= 0)
+    is_new = np.concatenate([new_levels(block.values, test.features, dataset.plan.levels) for block in test.blocks()])
+    is_scored = has_label & (predicted["LDA"] >= 0) & ~is_new.any(axis=1)
     codes = test.codes()  # a class that was not fitted has no code, and so counts as an error
     is_right = {name: (answers == codes)[is_scored] for name, answers in predicted.items() if name not in failed}
     return Scored(is_right, None if groups is None else groups[is_scored], int(np.sum(has_label & ~is_scored)))

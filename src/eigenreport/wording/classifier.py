@@ -9,6 +9,7 @@ from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.auc import FEWEST_UNITS, UNITS_PER_FEATURE, AucInterval
 from eigenreport.validation.diagnostic_test import THRESHOLDS, DiagnosticTest
 from eigenreport.validation.ranks import Ranks
+from eigenreport.wording.verdict import unanswered_note
 
 NOT_COUNTED = {
     "no_lda": "there is no LDA",

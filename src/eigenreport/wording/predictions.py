@@ -35,7 +35,7 @@ def _atypical(model: Model, predicted: Predicted, name: str) -> str:
         "That is far more than chance gives, so this table differs from the training one: check its units, batch and "
         "kinds of sample."
         if predicted.excess == "large"
-        else "About 1% is expected by chance."
+        else "About 1% is expected by chance, and more if the features are skewed."
     )
     more = f" and {count - len(places):,} more" if count > len(places) else ""
     return (

@@ -15,6 +15,7 @@ from eigenreport.dataset.features.selection import positions
 from eigenreport.dataset.part_summary import refuse_too_large
 from eigenreport.dataset.rows.partition import NewStore
 from eigenreport.dataset.table import Table
+from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.levels import (
     Levels,
     indicator_columns,
@@ -86,6 +87,15 @@ def expanded(part: Part, source: Store, levels: Levels, target: Store) -> Part:
     annotations = {name: [cells[at] for at in origins] for name, cells in part.annotations.items()}
     numeric = [*measured, *indicators]
     return replace(part, numeric=numeric, census=census, annotations=annotations, levels={}, indicators=indicators)
+
+
+def new_levels(values: Array, features: Sequence[str], levels: Levels) -> Array:
+    """Say, for each row of `values` (n, p) and each categorical column (n, c), whether it has none of the `levels`."""
+    if not levels:
+        return np.zeros((len(values), 0), bool)
+    starts = np.cumsum([0, *map(len, levels.values())])[:-1]
+    marks = values[:, positions(features, list(indicator_columns(levels)))]
+    return np.asarray(np.add.reduceat(marks, starts, axis=1) < 1 - 1e-9)  # means of replicates add up to 1 too
 
 
 def with_fitted_levels(fitted: Table, account: Account) -> Table:

@@ -10,15 +10,18 @@ import pyarrow as pa
 
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, quoted
+from eigenreport.base.spelling import listing, literal, quoted
 from eigenreport.dataset.account import Account
 from eigenreport.dataset.table import Block, Table
 
 
 def averaged(
-    groups: Mapping[str, Iterator[Block]], whole: Table, column: str, account: Account
+    groups: Mapping[str, Iterator[Block]], whole: Table, column: str, removed: Mapping[str, str], account: Account
 ) -> dict[str, Iterator[Block]]:
-    """Average the replicates within each group of blocks: the fitted rows, and those that are set aside."""
+    """Average the replicates within each group of blocks: the fitted rows, and those that are set aside.
+
+    `removed` gives the transform of each column whose effect is subtracted.
+    """
     if (cells := whole.size * len(whole.features)) > limits.AVERAGED_CELLS:
         raise Refusal(
             f"`rows.average` holds the table in memory, and so may have {limits.AVERAGED_CELLS:,} values; this one has "
@@ -33,8 +36,22 @@ def averaged(
             f"The replicates of {listing(both)} in {quoted(column)} lie both in `rows.test` and among the fitted rows. "
             "Choose the test set by that column, so that it is truly unseen."
         )
+    for name, transform in removed.items():
+        _refuse_mixed_levels(held["fitted"], column, name, transform)
     account.replicates = Counter(cell for block in held["fitted"] for cell in block.column(column).to_pylist() if cell)
     return {name: _means(blocks, column) for name, blocks in held.items()}
+
+
+def _refuse_mixed_levels(blocks: list[Block], column: str, name: str, transform: str) -> None:
+    """A mean of rows from several batches belongs to none, so no batch's effect could be taken from it."""
+    shared, levels = ([cell for block in blocks for cell in block.column(own).to_pylist()] for own in (column, name))
+    kinds = pd.Series(levels).groupby(np.array(shared), sort=False).nunique().drop("", errors="ignore")
+    if mixed := kinds.index[kinds > 1].tolist():
+        raise Refusal(
+            f"`rows.average` would join rows that differ in {quoted(name)}: those of {listing(mixed)}. It comes before "
+            f"`{transform}`, which needs one value for each mean. Take {quoted(name)} out of `{transform}`; or keep "
+            f"the rows apart, with `validation.group: {literal(column)}` in place of `rows.average`."
+        )
 
 
 def _means(blocks: list[Block], column: str) -> Iterator[Block]:

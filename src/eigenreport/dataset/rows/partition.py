@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, nearest
-from eigenreport.config.settings import SET_ASIDE
+from eigenreport.config.settings import SET_ASIDE, removed_columns
 from eigenreport.dataset.account import Account
 from eigenreport.dataset.features.annotations import annotations_of
 from eigenreport.dataset.rows.averaging import averaged
@@ -68,7 +68,7 @@ def partition(whole: Table, settings: Mapping[str, Any], new_store: NewStore, ac
     fates = {FITTED: FITTED} | {name: key for key, name in SET_ASIDE.items() if key in given}
     groups = {name: blocks(fate) for name, fate in fates.items()}
     if column := str(given.get("average", "")):
-        groups = averaged(groups, whole, column, account)
+        groups = averaged(groups, whole, column, removed_columns(settings), account)
     tables = {name: stored(own, whole, name, new_store) for name, own in groups.items()}
     if column:
         others = {name: table.size for name, table in tables.items() if name != FITTED}

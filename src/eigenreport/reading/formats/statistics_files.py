@@ -46,7 +46,7 @@ class StatisticsFile(FrameTable):
             frame, described = _with_dates(read)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
             is_text_at_fault = isinstance(error, UnicodeError) or re.search("encoding|character set", str(error))
-            cure = "Set `read.encoding` to that of its text, such as cp1252 or cp932" if is_text_at_fault else "Save it again"
+            cure = "Set `read.encoding` to its own, such as cp1252 or cp932" if is_text_at_fault else "Save it again"
             raise Refusal(f"The {kind} file cannot be read ({error}). {cure}, or export it as CSV.") from None
         super().__init__(frame, range(frame.shape[1]))
         self.description = {"format": kind} | ({"encoding": encoding} if override else {})
