@@ -129,7 +129,7 @@ def test_bytes_that_are_no_text():
     ("write", "form", "day", "beyond"),
     [
         (pyreadstat.write_dta, "%td", 366, 9999999),
-        (pyreadstat.write_dta, "%td", 366, -1e300),
+        (pyreadstat.write_dta, "%td", 366, -1e90),
         (pyreadstat.write_dta, "%tc", 366 * 86_400_000, 1e18),
         (pyreadstat.write_sav, "DATE11", 138_141 * 86_400, 1e15),  # SPSS counts seconds from 14 October 1582
         (pyreadstat.write_xport, "DATE9.", 366, 9999999),

@@ -62,7 +62,7 @@ def test_test_rows_without_a_prediction_are_counted_wherever_their_accuracy_is_s
     tested = read_json(folder / "predictions/test.accuracy.json")
     assert (tested["rows"], tested["unanswered"]) == (5, 6) and said in tested["headline"]
     assert findings_of(folder).ranks.test_rows == 5
-    assert int(read_tsv(folder / "lda/classifiers.tsv")[0]["test_errors"]) == tested["errors"]
+    assert float(read_tsv(folder / "lda/classifiers.tsv")[0]["test_errors"]) == tested["errors"]
     page = " ".join((folder / "report.html").read_text("utf-8").split())
     assert f"{said} test observations" in page and f"{said} labelled rows" in page
     assert page.count(f"{said} test rows") >= 3  # the headline, the ranks and the rivals

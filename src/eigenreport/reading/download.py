@@ -100,7 +100,7 @@ def _connection_failure(error: BaseException | None) -> _Failure:
     """A certificate that was refused once will be refused again."""
     while error and not isinstance(error, ssl.SSLCertVerificationError):
         error = error.__context__
-    if not error:
+    if not isinstance(error, ssl.SSLCertVerificationError):
         return _Failure("the connection failed")
     return _Failure(
         f"the server's certificate is not trusted ({error.verify_message.rstrip('.')}). If your institution signs its "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from eigenreport.base.spelling import p_equals, percent, plural, quoted
+from eigenreport.base.spelling import literal, p_equals, percent, plural, quoted
 from eigenreport.checks.advice import as_typed
 from eigenreport.checks.design.doubt import Doubt, Outcome
 
@@ -67,7 +67,7 @@ def suspicion(outcome: Outcome) -> str:
     if outcome.name == "test_set":
         return (
             f"in the test set, {finding(outcome)}, so the model may recognise the groups and not the classes. "
-            f"Set whole groups aside, with `rows.test: {{{quoted(outcome.doubts[0].column)}: [...]}}`."
+            f"Set whole groups aside, with `rows.test: {{{literal(outcome.doubts[0].column)}: [...]}}`."
         )
     cures = ", and ".join(dict.fromkeys(map(_cure, outcome.doubts)))
     return (

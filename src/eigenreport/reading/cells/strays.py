@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, plural, quoted
+from eigenreport.base.spelling import listing, literal, plural, quoted
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import Places
 from eigenreport.reading.cells.numbers import FORMATTED_NUMBER, LESS_THAN, NUMBER_WITH_UNIT, PER_CENT, looks_numeric
@@ -79,7 +79,7 @@ def stray_refusal(
         text += f" There are more in {listing(others, 5)}."
     cures = _cures(value, decimal, bool(strays.formatted or strays.with_unit), lost)
     if not strays.has_numbers and not strays.formatted:
-        cures.insert(0, f"If the column holds categories, set `categorical: [{quoted(strays.name)}]`.")
+        cures.insert(0, f"If the column holds categories, set `categorical: [{literal(strays.name)}]`.")
     if line == possible_header:
         cures.insert(0, "If this row is the header, set `read.header: true`.")
     if places.transposed:
@@ -88,11 +88,11 @@ def stray_refusal(
 
 
 def _cures(value: str, decimal: str, is_formatted: bool, lost: Sequence[str]) -> list[str]:
-    as_gap = f"`read.missing_values: [{quoted(value)}]`"
+    as_gap = f"`read.missing_values: [{literal(value)}]`"
     if means("unamplified", value):
         return [
             "It means that nothing was amplified, so the value is at least the run's last cycle. How many cycles "
-            f"were run? If 40, set `read.values: {{{quoted(value)}: 40}}`."
+            f"were run? If 40, set `read.values: {{{literal(value)}: 40}}`."
         ]
     if means("low", value):
         return [f"It means too little to measure. Set {as_gap} and `missing: half-minimum`."]
@@ -109,7 +109,7 @@ def _cures(value: str, decimal: str, is_formatted: bool, lost: Sequence[str]) ->
         return ['If it is a detection limit, set `read.below_limit: "<"`, and it becomes half of that.', *cures]
     if is_formatted:
         return ["Write plain numbers, without units or thousands separators (see `read.decimal`).", *cures]
-    cures.insert(1, f"If it stands for a number, set `read.values: {{{quoted(value)}: NUMBER}}`.")
+    cures.insert(1, f"If it stands for a number, set `read.values: {{{literal(value)}: NUMBER}}`.")
     if means("failed", value):
         cures.insert(1, f"If it means too little to measure, set {as_gap} and `missing: half-minimum`.")
     return cures
