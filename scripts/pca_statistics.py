@@ -46,9 +46,7 @@ def main(job: Job) -> None:
 
     sample, profile = restore(job.input.sample, Sample), read_json(job.input.validated)
     scores = pca.scores(sample.values, max(pca.kept, COMPONENTS_TESTED))
-    associations = _associations(
-        sample, design.where(sample.positions), scores, profile, job.settings["read"]["decimal"]
-    )
+    associations = _associations(sample, design.where(sample.positions), scores, profile, job.settings["read"])
     records = [
         (name, own.kind, axis, own.r_squared[at], own.p_values[at])
         for name, own in associations
@@ -77,21 +75,21 @@ def _write_rotated(job: Job, dataset: Dataset, pca: Pca) -> None:
 
 
 def _associations(
-    sample: Sample, design: Design, scores: Array, profile: dict[str, Any], decimal: str
+    sample: Sample, design: Design, scores: Array, profile: dict[str, Any], read: dict[str, Any]
 ) -> Iterator[tuple[str, Association]]:
     """Of each column that is neither empty nor like an id. `design` is that of the sample."""
-    for name, cells, is_known, is_number in _columns(sample, profile, decimal):
+    for name, cells, is_known, is_number in _columns(sample, profile, read):
         if not is_known.any():
             continue
         if found := association(scores[is_known], cells[is_known], design.where(is_known), is_number):
             yield name, found
 
 
-def _columns(sample: Sample, profile: dict[str, Any], decimal: str) -> Iterator[tuple[str, Array, Array, bool]]:
+def _columns(sample: Sample, profile: dict[str, Any], read: dict[str, Any]) -> Iterator[tuple[str, Array, Array, bool]]:
     """The label and the metadata: a name, the cells (n,), which of them are known, and whether they are numbers."""
     yield profile["label"], sample.codes, sample.codes >= 0, False
     for name, cells in sample.metadata.items():
-        numbers = None if name == profile["group"] else as_measurement(cells, decimal)
+        numbers = None if name == profile["group"] else as_measurement(cells, read)
         if numbers is None:
             yield name, np.array(cells, object), np.array([cell.lower() not in USUAL_MARKERS for cell in cells]), False
         else:

@@ -25,7 +25,10 @@ from eigenreport.models.model import Y_COLUMN, Reading, inherited_read
 from eigenreport.models.python_model import PythonModel
 from eigenreport.pipeline.rows import Held, Rows
 from eigenreport.pipeline.training import Fit, Recipe, train
+from eigenreport.reading.candidates import ROWS_JUDGED
 from eigenreport.reading.cells.levels import natural_order, refuse_measurement, refuse_too_many_classes
+from eigenreport.reading.cells.notation import readings_of
+from eigenreport.reading.cells.numbers import NumberFormat
 from eigenreport.reading.columns import Columns
 from eigenreport.reading.formats import frames
 from eigenreport.reading.opening import open_frame
@@ -42,7 +45,7 @@ if TYPE_CHECKING:
 OF_THE_STUDY = ("categorical", "split", "classes", "read", "rows", "filter", "transform")
 OF_THE_COLUMNS = ("columns", "label", "id", "features", "ignore")
 OPTIONS = (*OF_THE_COLUMNS, *OF_THE_STUDY, "missing", "scaling", "components", "lda", "validation")
-READ_OPTIONS = ("decimal", "missing_values", "below_limit", "values")
+READ_OPTIONS = ("decimal", "thousands", "units", "missing_values", "below_limit", "values")
 
 
 class _Trained(NamedTuple):
@@ -126,7 +129,15 @@ def _roles(frame: pd.DataFrame, settings: Settings) -> Roles:
     if flags := [frame.columns[at] for at in roles.candidates if kinds[at] == "b"]:
         cure = "To analyse such a column as 0 and 1, list it in `features` or convert it to int."
         warnings.warn(f"Left out, as Boolean: {listing(flags)}. {cure}", stacklevel=3)
-    numeric = [at for at in roles.candidates if kinds[at] in "iuf" or frames.holds_numbers(frame.iloc[:, at])]
+    written = NumberFormat.bare(settings["read"])
+    numeric = [at for at in roles.candidates if kinds[at] in "iuf" or frames.holds_numbers(frame.iloc[:, at], written)]
+    for at in sorted(set(roles.candidates).difference(numeric)):
+        cells = list(map(str, frame.iloc[:ROWS_JUDGED, at].dropna()))
+        if readings := readings_of({}, {"": cells}, settings["read"])[0]:
+            cure = " or ".join(f"read={reading}" for reading in readings)
+            warnings.warn(
+                f"Left out, as text: {listing([frame.columns[at]])}. To read its numbers, give {cure}.", stacklevel=3
+            )
     if not numeric and not roles.categorical:
         raise Refusal("At least two usable rows and one numeric column are needed.")
     return replace(roles, candidates=numeric, chosen=True)

@@ -51,7 +51,7 @@ rule pca_statistics:
     resources:
         mem_mb=memory,
     params:
-        **script("pca_statistics.py", settings=["validation/seed", "read/decimal", "scaling", "rotation"]),
+        **script("pca_statistics.py", settings=["validation/seed", "read", "scaling", "rotation"]),
     shell:
         RUN_SCRIPT
 

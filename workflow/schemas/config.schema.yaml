@@ -79,6 +79,11 @@ properties:
               maximum: 1000000000000
               default: 0
             decimal: {description: '"." or ","', enum: [".", ","], default: "."}
+            thousands: {description: 'a comma, point, space or apostrophe, in quotes', enum: [",", ".", " ", "'"]}
+            units:
+              description: 'a list of signs or words, such as ["$", kg]'
+              type: array
+              items: {description: a sign or word that starts with no digit, type: string, pattern: '^[^-+.,0-9\s]'}
             encoding: {description: the name of a text encoding, type: string, default: utf-8}
             sheet: {description: "a sheet's name, or its position from 1", type: [string, integer], minimum: 1}
             missing_values:

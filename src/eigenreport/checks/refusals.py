@@ -16,6 +16,7 @@ from eigenreport.checks.totals import ANY_WORD
 from eigenreport.dataset.rows.faults import NotSamples
 from eigenreport.dataset.rows.gaps import TooManyGaps
 from eigenreport.dataset.validation import NoFeatures
+from eigenreport.reading.cells.notation import Notation
 from eigenreport.reading.cells.numbers import LESS_THAN, looks_numeric
 from eigenreport.reading.cells.strays import StrayValues
 from eigenreport.reading.layouts.long import RepeatedMeasurements
@@ -78,24 +79,27 @@ def stray_values(refusal: Refusal, settings: Mapping[str, Any]) -> Iterator[Advi
     """Advise how to read the words that stand where numbers were expected."""
     if isinstance(refusal, NoFeatures) and (advice := scale_advice(refusal.words, fewest=1)):
         yield advice
+    if isinstance(refusal, NoFeatures) and len(refusal.notation.readings) == 1:
+        yield from written_numbers(refusal.notation)
     if isinstance(refusal, StrayValues) and (advice := _for_strays(refusal, settings)):
         yield advice
 
 
-def _is_list_of_choices(cell: str) -> bool:
-    """Surveys write the ticked boxes of one question as 1,3."""
-    return bool(re.fullmatch(r"[1-9](,[1-9])+", cell)) and cell.split(",") == sorted(set(cell.split(",")))
+def written_numbers(notation: Notation) -> Iterator[Advice]:
+    """Advise the settings under which numbers such as $1,200.50 are read. Of two readings, each is doubtful."""
+    for reading in notation.readings:
+        observation = f"Numbers seem to be written like {listing([notation.example])}."
+        yield Advice(observation, {"read": reading}, is_doubtful=len(notation.readings) > 1)
 
 
 def _for_strays(refusal: StrayValues, settings: Mapping[str, Any]) -> Advice | None:
-    kinds = refusal.kinds
+    kinds, notation = refusal.kinds, refusal.notation
     cells = list(dict.fromkeys(cell for own in kinds.values() for cell in own))
-    # 1,234 may be a thousand, but 1,23 may not.
-    commas = [cell for cell in cells if looks_numeric(cell) and "," in cell]
-    if any(all(map(_is_list_of_choices, own)) for own in kinds.values()) and all(map(_is_list_of_choices, commas)):
-        return None
-    if settings["read"]["decimal"] == "." and any(not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas):
-        return Advice(f"Numbers are written like {listing(commas[:2])}.", {"read": {"decimal": ","}})
+    if notation.ids:
+        cure = {"ignore": notation.ids} if {"id", "samples"} & set(settings) else {"id": notation.ids[0]}
+        return Advice(f"{listing(notation.ids[:1])} names the rows, by numbers of which some have letters.", cure)
+    if notation.readings:
+        return next((advice for advice in written_numbers(notation) if not advice.is_doubtful), None)
     if limits := [cell for cell in cells if re.match(LESS_THAN, cell) and looks_numeric(re.sub(LESS_THAN, "", cell))]:
         return Advice(
             f"Values such as {listing(limits[:2])} are detection limits. Each becomes half of its limit.",

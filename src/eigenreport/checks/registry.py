@@ -34,6 +34,7 @@ REFUSAL_CHECKS: dict[str, Callable[[Refusal, Mapping[str, Any]], Iterable[Advice
 }
 # On the raw measurements. `init` follows them in this order, since each fault can hide or mimic those after it.
 TABLE_CHECKS: dict[str, Callable[[Observed], Iterable[Advice]]] = {
+    "written_numbers": lambda seen: refusals.written_numbers(seen.part.notation),
     "long_table": long_tables.long_as_it_stands,
     "declared_columns": columns.declared_columns,
     "nested_ranks": columns.nested_ranks,

@@ -15,6 +15,7 @@ from eigenreport.dataset.rows.assay_rows import AssayRows, assay_rows
 from eigenreport.dataset.rows.faults import describe_assay_rows
 from eigenreport.dataset.rows.ids import repeated_ids
 from eigenreport.dataset.table import Table
+from eigenreport.reading.cells.levels import indicator_name
 from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
 
 DOUBTS_SHOWN = 10
@@ -33,25 +34,34 @@ def dropping(rows: AssayRows) -> Advice:
 
 
 def label_warnings(dataset: Dataset) -> Iterator[str]:
-    """Warn of labels that look like missing markers or like slips, or that occur once. They are never merged."""
+    """Warn of labels that look like missing markers or occur once, and of levels like slips. They are never merged."""
     counts = dict(zip(dataset.plan.classes, dataset.summary.class_counts.tolist(), strict=True))
     if markers := [name for name in counts if name.lower() in (*USUAL_MARKERS, "none", "-", ".")]:
         yield (
             f"A label looks like a missing marker, but is kept as a class: {listing(markers)}. "
             "If it means no label, add it to `read.missing_values`."
         )
+    yield from _slips("Classes", counts)
+    table = dataset.table
+    for column, levels in dataset.plan.levels.items():
+        totals = dict(zip(table.features, table.census.total.tolist(), strict=True))
+        sizes = {level: int(totals[indicator_name(column, level)]) for level in levels}
+        yield from _slips(f"In {quoted(column)}, the levels", sizes)
+    if single := [name for name, count in counts.items() if count == 1]:
+        yield f"Classes of one row, which cross-validation cannot get right: {listing(single)}."
+
+
+def _slips(subject: str, counts: Mapping[str, int]) -> Iterator[str]:
     doubts = [
-        f"Classes {quoted(one)} ({plural(counts[one], 'row')}) and {quoted(other)} "
-        f"({plural(counts[other], 'row')}) differ only by {how}. They are kept apart; if they are one class, "
+        f"{subject} {quoted(one)} ({plural(counts[one], 'row')}) and {quoted(other)} "
+        f"({plural(counts[other], 'row')}) differ only by {how}. They are kept apart; if they are one, "
         "correct the file."
         for one, other in combinations(counts, 2)
         if (how := _slight_difference(one, other, counts))
     ]
     yield from doubts[:DOUBTS_SHOWN]
     if len(doubts) > DOUBTS_SHOWN:
-        yield f"{len(doubts) - DOUBTS_SHOWN} more pairs of classes are nearly alike."
-    if single := [name for name, count in counts.items() if count == 1]:
-        yield f"Classes of one row, which cross-validation cannot get right: {listing(single)}."
+        yield f"{len(doubts) - DOUBTS_SHOWN} more such pairs are nearly alike."
 
 
 def _slight_difference(one: str, other: str, counts: Mapping[str, int]) -> str:

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import yaml
+
 from eigenreport.config.file_systems import with_slashes
 from eigenreport.config.settings import as_list
 
@@ -29,7 +31,7 @@ def read_settings(pairs: Sequence[str]) -> dict[str, Any]:
     """Turn the KEY=VALUE pairs of --read into the `read` settings."""
     read: dict[str, Any] = {}
     for key, _, text in (pair.partition("=") for pair in pairs):
-        if key == "missing_values":
+        if key in ("missing_values", "units"):
             read.setdefault(key, []).append(text)
         else:
             outer, dot, inner = key.partition(".")
@@ -66,6 +68,8 @@ def with_options(message: str, options: Collection[str]) -> str:
 
     def typed(found: re.Match[str]) -> str:
         key, value = found[1], (found[2] or "").strip("[]")
+        if key == "read.units" and value:
+            return " ".join("--read " + _as_one_word(f"units={unit}") for unit in yaml.safe_load(found[2]))
         value = value[1:-1] if value[:1] in ("'", '"') else value
         if key == "read.values" and value:
             word, _, number = value.strip("{}").rpartition(": ")

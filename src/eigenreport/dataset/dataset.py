@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenreport.base.levels import level_name
 from eigenreport.base.messages import Refusal
 from eigenreport.config.settings import with_removed_renamed
 from eigenreport.dataset.plan import Plan
@@ -16,7 +17,6 @@ from eigenreport.design.design import Design
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.rows import GROUP, Rows, Stream
-from eigenreport.pipeline.stages.removal import level_name
 from eigenreport.pipeline.training import Fit, Prepared, Recipe, train
 from eigenreport.reading.part import Part, Store
 

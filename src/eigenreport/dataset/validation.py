@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenreport.base.levels import level_name
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.config.settings import removed_columns, with_removed_renamed
@@ -34,8 +35,9 @@ from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import UNLABELLED
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.preparation import IMPUTATIONS, STAGES, Preparation, learn, steps_of
-from eigenreport.pipeline.stages.removal import SLOPE_HINT, level_name
+from eigenreport.pipeline.stages.removal import SLOPE_HINT
 from eigenreport.reading.cells.levels import natural_order, refuse_measurement, refuse_too_many_classes
+from eigenreport.reading.cells.notation import Notation
 from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.part import InMemory, Part, Store
 from eigenreport.reading.remarks import reading_warnings
@@ -47,9 +49,9 @@ Cached = Callable[[], Iterator[PartSummary]]
 class NoFeatures(Refusal):
     """Nothing is left to analyse. `words` are some cells of each column of text."""
 
-    def __init__(self, message: str, words: dict[str, list[str]]) -> None:
+    def __init__(self, message: str, words: dict[str, list[str]], notation: Notation) -> None:
         super().__init__(message)
-        self.words = words
+        self.words, self.notation = words, notation
 
 
 @dataclass(frozen=True)
@@ -219,6 +221,7 @@ def _without(table: Table, left_out: dict[str, str]) -> Table:
         + f"The columns are {listing(first.columns)}. Check `read`, `features` and `ignore`."
         + (" To analyse text, such as genotypes, list its columns in `categorical`." if first.words else ""),
         first.words,
+        first.notation,
     )
 
 

@@ -90,7 +90,8 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         "shrinkage": whitening.shrinkage,
         "null_weight": typical.null_weight,
         "degrees_of_freedom": typical.degrees_of_freedom,
-        "reading": asdict(model.reading),
+        # Without empty `units`, so that the releases that know none still open the file.
+        "reading": {key: value for key, value in asdict(model.reading).items() if value or key != "units"},
     }
     arrays = {f"stage_{key}": array for key, array in stage_arrays.items()}
     arrays |= {f"reduction_{key}": array for key, array in reduction_arrays.items()}

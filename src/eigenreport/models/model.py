@@ -33,7 +33,9 @@ INHERITED_READ = (
     "missing_values",
     "repeated_features",
     "sample_columns",
+    "thousands",
     "transpose",
+    "units",
 )
 BY_CLASS = ("posterior", "distance", "typicality")
 NAMED = 5  # rows, in a warning
@@ -59,6 +61,7 @@ class Reading:
     label_parts: list[str] = field(default_factory=list)
     ignore: list[str] = field(default_factory=list)  # where samples are columns, the columns that are none
     levels: dict[str, list[str]] = field(default_factory=dict)  # of each categorical column
+    units: dict[str, str] = field(default_factory=dict)  # of each column that had one of `read.units`
 
     @classmethod
     def of(cls, part: Part, inputs: list[str], settings: Mapping[str, Any], levels: dict[str, list[str]]) -> "Reading":
@@ -75,6 +78,7 @@ class Reading:
             label_parts=part.label_parts,
             ignore=[name for name in settings.get("ignore", []) if isinstance(name, str) and part.places.transposed],
             levels=levels,
+            units=part.notation.units,
         )
 
 

@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from eigenreport.base import limits
+from eigenreport.base.levels import as_levels
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, plural, suggestion
+from eigenreport.base.spelling import listing, plural, quoted, suggestion
 from eigenreport.config.checking import checked_settings
 from eigenreport.config.file_systems import scratch_folder
 from eigenreport.config.planning import source_files
@@ -19,8 +20,8 @@ from eigenreport.dataset.features.categorical import expanded
 from eigenreport.dataset.table import Block, Table
 from eigenreport.models.model import Model
 from eigenreport.models.positions import removed_column, training_name
-from eigenreport.reading.cells.numbers import NumberFormat
-from eigenreport.reading.columns import Columns
+from eigenreport.reading.cells.numbers import NumberFormat, overridden
+from eigenreport.reading.columns import LABEL_JOINT, Columns
 from eigenreport.reading.fetch import local_copy
 from eigenreport.reading.layouts.sample_file import ID_NAME
 from eigenreport.reading.layouts.transposed import TRANSPOSED_ONLY
@@ -62,7 +63,7 @@ def new_table(model: Model, given: Mapping[str, Any], group: str = "", metadata:
     If it has a column called `group`, that gives its rows' groups. Its columns of text are kept, as are any that
     `metadata` names.
     """
-    read = {**model.reading.read, **given["read"]}
+    read = overridden(model.reading.read, given["read"])
     if read.get("long") and model.reading.read.get("long"):
         read["long"] = model.reading.read["long"] | read["long"]
     if not read["transpose"]:
@@ -113,12 +114,23 @@ def converted(roles: Roles, model: Model, read: Mapping[str, Any], rows: Store) 
     """Parse a new table into `rows`, under the model's names, which the table may spell in another case."""
     levels = model.reading.levels
     if not levels:
-        return replace(convert(roles, read, rows, strict=False), numeric=model.inputs)
+        return replace(_in_same_units(convert(roles, read, rows, strict=False), model), numeric=model.inputs)
     with scratch_folder() as folder:
         coded = ArrowFile(Path(folder) / "coded.arrow")
-        part = convert(roles, read, coded, strict=False)
-        part = replace(part, numeric=_columns_read(model), levels=dict(zip(levels, part.levels.values(), strict=True)))
+        part = _in_same_units(convert(roles, read, coded, strict=False), model)
+        own = {name: as_levels(cells, levels[name]) for name, cells in zip(levels, part.levels.values(), strict=True)}
+        part = replace(part, numeric=_columns_read(model), levels=own)
         return expanded(part, coded, levels, rows)
+
+
+def _in_same_units(part: Part, model: Model) -> Part:
+    for name, feature in zip(part.numeric, model.measured_inputs, strict=False):
+        unit, fitted = part.notation.units.get(name), model.reading.units.get(feature)
+        if unit and fitted and unit != fitted:
+            raise Refusal(
+                f"Column {quoted(name)} is in {quoted(unit)}, but the model needs {quoted(fitted)}. Convert it."
+            )
+    return part
 
 
 def _columns_read(model: Model) -> list[str]:
@@ -200,9 +212,21 @@ def true_classes(block: Block, model: Model) -> pa.Array:
     as_typed = block.column(LABEL).dictionary_encode()
     classes = [
         "" if label in markers and label not in model.classes else names.get(label, label)
-        for label in as_typed.dictionary.to_pylist()
+        for label in as_labels(as_typed.dictionary.to_pylist(), [*names, *model.classes])
     ]
     return pa.array(classes, pa.string()).take(as_typed.indices)
+
+
+def as_labels(cells: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """Spell a new table's labels as the model's are, part by part where several columns make them."""
+    known = [label.split(LABEL_JOINT) for label in labels]
+    return [
+        LABEL_JOINT.join(
+            as_levels([part], [own[at] for own in known if at < len(own)])[0]
+            for at, part in enumerate(cell.split(LABEL_JOINT))
+        )
+        for cell in cells
+    ]
 
 
 def describing_columns(table: Table) -> list[str]:
@@ -218,7 +242,7 @@ def describing_columns(table: Table) -> list[str]:
 
 def text_columns(table: Table, model: Model) -> list[str]:
     """List the table's metadata columns in which some cell is neither a number nor a gap."""
-    names, numbers = describing_columns(table), NumberFormat(model.reading.read["decimal"], [])
+    names, numbers = describing_columns(table), NumberFormat.bare(model.reading.read)
     is_text = np.zeros(len(names), bool)
     for block in table.all_blocks():
         if is_text.all():

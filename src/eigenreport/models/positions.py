@@ -5,10 +5,11 @@ Only older model files do so. A new table may lack the label or the ids, so the 
 
 from collections.abc import Sequence
 
+from eigenreport.base.levels import level_name
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.models.model import Y_COLUMN, Model, Reading
-from eigenreport.pipeline.stages.removal import RemoveEffects, level_name
+from eigenreport.pipeline.stages.removal import RemoveEffects
 from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.columns import Columns
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import Places
+from eigenreport.reading.cells.notation import Notation
 from eigenreport.reading.remarks import Remarks
 
 
@@ -90,8 +91,9 @@ class Part:
     levels: dict[str, list[str]] = field(default_factory=dict)
     indicators: dict[str, str] = field(default_factory=dict)  # those features, each with its column
     repeats: list[str] = field(default_factory=list)  # columns that were summed or averaged into another
-    # The `decimal` and `missing_values` of each of the `named` columns, by its name.
+    # The notation and `missing_values` of each of the `named` columns, by its name.
     formats: dict[str, dict[str, Any]] = field(default_factory=dict)
+    notation: Notation = field(default_factory=Notation)
 
     @property
     def names_by_position(self) -> dict[str, str]:

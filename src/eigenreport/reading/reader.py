@@ -18,7 +18,8 @@ from eigenreport.reading.annotations import annotate, own_annotations
 from eigenreport.reading.candidates import Candidates
 from eigenreport.reading.cells.grid import Grid, tidy
 from eigenreport.reading.cells.levels import LevelCoder, refuse_too_many_classes
-from eigenreport.reading.cells.numbers import NumberFormat
+from eigenreport.reading.cells.notation import Notation
+from eigenreport.reading.cells.numbers import NOTATION, NumberFormat
 from eigenreport.reading.cells.strays import Strays, stray_refusal
 from eigenreport.reading.columns import Columns
 from eigenreport.reading.fetch import verified_checksum
@@ -81,7 +82,7 @@ def convert(
     spoilt, table = done.spoilt_columns(), roles.columns.table
     if spoilt and (not keeps_strays or sum(strays.count for strays in spoilt.values()) > limits.STRAY_CELLS):
         possible_header = table.layout.start if table.layout.header is None else None
-        raise stray_refusal(list(spoilt.values()), table.places, read["decimal"], possible_header)
+        raise stray_refusal(list(spoilt.values()), table.places, done.notation(), possible_header)
     text = set(done.candidates.strays).difference(spoilt)
     if spoilt or text != done.text:  # the first block did not show which columns are text
         done = write(percentages, text)
@@ -133,7 +134,8 @@ class _Pass:
         if isinstance(source := columns.table.source, FrameTable) and at < source.frame.shape[1]:
             is_typed = source.frame.dtypes.iloc[at].kind in "iuf"
         (markers,) = columns.marker_groups([at], read, strict=False)
-        return {"decimal": "." if is_typed else read["decimal"], "missing_values": list(markers)}
+        written = {"decimal": "."} if is_typed else {key: read[key] for key in NOTATION if key in read}
+        return written | {"missing_values": list(markers)}
 
     def _batch(self, grid: Grid, numbers: Array) -> pa.RecordBatch:
         codes = [self.coders[at].codes(grid.names(at)) for at in self.roles.categorical]
@@ -162,6 +164,11 @@ class _Pass:
             for at, strays in self.candidates.strays.items()
             if self.roles.chosen or strays.spoil_numbers(self.census.numbers[at], self.census.whole[at])
         }
+
+    def notation(self) -> Notation:
+        """Judge how the table writes its numbers. A workbook stores its own without any marks."""
+        is_workbook = self.roles.columns.table.description.get("format") == "workbook"
+        return self.candidates.notation(self.spoilt_columns(), shows_marks=not is_workbook)
 
     def percentage_columns(self) -> list[int]:
         """Return the table's columns that are measurements in per cent."""
@@ -209,6 +216,7 @@ def _part_of(done: _Pass) -> Part:
         levels={names[at]: list(done.coders[at].code_of_level) for at in roles.categorical},
         repeats=[names[at] for at in candidates.absorbed],
         formats={names[at]: own for at, own in done.formats.items()},
+        notation=done.notation(),
     )
 
 

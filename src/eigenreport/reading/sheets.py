@@ -11,6 +11,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural
 from eigenreport.config.checking import checked_settings
 from eigenreport.reading.cells.grid import Grid, Layout, Record, Source, head_of, padded
+from eigenreport.reading.cells.numbers import NOTATION, overridden
 from eigenreport.reading.fetch import local_copy
 from eigenreport.reading.formats.delimited import DelimitedText
 from eigenreport.reading.formats.detection import open_source
@@ -32,8 +33,8 @@ class SampleSheet:
         """The sheet is written like the table, whose `read` this is, unless its own says otherwise."""
         path = samples["source"]
         self.path, self.transposed = path, read["transpose"]
-        shared = {key: read[key] for key in ("decimal", "encoding", "missing_values")}
-        self.read = {**shared, "header": True, **samples["read"]}
+        shared = {key: read[key] for key in (*NOTATION, "encoding", "missing_values") if key in read}
+        self.read = overridden(shared | {"header": True}, samples["read"])
         try:
             columns, id_name, self.sha256 = read_sheet(path, self.read, sought)
         except Refusal as refusal:

@@ -98,7 +98,7 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
         "axes": axes,
         "shown": own_axes[0].shown,
         "marks": _marks(sources),
-        "metadata": [_column(name, _cells(sources, name), settings["read"]["decimal"]) for name in columns],
+        "metadata": [_column(name, _cells(sources, name), settings["read"]) for name in columns],
         "palette": COLOURS,
         "symbols": SYMBOLS,
     }
@@ -179,8 +179,8 @@ def _rounded(values: np.ndarray) -> list[float | None]:
     return [float(f"{value:.5g}") if math.isfinite(value) else None for value in values]
 
 
-def _column(name: str, cells: list[str | None], decimal: str) -> dict[str, Any]:
-    if (numbers := as_measurement([cell or "" for cell in cells], decimal)) is not None:
+def _column(name: str, cells: list[str | None], read: Mapping[str, Any]) -> dict[str, Any]:
+    if (numbers := as_measurement([cell or "" for cell in cells], read)) is not None:
         return {"name": name, "numbers": _rounded(numbers)}
     counts = Counter(cell for cell in cells if cell is not None)
     levels = sorted(level for level, _ in counts.most_common(LEVELS_SHOWN))

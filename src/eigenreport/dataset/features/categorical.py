@@ -64,10 +64,17 @@ def expanded(part: Part, source: Store, levels: Levels, target: Store) -> Part:
     indicators = indicator_columns(levels)
     measured = [name for name in part.numeric if name not in levels]
     origins = positions(part.numeric, [*measured, *indicators.values()])
+    # A new table may spell one level in several ways, so each code stands for the first that has its name.
+    first_codes = {column: np.array([own.index(level) for level in own]) for column, own in part.levels.items()}
     marked_codes = [
         part.levels[column].index(level) if level in part.levels[column] else -1
         for column, names in levels.items()
         for level in names
+    ]
+    respelled = [
+        (at, first_codes[column])
+        for at, column in enumerate(indicators.values())
+        if len(set(part.levels[column])) < len(part.levels[column])
     ]
     height = max(1, BLOCK_CELLS // max(1, len(origins)))
     census: Census | None = None
@@ -77,6 +84,9 @@ def expanded(part: Part, source: Store, levels: Levels, target: Store) -> Part:
         for batch in (whole.slice(start, height) for whole in source for start in range(0, len(whole), height)):
             values = values_of(batch).take(origins, axis=1)
             codes = values[:, len(measured) :]
+            for at, firsts in respelled:
+                is_known = ~np.isnan(codes[:, at])
+                codes[is_known, at] = firsts[codes[is_known, at].astype(int)]
             codes[:] = np.where(np.isnan(codes), np.nan, codes == marked_codes)
             census = census.followed_by(Census.of(values.T)) if census else Census.of(values.T)
             yield with_values(batch, values)

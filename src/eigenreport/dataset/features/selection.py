@@ -65,6 +65,12 @@ def _refuse_difference(first: Part, part: Part) -> None:
             f"{part.origin['source']} does not have the {what} of {first.origin['source']}: it "
             f"{' and '.join(faults)}. {cure}"
         )
+    for name, unit in part.notation.units.items():
+        if first.notation.units.get(name, unit) != unit:
+            raise Refusal(
+                f"Column {quoted(name)} is in {quoted(first.notation.units[name])} in {first.origin['source']} but in "
+                f"{quoted(unit)} in {part.origin['source']}. Convert it to one unit."
+            )
     for key, name in first.keys.items():
         if part.keys.get(key) != name:
             raise Refusal(

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from eigenreport.base.levels import as_levels, level_key
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, nearest, quoted
 from eigenreport.dataset.table import Block
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import tidy
 from eigenreport.reading.cells.numbers import as_number
+from eigenreport.reading.columns import LABEL_JOINT
 
 VALUES_REMEMBERED = 2000
 VALUES_NAMED = 5
@@ -31,15 +33,20 @@ class Conditions:
 
     def _holds(self, block: Block, column: str) -> Array:
         part, coded = block.part, block.column(column).dictionary_encode()
+        name, values = part.named.get(column), [tidy(value) for value in self.wanted[column]]
         # 01 and 1 may be two samples or two classes, but are one batch or dose.
-        as_text = part.named.get(column) in (None, part.keys.get("id"), *part.label_parts)
+        as_text = name in (None, part.keys.get("id"), *part.label_parts)
+        if name in part.label_parts:
+            values = as_levels(values, {own for label in part.labels for own in (label, *label.split(LABEL_JOINT))})
 
         def key(text: str) -> str | float:
-            return text if as_text or math.isnan(number := as_number(text)) else number
+            return text if as_text else level_key(text) if math.isnan(number := as_number(text)) else number
 
         cells = coded.dictionary.to_pylist()
-        present, wanted = set(map(key, cells)), {key(tidy(value)) for value in self.wanted[column]}
-        self.unmet[column] = {value for value in self.unmet[column] if key(tidy(value)) not in present}
+        present, wanted = set(map(key, cells)), set(map(key, values))
+        self.unmet[column] -= {
+            own for own, value in zip(self.wanted[column], values, strict=True) if key(value) in present
+        }
         if len(self.seen[column]) < VALUES_REMEMBERED:
             self.seen[column] |= dict.fromkeys(cells[:VALUES_REMEMBERED])
         return np.array([key(cell) in wanted for cell in cells], bool)[coded.indices.to_numpy()]

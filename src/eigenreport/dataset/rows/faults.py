@@ -62,7 +62,7 @@ def _check(table: Table, settings: Mapping[str, Any]) -> list[str]:
         )
     if strays:
         lost = lost if settings["missing"] == "drop" else []
-        raise stray_refusal(strays, part.places, settings["read"]["decimal"], None if part.headed else first_line, lost)
+        raise stray_refusal(strays, part.places, part.notation, None if part.headed else first_line, lost)
     named = {cell for cells in settings.get("rows", {}).get("drop", {}).values() for cell in cells}
     unnamed = [name for name in passed_over if name not in named]
     if unnamed and spare:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from eigenreport.base.levels import as_levels
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, nearest
 from eigenreport.config.settings import SET_ASIDE
@@ -81,8 +82,9 @@ def partition(whole: Table, settings: Mapping[str, Any], new_store: NewStore, ac
 
 def class_names(whole: Table, settings: Mapping[str, Any]) -> dict[str, str]:
     """Return the names that `classes` gives to labels, refusing a label that the table lacks."""
-    names = {tidy(label): tidy(name) for label, name in settings.get("classes", {}).items()}
     labels = {label: None for part in whole.parts for label in part.labels if label}
+    given = settings.get("classes", {})
+    names = dict(zip(as_levels(map(tidy, given), labels), map(tidy, given.values()), strict=True))
     if unknown := [label for label in names if label not in labels]:
         hint = f"The nearest labels are {listing(nearest(unknown[0], labels))}." if labels else "Set `label` too."
         raise Refusal(

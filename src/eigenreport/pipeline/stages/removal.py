@@ -1,10 +1,9 @@
 """Subtracting the effect of batches, donors or covariates, without a look at the labels."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -12,30 +11,21 @@ import pandas as pd
 import scipy
 
 from eigenreport.base import limits
+from eigenreport.base.levels import as_levels, level_name
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.rows import Rows, Stream
 from eigenreport.pipeline.stage import Domain, Stage
 
-WHOLE_WITH_DECIMALS = re.compile(r"([-+]?\d+)\.0+")
 SLOPE_HINT = "Under `adjust`, a column of nothing but numbers and gaps gets a slope instead."
-
-
-def level_name(cell: str) -> str:
-    """The level that a cell stands for: `1.0` is `1`. Ids such as `01` and `1`, or `1.1` and `1.10`, stay apart."""
-    whole = WHOLE_WITH_DECIMALS.fullmatch(cell) if "." in cell else None
-    return whole[1] if whole else cell
 
 
 def _level_codes(cells: Array, levels: list[str]) -> Array:
     """Each cell's position (n,) among the `levels`, or -1. A stored model may list `1.0`, even beside `1`."""
     positions = dict(zip(levels, range(len(levels)), strict=True))
     codes, spellings = pd.factorize(cells)
-    if not all(cell in positions for cell in spellings):
-        positions = {level_name(level): at for at, level in enumerate(levels)} | positions
-        spellings = [cell if cell in positions else level_name(cell) for cell in spellings]
-    return np.array([positions.get(cell, -1) for cell in spellings], int)[codes]
+    return np.array([positions.get(cell, -1) for cell in as_levels(spellings, levels)], int)[codes]
 
 
 def _indicators(rows: Rows, columns: list[str], levels: list[list[str]]) -> Any:
@@ -116,8 +106,9 @@ class RemoveEffects(Stage):
     def adapted_to(self, new: Stream) -> tuple[Self, list[str]]:
         stage, notes = self, []
         for at, column in enumerate(self.columns):
-            seen = {level_name(level) for level in self.levels[at]}
-            counts = {level: count for level, count in _level_counts(new, column).items() if level not in seen}
+            counts = _level_counts(new, column)
+            is_new = _level_codes(np.array(list(counts), object), self.levels[at]) < 0
+            counts = dict(compress(counts.items(), is_new))
             if unseen := [level for level in counts if counts[level] > 1]:
                 stage = stage._with_levels(at, unseen, new)
                 notes.append(

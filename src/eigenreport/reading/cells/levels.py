@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from eigenreport.base import limits
+from eigenreport.base.levels import level_name
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.methods.blocks import Array
@@ -15,7 +16,6 @@ from eigenreport.reading.cells.numbers import NumberFormat, looks_numeric
 from eigenreport.reading.names import Names, columns_like
 
 Levels = Mapping[str, Sequence[str]]  # by column
-WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 # A numeric column with no more values than this, such as a batch's number, holds categories.
 MOST_LEVELS = 12
 
@@ -54,8 +54,7 @@ class LevelCoder:
         return codes[coded.indices.to_numpy()]
 
     def _code(self, cell: str) -> float:
-        whole_number = WHOLE_NUMBER.fullmatch(cell)  # many programs write 1 as 1.0 in a column that has a gap
-        level = whole_number[1] if whole_number else cell
+        level = level_name(cell)
         if cell.lower() in self.markers or level.lower() in self.markers:
             return np.nan
         code = self.code_of_level.setdefault(level, len(self.code_of_level))
@@ -93,9 +92,9 @@ def refuse_measurement(counts: Mapping[str, int], column: str, crowded: bool = F
         )
 
 
-def as_measurement(cells: Sequence[str], decimal: str) -> Array | None:
+def as_measurement(cells: Sequence[str], read: Mapping[str, Any]) -> Array | None:
     """Return a metadata column's cells as numbers (n,), or None if they are categories."""
-    numbers = NumberFormat(decimal, []).column(cells)
+    numbers = NumberFormat.bare(read).column(cells)
     return None if numbers is None or len(np.unique(numbers[~np.isnan(numbers)])) <= MOST_LEVELS else numbers
 
 
@@ -106,7 +105,7 @@ def numeric_columns(metadata: Mapping[str, Sequence[str]], read: Mapping[str, An
         markers = read["missing_values"]
         if isinstance(markers, Mapping):
             markers = [marker for key, own in markers.items() if columns_like(key, Names([name])) for marker in own]
-        numbers = NumberFormat(read["decimal"], markers).column(cells)
+        numbers = NumberFormat.bare(read, markers).column(cells)
         if numbers is not None and len(known := numbers[~np.isnan(numbers)]) >= 3 and known.min() < known.max():
             columns[name] = numbers
     return columns

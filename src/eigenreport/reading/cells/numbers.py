@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,21 +11,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eigenreport.base.messages import Refusal
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import mask_of, tidy
 
 USUAL_MARKERS = ("", "na", "n/a", "nan", "null", "?", "#n/a")
 NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
-# Numbers whose format is ambiguous, and so refused: the other decimal mark, thousands, money, per cent.
+# Numbers that need a setting, and are refused without it: the other decimal mark, thousands, money, per cent.
 FORMATTED_NUMBER = (
     r"^[-+−(]?[$€£¥]? ?[-+−]?([0-9]{1,3}([ ,.'’\xa0\x{202f}][0-9]{2,3})*[ ,.'’\xa0\x{202f}][0-9]{3}|[0-9]+)"
     r"([.,][0-9]+)?([eEdD][-+]?[0-9]+)?\)?[ \xa0]?[-%€$£]?$|^[-+]?[.,][0-9]+$"
 )
 NUMBER_WITH_UNIT = r"^[-+<>~'=\"$€£¥A-Z ]{0,4}[0-9]+[.,][0-9]+\s*[^0-9]{0,8}$|^[-+]?[0-9]+\s*[^0-9]{1,8}$"
-PER_CENT = r"^(<?\s*[-+−]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?)[ \xa0]?%$"
+PER_CENT = r"^(<?\s*[-+−]?[0-9]+([.,' \xa0][0-9]+)*([eE][-+]?[0-9]+)?)[ \xa0]?%$"
 LESS_THAN = r"^\s*(<=?|≤|＜)\s*"
-# Minus signs and digits as word processors and East Asian keyboards write them.
-PLAIN_CHARACTERS = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789")
+# Minus signs, digits, apostrophes and spaces as word processors and East Asian keyboards write them.
+PLAIN_CHARACTERS = str.maketrans("−–－．０１２３４５６７８９’\xa0\u202f\u2009", "---.0123456789'   ")
+# The `read` settings that say how a number is written.
+NOTATION = ("decimal", "thousands", "units")
 
 
 class Parsed(NamedTuple):
@@ -51,6 +54,17 @@ def as_number(cell: str) -> float:
     return float(cell.translate(PLAIN_CHARACTERS).replace(",", ".")) if looks_numeric(cell) else float("nan")
 
 
+def grouped(thousands: str) -> str:
+    """Return the pattern of a whole number that has this separator between its groups of three digits."""
+    return rf"[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+"
+
+
+def overridden(read: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """Add a second table's `own` settings to those that it inherits. Another decimal mark ends `thousands`."""
+    is_alike = own.get("decimal", read.get("decimal")) == read.get("decimal")
+    return {**{key: value for key, value in read.items() if is_alike or key != "thousands"}, **own}
+
+
 @dataclass(frozen=True)
 class NumberFormat:
     """How a table writes its numbers and its gaps."""
@@ -59,21 +73,39 @@ class NumberFormat:
     missing_values: Sequence[str]
     below_limit: str | None = None  # how a detection limit is marked
     words: Mapping[str, float] = field(default_factory=dict)  # the number that each stands for
+    thousands: str = ""
+    units: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.thousands == self.decimal:
+            other = "," if self.decimal == "." else "."
+            raise Refusal(
+                f'"{self.decimal}" cannot both separate thousands and be the decimal mark. If it separates thousands, '
+                f'set `read.decimal: "{other}"` too.'
+            )
 
     @classmethod
     def of(cls, read: Mapping[str, Any]) -> "NumberFormat":
         """Make the format that the `read` settings give, with every marker that holds for any column."""
         markers = read["missing_values"]
         markers = [own for listed in markers.values() for own in listed] if isinstance(markers, Mapping) else markers
-        return cls(read["decimal"], markers, read.get("below_limit"), read.get("values", {}))
+        return replace(cls.bare(read, markers), below_limit=read.get("below_limit"), words=read.get("values", {}))
+
+    @classmethod
+    def bare(cls, read: Mapping[str, Any], markers: Sequence[str] = ()) -> "NumberFormat":
+        """Make the format of a column that is no feature, which has only the `NOTATION` and these gaps' `markers`."""
+        return cls(read["decimal"], markers, thousands=read.get("thousands", ""), units=read.get("units", ()))
 
     @cached_property
     def markers(self) -> list[str]:
         """Return every spelling of a gap, in lower case."""
         return [*USUAL_MARKERS, *(tidy(marker).lower() for marker in self.missing_values)]
 
-    def parse(self, columns: Sequence[pa.Array], rows: int) -> Parsed:
-        """Turn columns of cells into numbers, and mark the strays. A detection limit becomes half of itself."""
+    def parse(self, columns: Sequence[pa.Array], rows: int, units: dict[int, str] | None = None) -> Parsed:
+        """Turn columns of cells into numbers, and mark the strays. A detection limit becomes half of itself.
+
+        A cell is stray if its unit is not its column's first. `units` remembers those from one block to the next.
+        """
         values, stray = np.empty((len(columns), rows)), np.zeros((len(columns), rows), bool)
         text = [at for at, column in enumerate(columns) if pa.types.is_string(column.type)]
         for at in set(range(len(columns))).difference(text):
@@ -97,6 +129,14 @@ class NumberFormat:
             limit, _ = self._parse_text(pc.replace_substring_regex(cells, LESS_THAN, ""))
             marked = mask_of(pc.match_substring_regex(cells, LESS_THAN)) & stray[at] & (limit > 0) & np.isfinite(limit)
             values[at, marked], stray[at, marked], limits[at] = limit[marked] / 2, False, marked.sum()
+        units = {} if units is None else units
+        for at in text if self.units else []:
+            _, own = self._without_unit(pc.replace_substring_regex(_trimmed(columns[at]), LESS_THAN, ""))
+            has_unit = mask_of(pc.not_equal(own, "")) & ~np.isnan(values[at])
+            if has_unit.any():
+                first = units.setdefault(at, own[int(has_unit.argmax())].as_py())
+                is_other = has_unit & mask_of(pc.not_equal(own, first))
+                values[at, is_other], stray[at, is_other] = np.nan, True
         for at in text if self.words else []:
             if np.isnan(values[at]).any():
                 meant = self._meanings(columns[at])
@@ -125,6 +165,17 @@ class NumberFormat:
         numbers[could_be_word] = [self.number_of_word.get(plain_word(kind), np.nan) for kind in kinds]
         return numbers[coded.indices.to_numpy()]
 
+    def _without_unit(self, cells: pa.Array) -> tuple[pa.Array, pa.Array]:
+        """The cells without any of the `units`, and the unit that each had."""
+        # RE2 takes any character as its code, which spares us its rules for escaping.
+        names = (tidy(unit).translate(PLAIN_CHARACTERS) for unit in self.units)
+        unit = "|".join("".join(rf"\x{{{ord(letter):x}}}" for letter in name) for name in names)
+        number = r"[-+]?[.,]?[0-9](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]+)?"
+        pattern = rf"^(?P<sign>[-+]?)(?P<before>{unit}|) *(?P<number>{number}) *(?P<after>{unit}|)$"
+        sign, before, digits, after = pc.extract_regex(cells, pattern).flatten()
+        bare = pc.coalesce(pc.binary_join_element_wise(sign, digits, ""), cells)
+        return bare, pc.binary_join_element_wise(before, after, "").fill_null("")
+
     def _parse_text(self, cells: pa.Array) -> tuple[Array, Array]:
         if self.decimal == "." and not cells.null_count:
             with suppress(pa.ArrowInvalid):
@@ -133,10 +184,22 @@ class NumberFormat:
                     return values, np.zeros(len(values), bool)
         cells = pc.utf8_trim_whitespace(cells).fill_null("")
         missing = pc.is_in(pc.utf8_lower(cells), pa.array(self.markers, pa.string()))
-        if not pc.all(pc.string_is_ascii(cells)).as_py():
-            cells = pa.array([cell.translate(PLAIN_CHARACTERS) for cell in cells.to_pylist()], pa.string())
+        cells = _trimmed(cells)
+        if self.units:
+            cells, _ = self._without_unit(cells)
+        if self.thousands:
+            is_grouped = pc.match_substring_regex(cells, rf"^[-+]?{grouped(self.thousands)}([{self.decimal}][0-9]*)?$")
+            cells = pc.if_else(is_grouped, pc.replace_substring(cells, self.thousands, ""), cells)
         if self.decimal != ".":  # a point may then group thousands, so it must not pass as a number
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), self.decimal, ".")
         number = pc.match_substring_regex(cells, NUMBER)
         values = pc.if_else(number, cells, "nan").cast(pa.float64()).to_numpy()
         return values, ~mask_of(pc.or_(number, missing))
+
+
+def _trimmed(cells: pa.Array) -> pa.Array:
+    """The cells without outer spaces, and in `PLAIN_CHARACTERS`."""
+    cells = pc.utf8_trim_whitespace(cells).fill_null("")
+    if pc.all(pc.string_is_ascii(cells)).as_py():
+        return cells
+    return pa.array([cell.translate(PLAIN_CHARACTERS) for cell in cells.to_pylist()], pa.string())

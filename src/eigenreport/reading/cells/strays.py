@@ -1,8 +1,10 @@
 """Telling a column of text from a column of numbers with stray values in it."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,10 +13,12 @@ from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import Places
-from eigenreport.reading.cells.numbers import FORMATTED_NUMBER, LESS_THAN, NUMBER_WITH_UNIT, PER_CENT, looks_numeric
+from eigenreport.reading.cells.notation import WRITTEN, Notation
+from eigenreport.reading.cells.numbers import FORMATTED_NUMBER, LESS_THAN, NUMBER_WITH_UNIT, PER_CENT, PLAIN_CHARACTERS
 from eigenreport.reading.vocabulary import means
 
 KINDS_REMEMBERED = 12
+BRACKETED = r"\(\D{0,3}\d[\d.,]*\)$"  # as accountants write a loss
 
 
 @dataclass
@@ -57,13 +61,13 @@ class Strays:
 class StrayValues(Refusal):
     """Text among a feature's numbers. `kinds` are some of the different cells, by column."""
 
-    def __init__(self, message: str, kinds: dict[str, list[str]], lost: Sequence[str]) -> None:
+    def __init__(self, message: str, kinds: dict[str, list[str]], lost: Sequence[str], notation: Notation) -> None:
         super().__init__(message)
-        self.kinds, self.lost = kinds, lost
+        self.kinds, self.lost, self.notation = kinds, lost, notation
 
 
 def stray_refusal(
-    spoilt: Sequence[Strays], places: Places, decimal: str, possible_header: int | None, lost: Sequence[str] = ()
+    spoilt: Sequence[Strays], places: Places, notation: Notation, possible_header: int | None, lost: Sequence[str] = ()
 ) -> Refusal:
     """Make the refusal that names the first stray value, and the cures that fit it.
 
@@ -77,17 +81,46 @@ def stray_refusal(
         text += f" The column has {plural(strays.count, 'such cell')}: {listing(strays.first_lines, 4)}."
     if others := [column.name for column in spoilt if column is not strays]:
         text += f" There are more in {listing(others, 5)}."
-    cures = _cures(value, decimal, bool(strays.formatted or strays.with_unit), lost)
-    if not strays.has_numbers and not strays.formatted:
+    cures = _notation_cures(value, strays, notation) or _cures(value, lost)
+    if not strays.has_numbers and not strays.formatted and not notation.readings:
         cures.insert(0, f"If the column holds categories, set `categorical: [{quoted(strays.name)}]`.")
     if line == possible_header:
         cures.insert(0, "If this row is the header, set `read.header: true`.")
     if places.transposed:
         cures.insert(0, "If the file's column holds annotations, add its heading to `ignore`.")
-    return StrayValues("\n".join([text, *cures]), {column.name: list(column.first_lines) for column in spoilt}, lost)
+    kinds = {column.name: list(column.first_lines) for column in spoilt}
+    return StrayValues("\n".join([text, *cures]), kinds, lost, notation)
 
 
-def _cures(value: str, decimal: str, is_formatted: bool, lost: Sequence[str]) -> list[str]:
+def _notation_cures(value: str, strays: Strays, notation: Notation) -> list[str]:
+    """For a cell that is a number in some notation, or an id."""
+    if strays.name in notation.ids:
+        return [f"If the column names the rows, set `id: {quoted(strays.name)}`. Otherwise correct the cell."]
+    is_written = WRITTEN.fullmatch(value.translate(PLAIN_CHARACTERS)) or re.match(BRACKETED, value)
+    if not is_written or re.match(LESS_THAN, value):
+        return []
+    if notation.readings:
+        cures = [_as_cure(reading, notation.example) for reading in notation.readings]
+    elif (unit := notation.units.get(strays.name)) and unit not in value:
+        cures = [f"The cells before it are in {quoted(unit)}. Convert the column to one unit."]
+    else:
+        cures = [
+            "Write the table's numbers in one way, and each column in one unit; `read.decimal`, `read.thousands` and "
+            f"`read.units` say which. If it stands for a missing value, set `read.missing_values: [{quoted(value)}]`."
+        ]
+    return [*cures, "If the column is not a measurement, add it to `ignore`."]
+
+
+def _as_cure(reading: Mapping[str, Any], example: str) -> str:
+    roles = {"decimal": "is the decimal mark", "thousands": "separates thousands"}
+    marks = [f'"{reading[key]}" {role}' for key, role in roles.items() if key in reading]
+    settings = [f"`read.{key}: {json.dumps(value, ensure_ascii=False)}`" for key, value in reading.items()]
+    return (
+        f"If {' and '.join(marks) or 'the unit is to be left off'} in {quoted(example)}, set {' and '.join(settings)}."
+    )
+
+
+def _cures(value: str, lost: Sequence[str]) -> list[str]:
     as_gap = f"`read.missing_values: [{quoted(value)}]`"
     if means("unamplified", value):
         return [
@@ -102,13 +135,8 @@ def _cures(value: str, decimal: str, is_formatted: bool, lost: Sequence[str]) ->
         "If the column is not a measurement, add it to `ignore`.",
         "Otherwise correct the cell, or delete the row if it holds units, totals or notes.",
     ]
-    if looks_numeric(value):
-        other = "," if decimal == "." else "."
-        return [f'If "{other}" is the decimal mark, set `read.decimal: "{other}"`.', *cures]
     if re.match(LESS_THAN + r"[\d.,]", value):
         return ['If it is a detection limit, set `read.below_limit: "<"`, and it becomes half of that.', *cures]
-    if is_formatted:
-        return ["Write plain numbers, without units or thousands separators (see `read.decimal`).", *cures]
     cures.insert(1, f"If it stands for a number, set `read.values: {{{quoted(value)}: NUMBER}}`.")
     if means("failed", value):
         cures.insert(1, f"If it means too little to measure, set {as_gap} and `missing: half-minimum`.")

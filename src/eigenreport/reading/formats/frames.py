@@ -13,7 +13,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import quoted
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import HEAD_ROWS, Grid, Layout, Places, Record, Source, tidy
-from eigenreport.reading.cells.numbers import looks_numeric
+from eigenreport.reading.cells.numbers import NumberFormat, looks_numeric
 
 BLOCK_CELLS = 8_000_000
 
@@ -48,12 +48,15 @@ def refuse_infinite(values: Array, features: Sequence[str]) -> None:
         raise Refusal(f"In row {row + 1}, column {quoted(features[column])} is infinite. Correct it or set it to NaN.")
 
 
-def holds_numbers(column: pd.Series) -> bool:
+def holds_numbers(column: pd.Series, numbers: NumberFormat) -> bool:
     """Tell whether a column has numbers, even among text: a stray must not turn a feature into metadata."""
     if column.dtype.kind in "iuf":
         return True
     is_text = column.dtype.kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype)
-    return is_text and any(looks_numeric(str(cell).strip()) for cell in column.dropna().unique())
+    cells = [str(cell).strip() for cell in column.dropna().unique()] if is_text else []
+    if cells and (numbers.thousands or numbers.units):
+        return not np.isnan(numbers.parse([pa.array(cells)], len(cells)).values).all() or any(map(looks_numeric, cells))
+    return any(map(looks_numeric, cells))
 
 
 def as_text(value: object) -> str:
