@@ -134,8 +134,8 @@ class NumberFormat:
             _, own = self._without_unit(pc.replace_substring_regex(_trimmed(columns[at]), LESS_THAN, ""))
             has_unit = mask_of(pc.not_equal(own, "")) & ~np.isnan(values[at])
             if has_unit.any():
-                first = units.setdefault(at, own[int(has_unit.argmax())].as_py())
-                is_other = has_unit & mask_of(pc.not_equal(own, first))
+                usual = units.setdefault(at, own[int(has_unit.argmax())].as_py())
+                is_other = has_unit & mask_of(pc.not_equal(own, usual))
                 values[at, is_other], stray[at, is_other] = np.nan, True
         for at in text if self.words else []:
             if np.isnan(values[at]).any():
