@@ -16,7 +16,7 @@ from eigenreport.checks.totals import ANY_WORD
 from eigenreport.dataset.rows.faults import NotSamples
 from eigenreport.dataset.rows.gaps import TooManyGaps
 from eigenreport.dataset.validation import NoFeatures
-from eigenreport.reading.cells.notation import Notation
+from eigenreport.reading.cells.notation import LETTERED, Notation
 from eigenreport.reading.cells.numbers import LESS_THAN, looks_numeric
 from eigenreport.reading.cells.strays import StrayValues
 from eigenreport.reading.layouts.long import RepeatedMeasurements
@@ -95,9 +95,9 @@ def written_numbers(notation: Notation) -> Iterator[Advice]:
 def _for_strays(refusal: StrayValues, settings: Mapping[str, Any]) -> Advice | None:
     kinds, notation = refusal.kinds, refusal.notation
     cells = list(dict.fromkeys(cell for own in kinds.values() for cell in own))
-    if notation.ids:
-        cure = {"ignore": notation.ids} if {"id", "samples"} & set(settings) else {"id": notation.ids[0]}
-        return Advice(f"{listing(notation.ids[:1])} names the rows, by numbers of which some have letters.", cure)
+    if ids := [name for name in notation.ids if name in kinds and all(map(LETTERED.fullmatch, kinds[name]))]:
+        cure = {"ignore": ids} if {"id", "samples"} & set(settings) else {"id": ids[0]}
+        return Advice(f"{listing(ids[:1])} names the rows, by numbers of which some have letters.", cure)
     if notation.readings:
         return next((advice for advice in written_numbers(notation) if not advice.is_doubtful), None)
     if limits := [cell for cell in cells if re.match(LESS_THAN, cell) and looks_numeric(re.sub(LESS_THAN, "", cell))]:
@@ -116,6 +116,6 @@ def _for_strays(refusal: StrayValues, settings: Mapping[str, Any]) -> Advice | N
     if markers := [cell for cell in cells if means("absent", cell) or means("off_scale", cell)]:
         observation = f"Among the numbers stands {listing(markers)}, for no value."
         return filling_gaps(Advice(observation, {"read": {"missing_values": {"*": markers}}}), refusal.lost)
-    if len(kinds) == 1 and all(map(ANY_WORD.search, cells)):
+    if list(kinds) == notation.ids and all(map(ANY_WORD.search, cells)):
         return Advice(f"{listing(kinds)} numbers the rows, and names others {listing(cells)}.", {"ignore": list(kinds)})
     return None

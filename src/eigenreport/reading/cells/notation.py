@@ -32,7 +32,7 @@ class Notation:
     # The `read` settings under which more cells are numbers. There are two if the table leaves `example` open.
     readings: list[dict[str, Any]] = field(default_factory=list)
     example: str = ""
-    ids: list[str] = field(default_factory=list)  # columns such as 101, 102, 106a
+    ids: list[str] = field(default_factory=list)  # columns with strays that number the rows, such as 101, 102, 106a
     units: dict[str, str] = field(default_factory=dict)  # by column, the first of `read.units` that it has
 
 
@@ -67,14 +67,13 @@ def readings_of(measured: Cells, text: Cells, read: Mapping[str, Any]) -> tuple[
 def are_ids(name: str, cells: Sequence[str]) -> bool:
     """Tell whether cells such as 101, 102 and 106a name their rows: all differ, and they count up or are so headed."""
     matches = [match for cell in cells if (match := LETTERED.fullmatch(cell))]
-    if len(matches) < len(cells) or not any(match[2] for match in matches) or _only_unit(_numbers(cells)):
+    if 2 * len(matches) <= len(cells) or len(_numbers(cells)) > len(matches) or _only_unit(_numbers(cells)):
         return False
     numbers = [int(match[1][-18:]) for match in matches]
-    counts_up = len(cells) > FEWEST_AMOUNTS and (
-        numbers == sorted(numbers) or max(numbers) - min(numbers) < 1.5 * len(cells)
-    )
+    is_dense, is_sorted = max(numbers) - min(numbers) < 1.5 * len(numbers), numbers == sorted(numbers)
+    counts_up = is_dense or is_sorted if len(numbers) > FEWEST_AMOUNTS else is_dense and is_sorted
     has_id_name = not {"id", *listed_words("subjects", "numbering")}.isdisjoint(words_of(name)[-1:])
-    return len(set(cells)) == len(cells) and (counts_up or has_id_name)
+    return len({match[0] for match in matches}) == len(matches) and (counts_up or has_id_name)
 
 
 def _numbers(cells: Sequence[str]) -> list[re.Match[str]]:

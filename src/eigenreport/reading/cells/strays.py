@@ -13,7 +13,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, literal, plural, quoted
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import Places
-from eigenreport.reading.cells.notation import WRITTEN, Notation
+from eigenreport.reading.cells.notation import LETTERED, WRITTEN, Notation
 from eigenreport.reading.cells.numbers import FORMATTED_NUMBER, LESS_THAN, NUMBER_WITH_UNIT, PER_CENT, PLAIN_CHARACTERS
 from eigenreport.reading.vocabulary import means
 
@@ -94,7 +94,7 @@ def stray_refusal(
 
 def _notation_cures(value: str, strays: Strays, notation: Notation) -> list[str]:
     """For a cell that is a number in some notation, or an id."""
-    if strays.name in notation.ids:
+    if strays.name in notation.ids and LETTERED.fullmatch(value):
         return [f"If the column names the rows, set `id: {literal(strays.name)}`. Otherwise correct the cell."]
     is_written = WRITTEN.fullmatch(value.translate(PLAIN_CHARACTERS)) or re.match(BRACKETED, value)
     if not is_written or re.match(LESS_THAN, value):
