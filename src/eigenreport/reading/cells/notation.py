@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from eigenreport.reading.cells.numbers import PLAIN_CHARACTERS, grouped
@@ -19,6 +20,7 @@ NO_UNIT = re.compile(r"(?![gmshlL])[A-Za-z]|st|nd|rd|th")  # as in 106a and 4th,
 LETTERED = re.compile(r"(\d+)([-_ ]?[A-Za-z]{1,3})?")
 MARKS = [(decimal, thousands) for decimal in ".," for thousands in ("", ",", ".", " ", "'") if thousands != decimal]
 OPEN = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # a little over one, or over a thousand
+SHAPE = str.maketrans("23456789", "11111111")  # many numbers have few shapes, and only those need judging
 FEWEST_AMOUNTS = 6  # a column with fewer different cells, such as 10 mg and 20 mg, names groups
 
 Cells = Mapping[str, Sequence[str]]  # by column
@@ -79,7 +81,12 @@ def are_ids(name: str, cells: Sequence[str]) -> bool:
 def _numbers(cells: Sequence[str]) -> list[re.Match[str]]:
     """The different cells that are a number in any notation."""
     matches = (WRITTEN.fullmatch(cell.translate(PLAIN_CHARACTERS).strip()) for cell in dict.fromkeys(cells))
-    return [match for match in matches if match and any(_fits(match["digits"], marks) for marks in MARKS)]
+    return [match for match in matches if match and _is_in_any_notation(match["digits"].translate(SHAPE))]
+
+
+@cache
+def _is_in_any_notation(shape: str) -> bool:
+    return any(_fits(shape, marks) for marks in MARKS)
 
 
 def _fits(digits: str, marks: Marks) -> bool:
@@ -120,7 +127,7 @@ def _are_choices(numbers: Sequence[re.Match[str]]) -> bool:
 def _fitting_marks(columns: Sequence[Sequence[re.Match[str]]], given: Marks) -> list[Marks]:
     """For each decimal mark under which all cells are numbers, the fewest marks that it takes."""
     digits = [[number["digits"] for number in column] for column in columns]
-    shapes = {re.sub("[2-9]", "1", own) for column in digits for own in column}
+    shapes = {own.translate(SHAPE) for column in digits for own in column}
     fitting = [marks for marks in MARKS if given[1] in ("", marks[1]) and all(_fits(own, marks) for own in shapes)]
     found = list({marks[0]: marks for marks in reversed(fitting)}.values())
     grouping = [marks for marks in found if marks[1] in (",", ".")]
