@@ -142,7 +142,7 @@ TESTED_APART = {
     "data/dropped_features.tsv",
     "pca/retention.tsv",
     "pca/outliers.tsv",
-    "lda/pairs.tsv",  # in test_class_pairs.py
+    "lda/pairs.tsv",  # in test_pairs.py
     *("pca/terms.tsv", "lda/feature_terms.tsv"),  # in test_terms.py
     "pca/robust_outliers.tsv",  # in test_masking.py
     "sklearn/diff.tsv",
