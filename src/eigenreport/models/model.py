@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from eigenreport.base.spelling import axis_names, listing, quoted
-from eigenreport.dataset.features.selection import positions
+from eigenreport.dataset.features.categorical import new_levels
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda, log_joint
 from eigenreport.methods.pca import Pca
@@ -33,7 +33,9 @@ INHERITED_READ = (
     "missing_values",
     "repeated_features",
     "sample_columns",
+    "thousands",
     "transpose",
+    "units",
 )
 BY_CLASS = ("posterior", "distance", "typicality")
 NAMED = 5  # rows, in a warning
@@ -59,6 +61,7 @@ class Reading:
     label_parts: list[str] = field(default_factory=list)
     ignore: list[str] = field(default_factory=list)  # where samples are columns, the columns that are none
     levels: dict[str, list[str]] = field(default_factory=dict)  # of each categorical column
+    units: dict[str, str] = field(default_factory=dict)  # of each column that had one of `read.units`
 
     @classmethod
     def of(cls, part: Part, inputs: list[str], settings: Mapping[str, Any], levels: dict[str, list[str]]) -> "Reading":
@@ -75,6 +78,7 @@ class Reading:
             label_parts=part.label_parts,
             ignore=[name for name in settings.get("ignore", []) if isinstance(name, str) and part.places.transposed],
             levels=levels,
+            units=part.notation.units,
         )
 
 
@@ -99,6 +103,7 @@ class Answers(NamedTuple):
     atypical: np.ma.MaskedArray  # (n,) masked where that cannot be said
     numbers: Array  # rows by `Model.number_columns`
     evidence: Array  # (usable rows, K) the logs behind the posteriors
+    distances: Array  # (usable rows, G) those of `Typicality`
 
 
 @dataclass(frozen=True, repr=False)
@@ -166,11 +171,7 @@ class Model:
 
     def has_new_level(self, raw: Rows) -> Array:
         """Say, for each row and each categorical column (n, c), whether no fitted row had its level."""
-        if not (levels := self.reading.levels):
-            return np.zeros((len(raw.values), 0), bool)
-        starts = np.cumsum([0, *map(len, levels.values())])[:-1]
-        marks = raw.values[:, positions(self.inputs, list(indicator_columns(levels)))]
-        return np.asarray(np.add.reduceat(marks, starts, axis=1) < 1 - 1e-9)  # means of replicates add up to 1 too
+        return new_levels(raw.values, self.inputs, self.reading.levels)
 
     def new_level_message(self, marked: MarkedRows, columns: list[str], of_rows: int) -> str:
         """Tell a caller of `predict` that rows have a level of these `columns` that no fitted row had."""
@@ -200,4 +201,4 @@ class Model:
             numbers[usable] = np.hstack(columns)
             if self.typicality.limits.size:
                 atypical[usable] = self.typicality.atypical(distances)
-        return Answers(usable, predicted, atypical, numbers, evidence)
+        return Answers(usable, predicted, atypical, numbers, evidence, distances)

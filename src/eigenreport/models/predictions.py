@@ -24,7 +24,9 @@ from eigenreport.validation.auc import AUC_CELLS, areas_under_roc, log_odds
 from eigenreport.validation.typicality import LEVEL
 
 MORE, FAR_MORE = 2, 5  # times the share that is atypical by chance, which is only approximate
-BY_CHANCE = 0.05  # a count of atypical rows that is this likely gets no warning
+BY_CHANCE, BY_RARE_CHANCE = 0.05, 0.001  # for a warning, and for calling the table different
+FAR = 10  # times the limit: whatever their law, at most a tenth of the rows lie beyond that (Markov's inequality)
+IN_HEAVY_TAILS = 0.15  # the share of atypical rows that skewed or heavy-tailed data reach, by simulation
 
 
 @dataclass
@@ -34,10 +36,14 @@ class Predicted:
     is_wrong: Array  # (n,) which rows the accuracy counts as errors
     is_atypical: Array  # (n,)
     adaptations: list[str]  # the stages' notes on adapting to the table
+    training_rows: int
     accuracy: Accuracy | None = None  # if it has labels that the model knows
     atypical: MarkedRows = field(default_factory=MarkedRows)
+    far: int = 0  # rows beyond FAR times every class's limit
+    outer: int = 0  # rows that lie farther from every class than half of its own should
     undefined: MarkedRows = field(default_factory=MarkedRows)  # with a gap, or a value outside a stage's domain
     new_level: MarkedRows = field(default_factory=MarkedRows)
+    unanswered: int = 0  # labelled rows among these two kinds
     new_level_columns: list[str] = field(default_factory=list)
     skips_lines: bool = False  # between rows whose numbers serve as their ids
 
@@ -48,12 +54,24 @@ class Predicted:
 
     @property
     def excess(self) -> Literal["small", "large"] | None:
-        """By how much more rows are atypical than chance allows, if they are."""
-        count, rows, expected = self.atypical.count, self.answered, LEVEL * self.answered
-        if count <= MORE * expected or scipy.stats.binom.sf(count - 1, rows, LEVEL) > BY_CHANCE:
+        """By how much more rows are atypical than chance and heavy tails explain, if they are.
+
+        Heavy tails make many rows atypical, but few lie far out, and the bulk is nearer than the normal law expects.
+        """
+        atypical, rows = self.atypical.count, self.answered
+
+        def beyond_chance(count: int) -> bool:
+            return bool(count > MORE * LEVEL * rows and scipy.stats.binom.sf(count - 1, rows, LEVEL) <= BY_CHANCE)
+
+        if not beyond_chance(atypical):
             return None
-        is_large = count > FAR_MORE * expected and scipy.stats.binom.sf(count - 1, rows, MORE * LEVEL) < 0.001
-        return "large" if is_large else "small"
+        weight = self.training_rows / (rows + self.training_rows)  # the limits too come from a sample
+        counts = weight * np.array([atypical, self.far, self.outer])
+        chance = scipy.special.betainc(counts, weight * rows - counts + 1, [IN_HEAVY_TAILS, 1 / FAR, 0.5])
+        least = chance[counts > 0].min()  # each is a binomial tail
+        if least <= BY_RARE_CHANCE and atypical > FAR_MORE * LEVEL * rows:
+            return "large"
+        return "small" if least <= BY_CHANCE or beyond_chance(self.far) else None
 
 
 def write_predictions(model: Model, table: Table, stream: BinaryIO) -> Predicted:
@@ -62,9 +80,11 @@ def write_predictions(model: Model, table: Table, stream: BinaryIO) -> Predicted
     has_classes, texts = has_true_classes(table), text_columns(table, model)
     carried = [*([TRUE_CLASS] if has_classes else []), *headings_for(texts)]
     write_header(stream, [*PREDICTIONS.columns, *model.number_columns, *carried])
-    found, lines = Predicted(np.zeros(table.size, bool), np.zeros(table.size, bool), notes), []
+    training_rows = model.typicality.degrees_of_freedom + len(model.typicality.offsets)
+    found = Predicted(np.zeros(table.size, bool), np.zeros(table.size, bool), notes, training_rows)
+    lines = []
     for block in table.all_blocks():
-        usable, predicted, atypical, numbers, evidence = model.answers(block.rows)
+        usable, predicted, atypical, numbers, evidence, distances = model.answers(block.rows)
         classes = true_classes(block, model)
         labels = classes.to_numpy(zero_copy_only=False)
         scoring.add(block.where(usable), labels[usable], evidence)
@@ -75,13 +95,17 @@ def write_predictions(model: Model, table: Table, stream: BinaryIO) -> Predicted
         found.is_wrong[block.numbers - 1] = usable & (labels != "") & (labels != predicted)
         found.is_atypical[block.numbers - 1] = atypical.filled(False)
         found.atypical.add(atypical.filled(False), place)
+        if model.typicality.limits.size:
+            found.far += int(np.sum(model.typicality.atypical(distances / FAR)))
+            found.outer += int(np.sum(model.typicality.p_values(distances).max(axis=1) < 0.5))
+        found.unanswered += int(np.sum(~usable & (labels != ""))) if not model.lda.why_absent else 0
         found.undefined.add(~usable & ~is_new.any(axis=1), place)
         found.new_level.add(is_new.any(axis=1), place)
         columns = compress(model.reading.levels, np.asarray(is_new.any(axis=0)))
         found.new_level_columns = list(dict.fromkeys([*found.new_level_columns, *columns]))
         lines += [block.lines[0], block.lines[-1]]
         found.skips_lines = "id" not in block.batch.schema.names and lines[-1] - lines[0] >= table.size
-    found.accuracy = scoring.accuracy()
+    found.accuracy = scoring.accuracy(found.unanswered)
     found.is_wrong &= found.accuracy is not None
     return found
 
@@ -112,7 +136,7 @@ class _Scoring:
         if sum(odds.size for odds, _ in self.odds) < AUC_CELLS:
             self.odds.append((log_odds(evidence[known]), pd.Index(self.model.classes).get_indexer(labels[known])))
 
-    def accuracy(self) -> Accuracy | None:
+    def accuracy(self, unanswered: int) -> Accuracy | None:
         own, labels = self.model.classes, dict.fromkeys(label for label, _ in self.pairs)
         others = [label for label in labels if label not in own]
         if len(others) == len(labels) or len(others) > limits.CLASSES:
@@ -125,6 +149,7 @@ class _Scoring:
             confusion,
             areas_under_roc(odds, codes),
             self._design_effect(),
+            unanswered=unanswered,
             auc_rows=len(codes) if len(codes) < confusion.sum() else 0,
             is_grouped=bool(self.groups),
         )
