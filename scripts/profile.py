@@ -7,7 +7,7 @@ from eigenreport.checks.registry import review
 from eigenreport.dataset.features.annotations import annotations_of_dropped
 from eigenreport.dataset.plan import Sample
 from eigenreport.dataset.rows.gaps import dropped_rows
-from eigenreport.job.files import open_dataset, streamed_table, subset_files
+from eigenreport.job.files import annotation_headings, open_dataset, streamed_table, subset_files
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile
@@ -24,7 +24,9 @@ def main(job: Job) -> None:
     del profile["annotations"]  # only for checking the settings
     reasons = profile.pop("dropped_features")
     annotations = annotations_of_dropped(dataset.table.parts[0], list(reasons))
-    with streamed_table(job.output.dropped_features, list(annotations)) as write:
+    with streamed_table(
+        job.output.dropped_features, annotation_headings(job.output.dropped_features, annotations)
+    ) as write:
         write([pa.array(texts, pa.string()) for texts in (list(reasons), reasons.values(), *annotations.values())])
     with streamed_table(job.output.dropped_rows) as write:
         for path in subset_files(job, "dropped"):

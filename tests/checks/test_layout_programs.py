@@ -213,3 +213,10 @@ def test_a_column_that_is_named_like_a_blocks_title_is_a_feature():
     table = pd.DataFrame(VALUES[:, :3], columns=["Raw abundance", "Normalized abundance", "Length"])
     table.to_csv("plain.csv", index=False)
     assert_allclose(after_init("plain.csv")[0].sample.values, VALUES[:, :3])
+
+
+def test_maxquants_flags_have_other_names_in_other_releases():
+    renamed = {"Reverse": "Decoy", "Potential contaminant": "Contaminant"}
+    study, settings = after_init(with_header("maxquant.txt", lambda name: renamed.get(name, name)), *with_sheet())
+    assert set(renamed.values()) <= set(settings["filter"]["drop"])
+    assert_allclose(analysed(study, settings), VALUES)

@@ -11,6 +11,8 @@ from eigenreport.base.messages import Refusal
 from eigenreport.config.checking import checked_settings
 from eigenreport.config.settings import files_of
 from eigenreport.dataset.features.annotations import annotations_of_dropped
+from eigenreport.job.files import annotation_headings
+from eigenreport.report.attachments import DROPPED_FEATURES
 
 pytestmark = pytest.mark.usefixtures("in_scratch")
 TALL = "probe,a,b,c\np1,1,4,2\np2,5,3,8\np3,2,9,4\n"
@@ -88,3 +90,22 @@ def test_an_ordinary_sheet_may_have_ids_like_comments():
     Path("sheet.tsv").write_text("id\tsite\n#1\tgut\nb\tmissing\nc\tgut\n")
     study = validated(Path(), WIDE.replace("\na,", "\n#1,"), samples="sheet.tsv", label="site")
     assert classes_of(study) == ["gut", "missing", "gut"]
+
+
+@pytest.mark.parametrize(("key", "kept"), [("keep", ["p1", "p2"]), ("drop", ["p3", "p4"])])
+def test_a_feature_in_two_pathways_is_in_each(tmp_path, key, kept):
+    (sheet := tmp_path / "pathways.csv").write_text("name,pathway\np1,sugar\np2,fat\np2,sugar\np3,fat\np4,fat\n")
+    table = "id,p1,p2,p3,p4\na,1,5,2,7\nb,4,3,9,1\nc,2,8,4,3\n"
+    study = validated(tmp_path, table, annotations=str(sheet), filter={key: {"pathway": "sugar"}})
+    assert study.plan.features == kept
+
+
+def test_no_annotation_is_headed_like_a_column_of_ours():
+    own = ["selected", "annotation selected", "reason", "PC1", "pathway"]
+    assert annotation_headings(Path(DROPPED_FEATURES), own) == [
+        "annotation annotation selected",
+        "annotation selected",
+        "annotation reason",
+        "annotation PC1",
+        "pathway",
+    ]

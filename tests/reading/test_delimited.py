@@ -87,7 +87,6 @@ REFUSED = {
     "units": (re.sub(r"(\d),([abc])\n", r"\1 mg,\2\n", CLEAN), "column 'x3'"),
     "a first row that was not detected": (joined(HEADER, "ND,ND,ND,d", *LINES), "line 2"),
     "a note among the rows": (with_line(20, "second day"), "line 20 has 1 field"),
-    "a repeated header": (joined(HEADER, *LINES, HEADER, *LINES), "line 62"),
     "a short row": (with_line(20, "1,2,a"), "line 20 has 3 fields"),
     "an open quote": (with_line(20, '1,2,3,"a'), "line 20"),
     "a header that lacks a name": (joined("x2,x3,class", *LINES), "has 3 names"),

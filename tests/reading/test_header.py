@@ -30,9 +30,38 @@ def test_a_numeric_header_is_not_guessed_at(tmp_path):
     assert_clean(validated(tmp_path, content, label="class"))
 
 
-def test_up_to_three_rows_of_words_below_the_header_are_skipped(tmp_path):
+def test_rows_of_words_below_the_header_are_skipped(tmp_path):
     rows = ["cm,mm,g,", "length,width,mass,", "real,real,real,"]
     assert_clean(found := validated(tmp_path, joined(HEADER, *rows, *LINES), label="class"))
     assert list(found.table.parts[0].remarks.subheadings) == [2, 3, 4]
-    with pytest.raises(Refusal, match="line 5"):
-        validated(tmp_path, joined(HEADER, *rows, "left,top,dry,", *LINES), label="class")
+    with pytest.raises(Refusal, match="line 22"):
+        validated(tmp_path, joined(HEADER, *rows * 7, *LINES), label="class")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [["c,c,c,d", ",,,class"], ["c,c,c,d", "meta"], ["H1,H2,H3,", ",,H4,", "", "Colours:,,,", "Purple,< LOD,,"]],
+    ids=["Orange", "Orange, short", "legend"],
+)
+def test_notes_below_the_header_are_skipped(tmp_path, rows):
+    assert_clean(validated(tmp_path, joined(HEADER, *rows, *LINES), label="class"))
+
+
+def test_a_sample_without_values_below_the_units_is_no_note(tmp_path):
+    rows = [f"s{at},{line}" for at, line in enumerate(LINES, 1)]
+    found = validated(tmp_path, joined(f"id,{HEADER}", ",cm,mm,g,", "s0,,,,", *rows), label="class")
+    assert list(found.table.parts[0].remarks.subheadings) == [2]
+
+
+@pytest.mark.parametrize("above", [[], ["", "South"], [",,,", "South,,,", "second visit,,,"]])
+@pytest.mark.parametrize("units", [[], ["cm,mm,g,"]])
+def test_blocks_under_repeated_headers_are_one_table(tmp_path, block_size, above, units):
+    blocks = [line for start in (0, 20, 40) for line in (*above, HEADER, *units, *LINES[start : start + 20])]
+    assert_clean(found := validated(tmp_path, joined(*blocks), label="class"))
+    assert "Skipped as footnotes or repeated headers" in " ".join(found.profile["warnings"])
+
+
+def test_a_block_with_its_columns_in_another_order_is_refused(tmp_path):
+    first, second, *others = HEADER.split(",")
+    with pytest.raises(Refusal, match="line 32"):
+        validated(tmp_path, joined(HEADER, *LINES[:30], ",".join([second, first, *others]), *LINES[30:]), label="class")

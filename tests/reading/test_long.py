@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from helpers import DATA, validated
 from numpy.testing import assert_allclose
-from saved_tables import AREAS, SHEET, after_init, values_of
+from saved_tables import AREAS, IDS, SHEET, after_init, values_of
 
 from eigenreport.base.messages import Refusal
 from eigenreport.cli import main
@@ -127,3 +127,60 @@ def test_kept_repeats_become_columns_in_the_files_order():
     first = tidy_table()[:6]
     table = pd.concat([first, first[::-1].assign(area=first.area**2), first.assign(area=first.area**3)])
     assert_allclose(values_of(read_long(table, {"repeated_features": "keep"})), AREAS[:, :1] ** [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("heading", "usual", "other"), [("unit", "mg/L", "µg/L"), ("Einheit", "kg", "lb"), ("Unit", "EUR", "USD")]
+)
+def test_a_feature_in_two_units_is_refused(heading, usual, other):
+    table = tidy_table().assign(**{heading: usual})
+    table.loc[8, heading] = other
+    with pytest.raises(Refusal, match=f"'c1' is in '{usual}' and, on line 10, in '{other}'"):
+        read_long(table)
+    assert_allclose(values_of(read_long(table, ignore=[heading])), AREAS)
+
+
+@pytest.mark.parametrize("cells", [["µg/L", "ug/l", "NA"], ["S", "M", "L"], ["ICU", "ward", "day care"]])
+def test_spellings_of_one_unit_and_other_words_are_not_two_units(cells):
+    assert_allclose(values_of(read_long(tidy_table().assign(unit=cells * 8))), AREAS)
+
+
+@pytest.mark.parametrize(("mark", "typed"), [("TRUE", True), ("true", "true"), ("1.0", 1)])
+def test_drop_leaves_out_single_lines(mark, typed):
+    table = pd.concat([tidy_table().assign(omit="no"), tidy_table().head(2).assign(omit=mark, area=999)])
+    assert_allclose(values_of(read_long(table, {"long": LONG | {"drop": {"omit": typed}}})), AREAS)
+
+
+@pytest.mark.parametrize("form", ["{:.1f}%", "{:.1f} %"])
+def test_columns_of_percentages_make_no_long_table(form):
+    values = np.random.default_rng(1).normal(10, 1, (120, 3)).round(1) + [0, 5, 0]
+    values = values[values[:, 0].argsort()]
+    rows = [(form.format(a), form.format(b), c + at / 1000) for at, (a, b, c) in enumerate(values)]
+    pd.DataFrame(rows, columns=["rise", "forest", "size"]).to_csv("plain.csv", index=False)
+    assert_allclose(values_of(after_init("plain.csv"))[:, :2], values[:, :2])
+
+
+@pytest.mark.parametrize("cycle", ["CT", "Ct", "CRT"])
+@pytest.mark.parametrize("name", ["wells.csv", "wells.xlsx"])
+def test_omitted_wells_are_not_averaged_in(cycle, name):
+    rows = [(False, sample, f"T{at}", "UNKNOWN", AREAS[row, at]) for row, sample in enumerate(IDS) for at in range(4)]
+    wells = pd.DataFrame([*rows, (True, IDS[0], "T0", "UNKNOWN", 39.5)])
+    wells = wells.set_axis(["Omit", "Sample Name", "Target Name", "Task", cycle], axis=1).rename_axis("Well")
+    wells.to_csv("wells.csv")
+    with pd.ExcelWriter("wells.xlsx") as book:
+        setup = wells.drop(columns=["Omit", cycle]).assign(**{"Sample Color": "red"})
+        setup.to_excel(book, sheet_name="Sample Setup")
+        wells.to_excel(book, sheet_name="Results")
+    assert_allclose(values_of(after_init(name, *SHEET)), AREAS)
+
+
+@pytest.mark.parametrize("options", [SHEET, ()])
+def test_olinks_failed_samples_and_controls_are_left_out(options):
+    states = dict.fromkeys(IDS, "PASS") | {IDS[1]: "WARN", "wt_9": "FAIL", "CONTROL_SAMPLE_AS 1": "PASS"}
+    rows = [
+        (sample, f"OID0000{at}", state, AREAS[row % 6, at])
+        for row, (sample, state) in enumerate(states.items())
+        for at in range(4)
+    ]
+    pd.DataFrame(rows, columns=["SampleID", "OlinkID", "SampleQC", "NPX"]).to_csv("npx.csv", index=False)
+    assert_allclose(values_of(after_init("npx.csv", *options)), AREAS)

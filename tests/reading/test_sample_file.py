@@ -45,3 +45,14 @@ def test_files_whose_positions_differ_are_refused(capsys):
     path.write_text(path.read_text().replace("910,", "911,"))
     assert main(["init", "spectra"]) == 1
     assert "wt_2.csv does not have the positions of spectra/ko_1.csv: it lacks '910'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("form", ["{wood}_0{at}_raw", "2024-{wood}-{at}", "scan_{wood}_{at}", "{wood}_{pair}_{half}"])
+def test_the_class_is_one_part_of_the_names_in_a_folder_with_the_systems_files(form):
+    Path("scans").mkdir()
+    Path("scans/desktop.ini").write_text("[.ShellClassInfo]\n")
+    Path("scans/Thumbs.db").write_bytes(b"\xd0\xcf\x11\xe0")
+    for at, wood in enumerate(["oak"] * 4 + ["pine"] * 4):
+        name = form.format(wood=wood, at=at, pair=at // 2, half="ab"[at % 2])
+        Path(f"scans/{name}.csv").write_text(f"nm,a\n400,{at}.5\n410,{at * at % 5}.1\n420,{at % 3}.2\n")
+    assert after_init("scans", "--label", "wood").profile["classes"] == {"oak": 4, "pine": 4}

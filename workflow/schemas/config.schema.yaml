@@ -109,6 +109,11 @@ properties:
                   items: *column
                 feature: *key_columns
                 value: *column
+                drop: &conditions
+                  description: 'a mapping from a column to a value or a list of values, such as {type: QC}'
+                  type: object
+                  minProperties: 1
+                  additionalProperties: {<<: *texts, description: a value or a list of values, minItems: 1}
             values:
               description: 'a mapping from a word to a number, such as {Undetermined: 40}'
               type: object
@@ -132,11 +137,7 @@ properties:
           type: object
           additionalProperties: false
           properties:
-            drop: &conditions
-              description: 'a mapping from a column to a value or a list of values, such as {type: QC}'
-              type: object
-              minProperties: 1
-              additionalProperties: {<<: *texts, description: a value or a list of values, minItems: 1}
+            drop: *conditions
             project: *conditions
             keep: *conditions
             test: *conditions

@@ -1,6 +1,6 @@
 """Opening the validated dataset, and writing declared tables."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -78,22 +78,29 @@ def write_table(path: Path, *pieces: Any, further: Sequence[str] = ()) -> None:
     tsv.write_table(path, [*_columns(path), *further], pieces)
 
 
+def annotation_headings(path: Path, annotations: Collection[str], axes: Sequence[str] = ()) -> list[str]:
+    """Head the annotations in a table of ours, so that none is taken for one of our columns."""
+    ours, headings = {*_columns(path), *axes}, []
+    for own in annotations:
+        heading = own
+        while heading in ours or COMPUTED_HEADING.fullmatch(heading) or (heading != own and heading in annotations):
+            heading = f"annotation {heading}"
+        headings.append(heading)
+    return headings
+
+
 def write_by_feature(
     path: Path, plan: Plan, numbers: Any, axes: Sequence[str] = (), order: Array | None = None
 ) -> None:
     """A row of `numbers` (p, k) for each feature, followed by its annotations; in the table's `order` if not given."""
     order = np.arange(len(plan.features)) if order is None else order
-    taken = {*_columns(path), *axes}
-    headings = [
-        f"annotation {own}" if own in taken or COMPUTED_HEADING.fullmatch(own) else own for own in plan.annotations
-    ]
     names, *annotations = (np.array(cells, object)[order] for cells in (plan.features, *plan.annotations.values()))
     write_table(
         path,
         names,
         pd.DataFrame(numbers).iloc[order].reset_index(drop=True),
         *annotations,
-        further=[*axes, *headings],
+        further=[*axes, *annotation_headings(path, plan.annotations, axes)],
     )
 
 

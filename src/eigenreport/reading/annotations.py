@@ -21,6 +21,7 @@ from eigenreport.reading.sheets import read_sheet
 
 CELL_LENGTH = 300  # a whole lineage fits
 NAMES_SOUGHT = 1000
+SEVERAL = "; "  # stands between the values of a feature that has several
 # From the widest to the narrowest.
 RANKS = {
     "d": "domain",
@@ -120,7 +121,7 @@ def _shown_columns(headings: list[str], settings: Mapping[str, Any]) -> list[str
 
 def _joined(cells: Sequence[str]) -> str:
     """A feature may have several rows, as a probe of two genes has."""
-    return "; ".join(cell[:CELL_LENGTH] for cell in dict.fromkeys(cells) if cell)
+    return SEVERAL.join(cell[:CELL_LENGTH] for cell in dict.fromkeys(cells) if cell)
 
 
 def lineage_of(name: str) -> tuple[str, ...]:

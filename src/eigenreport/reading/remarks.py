@@ -32,8 +32,12 @@ class Remarks:
 
 def skipped_lines(remarks: Remarks) -> dict[str, str]:
     """Spell the lines that are no rows of the table, such as "line 2, line 3", by what they were taken for."""
-    kinds = {"units or further headings": remarks.subheadings, "footnotes": remarks.footnotes}
-    return {kind: ", ".join(f"{remarks.unit} {line}" for line in lines) for kind, lines in kinds.items() if lines}
+    kinds = {"units or further headings": remarks.subheadings, "footnotes or repeated headers": remarks.footnotes}
+    spelled = {kind: [f"{remarks.unit} {line}" for line in lines] for kind, lines in kinds.items() if lines}
+    return {
+        kind: ", ".join(own if len(own) <= 20 else [*own[:10], f"and {len(own) - 10:,} more"])
+        for kind, own in spelled.items()
+    }
 
 
 def reading_warnings(remarks: Remarks) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from eigenreport.reading.cells.grid import Source
 from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.formats.detection import open_source
 from eigenreport.reading.layouts.sample_file import layout_of_values, stem_of, value_columns
+from eigenreport.reading.names import Template
 from eigenreport.reading.programs import Headings
 
 MOST_SHEETS = 8
@@ -83,23 +85,25 @@ def sample_file_advice(paths: Sequence[Path], settings: Mapping[str, Any]) -> It
 
 def _share_positions(sources: Sequence[Source]) -> bool:
     """Whether the files' first columns hold the same numbers, which do not just count the rows."""
-    first, second = (_first_column(source) for source in sources)
+    first, second = ([row.cells[0] for row in own.rows_from(layout_of_values(own).start)[:100]] for own in sources)
     is_counter = first[:3] in (["0", "1", "2"], ["1", "2", "3"])  # by its start, as wavelengths too rise by one
     return first == second and len(set(first)) == len(first) and all(map(looks_numeric, first)) and not is_counter
 
 
-def _first_column(source: Source) -> list[str]:
-    start = layout_of_values(source).start
-    return [record.cells[0] for record in source.head if record.line >= start][:100]
-
-
 def _class_in_name(label: str, stems: Sequence[str]) -> Advice:
-    for separator in SEPARATORS:
-        starts = Counter(stem.partition(separator)[0] for stem in stems)
-        if all(separator in stem for stem in stems) and len(starts) > 1 and min(starts.values()) > 1:
-            observation = f"The files' names start with {listing(starts, joint='or')}, which is taken for the class."
-            return Advice(observation, {"split": {"id": f"{{{label}}}{separator}*"}})
+    """The first part of the names that repeats as classes do: a single word, if there is one."""
+    found = []
+    for separator, before, after in product(SEPARATORS, range(4), range(8)):
+        form = Template(separator.join([*"*" * before, f"{{{label}}}", *"*" * after]))
+        classes = Counter((form.parts(stem) or [""])[0] for stem in stems)
+        are_numbers = all(map(looks_numeric, classes))
+        if "" not in classes and len(classes) > 1 and min(classes.values()) > 1 and not (before and are_numbers):
+            is_compound = any(mark in name for name in classes for mark in SEPARATORS)
+            found.append(((are_numbers, is_compound, before, len(classes)), form.text, list(classes)))
+    if found:
+        _, text, names = min(found)
+        return Advice(f"The files' names give the class: {listing(names, joint='or')}.", {"split": {"id": text}})
     raise Refusal(
-        f"Each file is one sample, but names such as {listing(stems[:3])} do not start with a class. "
+        f"Each file is one sample, but names such as {listing(stems[:3])} show no class. "
         "Give a sheet of these names and their classes with `samples`."
     )

@@ -16,6 +16,7 @@ from eigenreport.reading.vocabulary import listed_words
 
 CELLS_EXAMINED = 500
 NEARLY_ALL = 0.95
+AROUND_A_NUMBER = re.compile(r"\s?[%$€£¥]\s?|,(?=\d{3}[.,])|\.(?=\d{3},)|(?<=\d)\s[^\W\d_]{1,3}$")  # as in $1,200.50
 # Words in a heading. They decide only what the structure leaves open.
 FEATURE_WORDS = re.compile(
     r"\b(analyte|antibody|antigen|assay|(bio)?marker|compound|component|cytokine|detector|element|feature|gene|item|"
@@ -46,7 +47,8 @@ class Column:
     @cached_property
     def numbers(self) -> Array:
         """The numbers in the `examined` rows, with NaN for any other cell."""
-        return np.array([as_number(cell) for cell in self.texts.take(self.codes[self.examined]).to_pylist()])
+        cells = self.texts.take(self.codes[self.examined]).to_pylist()
+        return np.array([as_number(AROUND_A_NUMBER.sub("", cell)) for cell in cells])
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -150,7 +152,9 @@ def _are_crossed(sample: Column, feature: Column, is_named: bool) -> bool:
     rows, possible = len(sample.codes), sample.levels * feature.levels
     # Without a telling name, repeats are those of an ordinary design with two factors.
     fewest = 0 if is_named else NEARLY_ALL * rows
-    may_be_sparse = not feature.is_numeric and (is_named or not sample.is_numeric)
+    # Any two columns of many levels seldom repeat a pair. So a thinly filled table must be sorted by one of them.
+    is_orderly = possible <= 4 * rows or any(np.sum(np.diff(key.codes) != 0) < rows / 2 for key in (sample, feature))
+    may_be_sparse = not feature.is_numeric and (is_named or (is_orderly and not sample.is_numeric))
     if possible < fewest or (not may_be_sparse and possible > 1.5 * rows) or (feature.levels < 3 and not is_named):
         return False
     return _combinations(sample, feature) >= max(fewest, 1.6 * max(sample.levels, feature.levels))
@@ -182,11 +186,8 @@ def _layout_of(
     if not values or not (clues.roles or len(values) == 1 or _outweighs(sample, feature, values, is_named)):
         return None
     is_sure = is_named or sample.is_called(SAMPLE_WORDS) or feature.is_called(OCCASION_WORDS)
-    return LongLayout(_names(samples), _names(features), _names(values), is_sure)
-
-
-def _names(columns: Sequence[Column]) -> list[str]:
-    return [column.name for column in columns]
+    names = [[column.name for column in own] for own in (samples, features, values)]
+    return LongLayout(names[0], names[1], names[2], is_sure)
 
 
 def _third_key(sample: Column, feature: Column, columns: Sequence[Column], with_replicates: bool) -> Column | None:

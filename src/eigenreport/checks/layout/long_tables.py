@@ -16,6 +16,7 @@ from eigenreport.checks.observed import Observed
 from eigenreport.config.settings import as_list, label_columns
 from eigenreport.reading.cells.grid import Grid
 from eigenreport.reading.formats.detection import open_source
+from eigenreport.reading.layouts.footnotes import rows_of
 from eigenreport.reading.layouts.header import find_layout
 from eigenreport.reading.layouts.long import ROLES
 from eigenreport.reading.names import with_default_names
@@ -31,10 +32,10 @@ def long_advice(path: Path, settings: Mapping[str, Any]) -> Iterator[Advice]:
     """Advise the keys of `read.long` that are not yet given, if an unread file is a long table."""
     read = settings["read"]
     given = read.get("long", {})
-    if given is False or len(given) == len(ROLES) or read["transpose"]:
+    if given is False or set(ROLES) <= set(given) or read["transpose"]:
         return
     columns = _leading_columns(path, settings)
-    roles = {role: [str(name) for name in as_list(names)] for role, names in given.items()}
+    roles = {role: [str(name) for name in as_list(given[role])] for role in ROLES if role in given}
     clues = Clues(_labels(settings, [column.name for column in columns]), sample_ids(settings), roles)
     layout = find_long_layout(columns, clues) if columns else None
     if layout is None:
@@ -99,8 +100,8 @@ def _leading_columns(path: Path, settings: Mapping[str, Any]) -> list[Column]:
         if layout.required > MOST_COLUMNS:
             return []
         rows = min(MOST_ROWS, MOST_CELLS // layout.required)
-        for grid in source.grids(layout):
-            grids.append(grid.without_blank_rows())
+        for grid in rows_of(source, layout):
+            grids.append(grid)
             if sum(len(grid.lines) for grid in grids) >= rows:
                 break
     except Refusal:

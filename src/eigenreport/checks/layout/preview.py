@@ -8,7 +8,7 @@ from typing import Any
 
 from eigenreport.config.checking import checked_settings
 from eigenreport.config.settings import label_columns
-from eigenreport.reading.cells.grid import Record, Source, tidy
+from eigenreport.reading.cells.grid import Record, Source, padded, tidy
 from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
 from eigenreport.reading.formats.detection import open_source
 from eigenreport.reading.layouts.transposed import Top, top_of
@@ -40,7 +40,7 @@ class Preview:
     @cached_property
     def body(self) -> list[list[str]]:
         """The rows below the header."""
-        return [self._padded(record) for record in self.source.head if record.line >= self.top.layout.start]
+        return [padded(record.cells, len(self.headings)) for record in self.source.rows_from(self.top.layout.start)]
 
     def column(self, at: int) -> list[str]:
         """Return the cells of one column that hold something."""
@@ -85,7 +85,7 @@ class Preview:
             start, *cells = record.cells[self.top.corner :] or [""]
             filled = [cell for cell in cells if cell]
             if tidy(start).casefold() in names and len(set(filled)) <= 0.75 * len(filled) > 1:
-                return None if self._heads_classes(record, following) else self._padded(record)
+                return None if self._heads_classes(record, following) else padded(record.cells, len(self.headings))
         return None
 
     def _heads_classes(self, record: Record, following: Record) -> bool:
@@ -93,9 +93,6 @@ class Preview:
         below = [other.cells[0] for other in self.source.head if other.line > following.line and other.cells]
         is_over_words = not any(map(looks_numeric, following.cells))
         return bool(record.cells[0]) and is_over_words and 2 * len(set(below)) <= len(below)
-
-    def _padded(self, record: Record) -> list[str]:
-        return (record.cells + [""] * len(self.headings))[: len(self.headings)]
 
 
 def label_names(settings: Mapping[str, Any]) -> list[str]:

@@ -8,10 +8,11 @@ from eigenreport.checks.advice import Advice, with_advice
 from eigenreport.checks.layout.forms import forms_with_ids, ids_by_column
 from eigenreport.checks.observed import Observed
 from eigenreport.config.settings import as_list, filtered_annotations
+from eigenreport.reading.layouts.long import ROLES
 from eigenreport.reading.programs import Cure, Headings, known_programs, recognised
 
 # These settings hold names of columns. The others hold words and numbers of our own.
-NAMING = {"id", "label", "features", "feature_names", "sample_columns", "block", "long", "group", "average", "split"}
+NAMING = {"id", "label", "features", "feature_names", "sample_columns", "block", "group", "average", "split", *ROLES}
 KEYED_BY_NAME = {"drop", "keep", "project", "split"}
 LISTED_BY_NAME = 25  # more columns than this stay a pattern
 TRANSPOSE, SAMPLE_COLUMNS = ("read", "transpose"), ("read", "sample_columns")
@@ -103,7 +104,10 @@ def left_in_by_program(seen: Observed) -> Iterator[Advice]:
         elif "filter" in cure.settings:
             yield from (advice for advice in _fitted(cure, headings) if _would_filter(advice, seen))
         elif "rows" in cure.settings and cure.once_read:
-            yield from (advice for advice in _fitted(cure, headings) if _would_drop_rows(advice, seen))
+            for column, patterns in _spelled(cure.settings, headings)["rows"]["drop"].items():
+                cells = Headings(seen.texts.get(column, []))
+                if values := list(dict.fromkeys(cell for pattern in patterns for cell in cells.matching(pattern))):
+                    yield Advice(cure.because, {"rows": {"drop": {column: values}}})
 
 
 def _would_filter(advice: Advice, seen: Observed) -> bool:
@@ -115,20 +119,9 @@ def _would_filter(advice: Advice, seen: Observed) -> bool:
             if column.casefold() in filtered or column not in seen.part.annotations:
                 return False
             cells = zip(seen.part.numeric, seen.part.annotations[column], strict=True)
-            if {cell in _as_texts(values) for name, cell in cells if name in analysed} == {True, False}:
+            if {cell in as_list(values) for name, cell in cells if name in analysed} == {True, False}:
                 return True
     return False
-
-
-def _would_drop_rows(advice: Advice, seen: Observed) -> bool:
-    conditions = advice.settings["rows"].get("drop", {}).items()
-    return any(
-        column in seen.texts and seen.texts[column].isin(_as_texts(values)).any() for column, values in conditions
-    )
-
-
-def _as_texts(values: Any) -> list[str]:
-    return [str(value) for value in as_list(values)]
 
 
 def _fitted(cure: Cure, headings: Headings, spared: Sequence[str] = ()) -> Iterator[Advice]:
@@ -149,9 +142,7 @@ def _fitted(cure: Cure, headings: Headings, spared: Sequence[str] = ()) -> Itera
 def _spelled(value: Any, headings: Headings, key: str = "") -> Any:
     if isinstance(value, Mapping):
         rename = headings.spelled if key in KEYED_BY_NAME else str
-        return {
-            rename(name): _spelled(inner, headings, key if key == "long" else name) for name, inner in value.items()
-        }
+        return {rename(name): _spelled(inner, headings, name) for name, inner in value.items()}
     if isinstance(value, list):
         return [_spelled(entry, headings, key) for entry in value]
     return headings.spelled(value) if key in NAMING and isinstance(value, str) else value

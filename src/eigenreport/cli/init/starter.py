@@ -83,7 +83,10 @@ def _settle(files: Mapping[str, Path], typed: dict[str, Any]) -> tuple[dict[str,
     first = next(iter(files))
     if not follow_check("sample_files", list(files.values())):
         follow_check("sheets", files[first])
+        sheet = given.get("read", {}).get("sheet")
         follow_check("program_layout", files[first], typed)
+        if given.get("read", {}).get("sheet") != sheet:  # that sheet has headings of its own
+            follow_check("program_layout", files[first], typed)
         follow_check("long_layout", files[first])
         if not given.get("read", {}).get("long"):  # a long table has no orientation
             follow_check("orientation", files[first])

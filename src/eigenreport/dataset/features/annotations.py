@@ -6,6 +6,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, nearest, plural, quoted
 from eigenreport.dataset.account import Account
 from eigenreport.dataset.features.selection import positions
+from eigenreport.reading.annotations import SEVERAL
 from eigenreport.reading.cells.numbers import as_number
 from eigenreport.reading.names import Names
 from eigenreport.reading.part import Part
@@ -34,7 +35,10 @@ def failing_annotations(
     for column, values in wanted.items():
         cells = _annotation(part, features, column, setting)
         matching = {
-            cell for cell in cells.values() if any(cell == own or as_number(cell) == as_number(own) for own in values)
+            cell
+            for cell in set(cells.values())
+            for one in (cell, *cell.split(SEVERAL))
+            if any(one == own or as_number(one) == as_number(own) for own in values)
         }
         if not matching:
             message = (

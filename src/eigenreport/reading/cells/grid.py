@@ -173,7 +173,7 @@ class Source:
     variable_labels: Mapping[str, str] = {}  # what each means,
     features_in_rows = False  # or that samples are columns
     sample_lines: Mapping[str, Mapping[str, str]] = {}  # metadata from outside the table: by name, then by sample
-    footnotes: Sequence[int] = ()  # the lines that the last pass through `grids` skipped at the end
+    footnotes: Sequence[int] = ()  # the lines that the last pass through `grids` skipped as no rows
     remarks = Remarks()
     # Of a source that turns another: what is known of each feature, and the entries of `ignore` that it has obeyed.
     annotations: Mapping[str, list[str]] | None = None

@@ -8,7 +8,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -20,7 +20,7 @@ from eigenreport.base.messages import Progress, Refusal
 from eigenreport.base.spelling import plural, quoted
 from eigenreport.reading.cells.grid import HEAD_ROWS, Grid, Layout, Places, Record, Source, head_of, padded, tidy
 from eigenreport.reading.cells.numbers import looks_numeric
-from eigenreport.reading.layouts.footnotes import filled_cells
+from eigenreport.reading.layouts.footnotes import filled_cells, repeats_header
 
 WHITESPACE = "whitespace"
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", WHITESPACE: "whitespace"}
@@ -82,6 +82,7 @@ class DelimitedText(Source):
         """Yield the data rows, in blocks."""
         line, size, progress = layout.start, self.path.stat().st_size, Progress(f"Reading {self.path.name}")
         self._short: list[Record] = []  # rows that lack fields; they are notes if no full row follows
+        titles: list[int] = []  # or titles, if the header does
         with self.opened(line - 1) as stream:
             # Each block costs some calls for every column, so a very wide table needs more rows in it.
             while text := stream.read(BLOCK_CHARACTERS * (3 if len(layout.names) > ARROW_COLUMNS else 1)):
@@ -90,6 +91,11 @@ class DelimitedText(Source):
                 if is_last := self.last_line is not None and line + text.count("\n") > self.last_line:
                     text = "".join(islice(io.StringIO(text), (self.last_line or 0) + 1 - line))
                 grid, line = self._regular(text, line, layout) or self._any(text, stream, line, layout)
+                if grid and self._short:
+                    is_header = np.append(repeats_header(self, grid, layout), False)
+                    is_title = is_header[np.searchsorted(grid.lines, [record.line for record in self._short])]
+                    titles += [record.line for record in compress(self._short, is_title)]
+                    self._short = list(compress(self._short, ~is_title))
                 later: list[int] = (
                     np.flatnonzero(grid.lines > self._short[0].line).tolist() if grid and self._short else []
                 )
@@ -100,7 +106,7 @@ class DelimitedText(Source):
                 if is_last:
                     break
                 progress.reach(os.lseek(stream.fileno(), 0, os.SEEK_CUR) / size)
-        self.footnotes = [record.line for record in self._short]
+        self.footnotes = titles + [record.line for record in self._short]
 
     def _regular(self, text: str, line: int, layout: Layout) -> tuple[Grid, int] | None:
         """Arrow's fast parser, for a block in which every line is one full row."""

@@ -13,7 +13,7 @@ from eigenreport.reading.cells.grid import Layout, Record, Source, padded, tidy
 from eigenreport.reading.cells.numbers import NumberFormat, as_number, looks_numeric
 
 COLUMNS_EXAMINED = 500
-MOST_SUBHEADINGS = 3
+MOST_SUBHEADINGS = 20
 NOT_DETECTED = re.compile(r"[<>≤≥]|(n\.?[da]\.?|b\.?d\.?l?\.?|lo[dq]|trace|missing)$", re.IGNORECASE)
 
 
@@ -49,11 +49,12 @@ class _Head:
     def is_data(self, record: Record) -> bool:
         return self.is_full(record) and 2 * self.above_numbers(record)[1] >= max(len(self.numeric), 1)
 
-    def recurs(self, position: int, column: int) -> bool:
-        """Whether a cell's text comes again below it, as a class's name would."""
-        cell = self.records[position].cells[column]
-        below = self.records[position + 1 :]
-        return any(record.cells[column : column + 1] == [cell] and self.is_data(record) for record in below)
+    def recurs(self, position: int, column: int, but_for_digits: bool = False) -> bool:
+        """Whether a cell's text comes again below it, as a class's name would, or an id's but for its digits."""
+        cell = re.escape(self.records[position].cells[column])
+        form = re.compile(re.sub(r"\d+", r"\\d+", cell) if but_for_digits else cell)
+        below = (record for record in self.records[position + 1 :] if column < len(record.cells))
+        return any(form.fullmatch(record.cells[column]) and self.is_data(record) for record in below)
 
 
 def _filled(record: Record) -> int:
@@ -123,15 +124,20 @@ def _row_with_name(head: _Head, sought: Sequence[str]) -> int | None:
 
 
 def _past_subheadings(head: _Head, layout: Layout) -> Layout:
-    """Units, question texts and column types stand below the header: words, where the other rows have numbers."""
-    skipped = []
+    """Units, column types, notes and legends stand below the header: no numbers, where the other rows have some."""
+    skipped: list[int] = []
     below = [(position, record) for position, record in enumerate(head.records[:-1]) if record.line >= layout.start]
     for position, record in below[:MOST_SUBHEADINGS]:
         words, numbers = head.above_numbers(record)
         filled = [at for at, cell in enumerate(record.cells[:COLUMNS_EXAMINED]) if cell.lower() not in head.markers]
         # A sample shows itself by a class or a marker that comes again below, or by values below a limit.
         is_sample = any(head.recurs(position, at) or NOT_DETECTED.match(record.cells[at]) for at in filled)
-        if not record.cells[0].startswith("#q2:") and (numbers or not words or is_sample):
+        if not head.is_full(record) and (skipped or record.cells[0].endswith(":")):
+            # A note need not reach the numbers, and a legend may quote a marker. So only a class or an id counts.
+            is_sample = any(head.recurs(position, at, but_for_digits=True) for at in filled if at not in head.numeric)
+        elif not words:
+            is_sample = True
+        if not record.cells[0].startswith("#q2:") and (numbers or is_sample):
             break
         skipped.append(record.line)
         layout = replace(layout, start=head.records[position + 1].line, subheadings=skipped)

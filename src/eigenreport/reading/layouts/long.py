@@ -12,12 +12,14 @@ import pyarrow.compute as pc
 
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, quoted
+from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.config.settings import as_list, filtered_annotations, named_columns
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import Grid, Layout, Origins, Places, Source, mask_of
+from eigenreport.reading.cells.numbers import as_number, looks_numeric, plain_word
 from eigenreport.reading.layouts.footnotes import rows_of
 from eigenreport.reading.layouts.header import find_layout
+from eigenreport.reading.layouts.units import UNIT_HEADING, are_units, plain_unit
 from eigenreport.reading.names import Names, with_default_names
 from eigenreport.reading.remarks import Remarks
 
@@ -50,8 +52,9 @@ class Conflict(NamedTuple):
 class _Levels:
     """The samples or the features, in order of appearance, and the columns that are constant within each."""
 
-    def __init__(self, key_columns: Sequence[int], other_columns: Sequence[int]) -> None:
+    def __init__(self, key_columns: Sequence[int], other_columns: Sequence[int], units: Sequence[int] = ()) -> None:
         self.key_columns = key_columns
+        self.units = {at: {"": ""} for at in units}  # each unit's first spelling, by column
         self.codes: dict[str, int] = {}
         self.constant = {at: np.empty(0, object) for at in other_columns}
         self.conflicts: dict[int, Conflict] = {}
@@ -74,7 +77,10 @@ class _Levels:
     def _compare(self, at: int, grid: Grid, codes: Array) -> None:
         """An empty cell contradicts nothing, since a class is often written only once."""
         encoded = grid.names(at).dictionary_encode()
-        cells = np.array(encoded.dictionary.to_pylist(), object)[encoded.indices.to_numpy()]
+        texts = encoded.dictionary.to_pylist()
+        if at in self.units:
+            texts = [self.units[at].setdefault(plain_unit(text), text) for text in texts]
+        cells = np.array(texts, object)[encoded.indices.to_numpy()]
         known = np.append(self.constant[at], np.full(len(self.codes) - len(self.constant[at]), "", object))
         is_filled = cells != ""
         news = np.flatnonzero(is_filled & (known[codes] == ""))
@@ -106,9 +112,15 @@ class Long(Source):
         others = [at for at in range(layout.required) if at != value_column]
         self._unit, self._headings = source.places.unit, headings
         self._samples = _Levels(roles["sample"], [at for at in others if [at] != roles["sample"]])
-        self._features = _Levels(roles["feature"], [at for at in others if [at] != roles["feature"]])
+        ignored = {names.find(name) for name in settings.get("ignore", []) if isinstance(name, str)}
+        units = [at for at in _possible_units(source, layout) if at not in ignored]
+        self._features = _Levels(roles["feature"], [at for at in others if [at] != roles["feature"]], units)
+        conditions = settings["read"]["long"].get("drop", {})
+        self._unwanted = {names.locate(name, "read.long.drop"): as_list(cells) for name, cells in conditions.items()}
+        self._dropped = 0
 
         samples, features, lines = self._collect(source, layout, value_column)
+        self._refuse_mixed_units()
         self._refuse_varying(settings)
         repeats = _repeat_numbers(samples, features)
         if "repeated_features" not in settings["read"] and repeats.any():
@@ -129,23 +141,47 @@ class Long(Source):
         samples, features, lines, values = [], [], [], []
         nameless: list[Array] = []
         for block in rows_of(source, layout):
-            is_named = self._is_named(block)
-            nameless.append(block.lines[~is_named])
-            if not is_named.any():
+            is_dropped, is_named = self._is_dropped(block), self._is_named(block)
+            self._dropped += int(is_dropped.sum())
+            nameless.append(block.lines[~is_named & ~is_dropped])
+            if not (is_read := is_named & ~is_dropped).any():
                 continue
-            grid = block if is_named.all() else block.where(is_named)
+            grid = block if is_read.all() else block.where(is_read)
             samples.append(self._samples.add(grid))
             features.append(self._features.add(grid))
             lines.append(grid.lines.astype(np.int32))
             values.append(grid.columns[value_column])
             _refuse_too_large(max(sum(map(len, lines)), len(self._samples.codes) * len(self._features.codes)))
         if not values:
-            raise Refusal("No row has both a sample and a feature. Check `read.long`.")
+            raise Refusal("No row has both a sample and a feature, or `drop` leaves out all. Check `read.long`.")
         if len(left_out := np.concatenate(nameless)):
             self.remarks = Remarks(nameless=len(left_out), first_nameless=int(left_out[0]))
         gap = pa.array([""]) if pa.types.is_string(values[0].type) else pa.nulls(1, values[0].type)
         self._values = pa.concat_arrays([*values, gap])
         return np.concatenate(samples), np.concatenate(features), np.concatenate(lines)
+
+    def _is_dropped(self, grid: Grid) -> Array:
+        """Which rows meet a condition of `read.long.drop`. Case does not count, as a workbook makes TRUE of true."""
+        is_dropped = np.zeros(len(grid.lines), bool)
+        for at, values in self._unwanted.items():
+            words, numbers = set(map(plain_word, values)), set(map(as_number, filter(looks_numeric, values)))
+            if at in (*self._samples.key_columns, *self._features.key_columns):  # 01 and 1 may be two samples
+                numbers = set()
+            coded = grid.text(at).dictionary_encode()
+            meets = [plain_word(cell) in words or as_number(cell) in numbers for cell in coded.dictionary.to_pylist()]
+            is_dropped |= np.array(meets, bool)[coded.indices.to_numpy()]
+        return is_dropped
+
+    def _refuse_mixed_units(self) -> None:
+        for at in sorted(self._features.units.keys() & self._features.conflicts.keys()):
+            conflict, name = self._features.conflicts[at], self._headings[at]
+            # A "unit" that is constant within each sample may be a hospital's.
+            if are_units(self._features.units[at]) or (UNIT_HEADING.fullmatch(name) and at in self._samples.conflicts):
+                raise Refusal(
+                    f"{quoted(list(self._features.codes)[conflict.code])} is in {quoted(conflict.earlier)} and, on "
+                    f"{self._unit} {conflict.line}, in {quoted(conflict.cell)}. Convert its values to one unit. If "
+                    f"the column {quoted(name)} does not change what the values mean, add it to `ignore`."
+                )
 
     def _is_named(self, grid: Grid) -> Array:
         """Which rows have a sample and a feature. `NA` is no sample, but it may be sodium."""
@@ -221,6 +257,8 @@ class Long(Source):
     def _describe(self, source: Source, layout: Layout, roles: Mapping[str, Sequence[int]]) -> None:
         spelled = [f"{role} {listing(self._headings[at] for at in columns)}" for role, columns in roles.items()]
         self.description = source.description | {"long table": ", ".join(spelled)}
+        if self._unwanted:
+            self.description["left out by read.long.drop"] = plural(self._dropped, self._unit)
         varying = set(self._samples.conflicts).intersection(self._features.conflicts)
         if varying:
             self.description["columns not read"] = listing(self._headings[at] for at in sorted(varying))
@@ -250,6 +288,14 @@ def _wanted_columns(settings: Mapping[str, Any]) -> dict[str, list[str | int]]:
         if role not in read["long"]:
             raise Refusal(f"A long table needs the column of the {role}s. Set `read.long.{role}`.")
     return {role: as_list(read["long"][role]) for role in ROLES}
+
+
+def _possible_units(source: Source, layout: Layout) -> Iterator[int]:
+    """The columns whose heading, or one of whose leading cells, speaks of a unit."""
+    rows = [record.cells for record in source.rows_from(layout.start)]
+    for at, name in enumerate(layout.names):
+        if UNIT_HEADING.fullmatch(name) or any(are_units(row[at : at + 1]) for row in rows):
+            yield at
 
 
 def _refuse_shared_columns(roles: Mapping[str, Sequence[int]], headings: Sequence[str]) -> None:

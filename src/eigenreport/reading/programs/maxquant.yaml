@@ -6,6 +6,8 @@ checked_against:
   - fmicompbio/einprot, R/importExperiment.R
   - https://rdrr.io/github/demar01/protrusionproteome/src/R/data.R
   - https://github.com/jeffsocal/tidyproteomics/issues/26
+  - https://github.com/Vitek-Lab/MSstatsConvert/pull/133
+  - https://github.com/wilhelm-lab/oktoberfest/issues/395
 recognised_by:
   - [Protein IDs, Majority protein IDs]
   - [Protein IDs, LFQ intensity *]
@@ -52,6 +54,12 @@ cures:
   - because: MaxQuant marks some proteins as hits in the reversed database, which are false by design.
     once_read: true
     settings: {filter: {drop: {Reverse: "+"}}}
+  - because: MaxQuant marks some proteins as decoys, which are false by design.
+    once_read: true
+    settings: {filter: {drop: {Decoy: "+"}}}
+  - because: MaxQuant marks some proteins as contaminants.
+    once_read: true
+    settings: {filter: {drop: {Contaminant: "+"}}}
   - because: MaxQuant marks some proteins as likely contaminants.
     once_read: true
     settings: {filter: {drop: {Potential contaminant: "+"}}}

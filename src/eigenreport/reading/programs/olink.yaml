@@ -10,18 +10,19 @@ recognised_by:
 cures:
   - because: Each row is one sample's NPX in one assay. OlinkID tells the assays apart, also across panels.
     settings: {read: {long: {sample: SampleID, feature: OlinkID, value: NPX}}}
-  - because: These are the kit's sample controls.
-    needs: [SampleType]
+  - because: Olink's own cleaning leaves out the measurements of a sample that failed quality control.
+    needs: [SampleQC]
+    settings: {read: {long: {drop: {SampleQC: [FAIL]}}}}
+  - because: Olink's own cleaning leaves out the measurements that failed quality control, and keeps those with a warning.
+    needs: [QC_Warning]
+    settings: {read: {long: {drop: {QC_Warning: [FAIL]}}}}
+  - because: These are the kit's controls.
     once_read: true
-    settings: {rows: {drop: {SampleType: [SAMPLE_CONTROL]}}}
-  - because: These are the kit's plate controls.
-    needs: [SampleType]
+    settings: {rows: {drop: {SampleType: [SAMPLE_CONTROL, PLATE_CONTROL, NEGATIVE_CONTROL]}}}
+  # clean_npx has taken any id with "control" in it, but a study's own samples are often called so.
+  - because: These ids are those of the kit's controls.
     once_read: true
-    settings: {rows: {drop: {SampleType: [PLATE_CONTROL]}}}
-  - because: These are the kit's negative controls.
-    needs: [SampleType]
-    once_read: true
-    settings: {rows: {drop: {SampleType: [NEGATIVE_CONTROL]}}}
+    settings: {rows: {drop: {SampleID: [CONTROL_SAMPLE*, SAMPLE_CONTROL*, PLATE_CONTROL*, NEG*_CONTROL*]}}}
   - because: These assays are the kit's internal controls.
     needs: [AssayType]
     once_read: true
