@@ -35,7 +35,7 @@ def test_rows_of_words_below_the_header_are_skipped(tmp_path):
     assert_clean(found := validated(tmp_path, joined(HEADER, *rows, *LINES), label="class"))
     assert list(found.table.parts[0].remarks.subheadings) == [2, 3, 4]
     with pytest.raises(Refusal, match="line 22"):
-        validated(tmp_path, joined(HEADER, *rows * 7, *LINES), label="class")
+        validated(tmp_path, joined(HEADER, *(f"cm{at},mm{at},g{at}," for at in range(21)), *LINES), label="class")
 
 
 @pytest.mark.parametrize(

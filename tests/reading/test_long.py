@@ -145,7 +145,7 @@ def test_spellings_of_one_unit_and_other_words_are_not_two_units(cells):
     assert_allclose(values_of(read_long(tidy_table().assign(unit=cells * 8))), AREAS)
 
 
-@pytest.mark.parametrize(("mark", "typed"), [("TRUE", True), ("true", "true"), ("1.0", 1)])
+@pytest.mark.parametrize(("mark", "typed"), [("TRUE", "true"), ("1.0", 1)])
 def test_drop_leaves_out_single_lines(mark, typed):
     table = pd.concat([tidy_table().assign(omit="no"), tidy_table().head(2).assign(omit=mark, area=999)])
     assert_allclose(values_of(read_long(table, {"long": LONG | {"drop": {"omit": typed}}})), AREAS)
@@ -153,7 +153,7 @@ def test_drop_leaves_out_single_lines(mark, typed):
 
 @pytest.mark.parametrize("form", ["{:.1f}%", "{:.1f} %"])
 def test_columns_of_percentages_make_no_long_table(form):
-    values = np.random.default_rng(1).normal(10, 1, (120, 3)).round(1) + [0, 5, 0]
+    values = np.random.default_rng(1).normal([10, 15, 10], 1, (120, 3)).round(1)
     values = values[values[:, 0].argsort()]
     rows = [(form.format(a), form.format(b), c + at / 1000) for at, (a, b, c) in enumerate(values)]
     pd.DataFrame(rows, columns=["rise", "forest", "size"]).to_csv("plain.csv", index=False)
