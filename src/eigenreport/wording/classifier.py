@@ -9,6 +9,7 @@ from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.auc import FEWEST_UNITS, UNITS_PER_FEATURE, AucInterval
 from eigenreport.validation.diagnostic_test import THRESHOLDS, DiagnosticTest
 from eigenreport.validation.ranks import Ranks
+from eigenreport.wording.verdict import unanswered_note
 
 NOT_COUNTED = {
     "no_lda": "there is no LDA",
@@ -54,7 +55,7 @@ def _held_out(ranks: Ranks) -> str:
     if ranks.test_rows:
         tested = f"{ranks.test_errors[enough - 1]:,} against {ranks.test_errors[other - 1]:,}"
         said += f"; on the {plural(ranks.test_rows, 'test row')} it is {tested}"
-    return f"{said}."
+    return sentences(f"{said}.", unanswered_note(ranks.unanswered, ranks.test_rows, "test row"))
 
 
 def _as_set(ranks: Ranks, lda: Lda) -> str:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from eigenreport.base.levels import as_levels
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, nearest
-from eigenreport.config.settings import SET_ASIDE
+from eigenreport.config.settings import SET_ASIDE, removed_columns
 from eigenreport.dataset.account import Account
 from eigenreport.dataset.features.annotations import annotations_of
 from eigenreport.dataset.rows.averaging import averaged
@@ -68,7 +69,7 @@ def partition(whole: Table, settings: Mapping[str, Any], new_store: NewStore, ac
     fates = {FITTED: FITTED} | {name: key for key, name in SET_ASIDE.items() if key in given}
     groups = {name: blocks(fate) for name, fate in fates.items()}
     if column := str(given.get("average", "")):
-        groups = averaged(groups, whole, column, account)
+        groups = averaged(groups, whole, column, removed_columns(settings), account)
     tables = {name: stored(own, whole, name, new_store) for name, own in groups.items()}
     if column:
         others = {name: table.size for name, table in tables.items() if name != FITTED}
@@ -81,8 +82,9 @@ def partition(whole: Table, settings: Mapping[str, Any], new_store: NewStore, ac
 
 def class_names(whole: Table, settings: Mapping[str, Any]) -> dict[str, str]:
     """Return the names that `classes` gives to labels, refusing a label that the table lacks."""
-    names = {tidy(label): tidy(name) for label, name in settings.get("classes", {}).items()}
     labels = {label: None for part in whole.parts for label in part.labels if label}
+    given = settings.get("classes", {})
+    names = dict(zip(as_levels(map(tidy, given), labels), map(tidy, given.values()), strict=True))
     if unknown := [label for label in names if label not in labels]:
         hint = f"The nearest labels are {listing(nearest(unknown[0], labels))}." if labels else "Set `label` too."
         raise Refusal(
