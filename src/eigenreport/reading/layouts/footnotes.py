@@ -27,7 +27,7 @@ def rows_of(source: Source, layout: Layout) -> Iterator[Grid]:
             if last and _lone_texts(grid, first := int(is_header.argmax())) == first:
                 grid, last = _joined(last, grid), None  # the titles may have begun in the block before
                 is_header = repeats_header(source, grid, layout)
-            for row in np.flatnonzero(is_header):
+            for row in np.flatnonzero(is_header).tolist():
                 is_header[row - _lone_texts(grid, row) : row] = True
             skipped += grid.lines[is_header].tolist()
             grid = grid.where(~is_header)
