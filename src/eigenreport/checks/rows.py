@@ -1,6 +1,5 @@
 """Checks of the rows: those that are no samples, doubtful labels, and repeats."""
 
-import re
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
@@ -15,8 +14,8 @@ from eigenreport.dataset.rows.assay_rows import AssayRows, assay_rows
 from eigenreport.dataset.rows.faults import describe_assay_rows
 from eigenreport.dataset.rows.ids import repeated_ids
 from eigenreport.dataset.table import Table
-from eigenreport.reading.cells.levels import indicator_name
-from eigenreport.reading.cells.numbers import USUAL_MARKERS, looks_numeric
+from eigenreport.reading.cells.levels import indicator_name, slight_difference
+from eigenreport.reading.cells.numbers import USUAL_MARKERS
 
 DOUBTS_SHOWN = 10
 FEWEST_MEASURED = 3  # beside categorical columns. With fewer, rows are the same by chance
@@ -57,36 +56,11 @@ def _slips(subject: str, counts: Mapping[str, int]) -> Iterator[str]:
         f"({plural(counts[other], 'row')}) differ only by {how}. They are kept apart; if they are one, "
         "correct the file."
         for one, other in combinations(counts, 2)
-        if (how := _slight_difference(one, other, counts))
+        if (how := slight_difference(one, other, counts))
     ]
     yield from doubts[:DOUBTS_SHOWN]
     if len(doubts) > DOUBTS_SHOWN:
         yield f"{len(doubts) - DOUBTS_SHOWN} more such pairs are nearly alike."
-
-
-def _slight_difference(one: str, other: str, counts: Mapping[str, int]) -> str:
-    if one.casefold() == other.casefold():
-        return "case"
-    if looks_numeric(one) and looks_numeric(other):
-        return "how the number is written" if _number(one) == _number(other) else ""
-    if re.sub(r"[\s_\u200b-]", "", one.casefold()) == re.sub(r"[\s_\u200b-]", "", other.casefold()):
-        return "spacing"
-    # site1 and site2 are one key apart on purpose; a slip is also much rarer than the real name.
-    rare = 4 * min(counts[one], counts[other]) <= max(counts[one], counts[other])
-    words = min(len(one), len(other)) >= 4 and re.sub(r"\d", "", one) != re.sub(r"\d", "", other)
-    return "a slip of the keyboard" if rare and words and _one_edit_apart(one.casefold(), other.casefold()) else ""
-
-
-def _number(text: str) -> str:
-    whole, _, fraction = text.replace(",", ".").lstrip("+").partition(".")
-    return f"{whole.lstrip('0')}.{fraction.rstrip('0')}"
-
-
-def _one_edit_apart(one: str, other: str) -> bool:
-    at = next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
-    one, other = one[at:], other[at:]
-    swapped = one[:2] == other[:2][::-1] and one[2:] == other[2:]
-    return swapped or one[1:] == other[1:] or one[1:] == other or one == other[1:]
 
 
 def copy_warnings(dataset: Dataset, sample: Sample) -> Iterator[str]:

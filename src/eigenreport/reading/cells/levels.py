@@ -62,6 +62,32 @@ class LevelCoder:
         return code
 
 
+def slight_difference(one: str, other: str, counts: Mapping[str, int]) -> str:
+    """Say how two levels differ if one may be a slip for the other, and otherwise return an empty text."""
+    if one.casefold() == other.casefold():
+        return "case"
+    if looks_numeric(one) and looks_numeric(other):
+        return "how the number is written" if _number(one) == _number(other) else ""
+    if re.sub(r"[\s_\u200b-]", "", one.casefold()) == re.sub(r"[\s_\u200b-]", "", other.casefold()):
+        return "spacing"
+    # site1 and site2 are one key apart on purpose; a slip is also much rarer than the real name.
+    rare = 4 * min(counts[one], counts[other]) <= max(counts[one], counts[other])
+    words = min(len(one), len(other)) >= 4 and re.sub(r"\d", "", one) != re.sub(r"\d", "", other)
+    return "a slip of the keyboard" if rare and words and _one_edit_apart(one.casefold(), other.casefold()) else ""
+
+
+def _number(text: str) -> str:
+    whole, _, fraction = text.replace(",", ".").lstrip("+").partition(".")
+    return f"{whole.lstrip('0')}.{fraction.rstrip('0')}"
+
+
+def _one_edit_apart(one: str, other: str) -> bool:
+    at = next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+    one, other = one[at:], other[at:]
+    swapped = one[:2] == other[:2][::-1] and one[2:] == other[2:]
+    return swapped or one[1:] == other[1:] or one[1:] == other or one == other[1:]
+
+
 def natural_order(names: Iterable[str]) -> list[str]:
     """Sort names so that 2 comes before 10, whatever the order of the rows."""
 
