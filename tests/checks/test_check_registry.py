@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import DATA, cases, validated
+from sklearn.datasets import load_iris
 
 from eigenreport.base.messages import Refusal
 from eigenreport.checks import registry
@@ -42,13 +43,25 @@ def test_no_two_checks_share_a_code():
         ),
         (
             "bookkeeping_columns",
-            {"Easting": CLEAN.a + 5e5, "run order": RANDOM.permutation(60) * 2},
+            {"Easting": RANDOM.normal(5e5, 9, 60), "run order": RANDOM.permutation(60) * 2},
             {"ignore": ["Easting", "run order"]},
         ),
         ("row_counters", {"lfd": np.r_[1:31, 41:71]}, {"ignore": ["lfd"]}),
         ("sparse_columns", {"depth": np.where(AT % 3, CLEAN.a**2, np.nan)}, {"ignore": ["depth"]}),
         ("subjects", {"Patient": SUBJECTS}, {"validation": {"group": "Patient"}}),
-        ("summary_features", {"Total": CLEAN.a + CLEAN.b + CLEAN.c}, {"ignore": ["Total"]}),
+        ("derived_columns", {"Summe": CLEAN.a + CLEAN.b + CLEAN.c}, {"ignore": ["Summe"]}),
+        ("derived_columns", {"ka": ((CLEAN.a + CLEAN.c) / 2).round(1), "d": CLEAN.b}, {"ignore": ["ka", "d"]}),
+        ("derived_columns", {"F": (1.8 * CLEAN.a + 32).round(1)}, {"ignore": ["F"]}),
+        ("derived_columns", {"gain": CLEAN.b - CLEAN.a}, {"ignore": ["gain"]}),
+        ("codes", {"Konto": RANDOM.integers(10**8, 10**9, 60)}, {"ignore": ["Konto"]}),
+        ("codes", {"juge": RANDOM.permutation(AT % 10 + 1)}, {"ignore": ["juge"]}),
+        ("leaks", {"score": (0.9 * (AT % 2) + RANDOM.uniform(0, 0.1, 60)).round(3)}, {"ignore": ["score"]}),
+        ("leaks", {"sugar": 20 + (-1) ** AT * np.abs(RANDOM.normal(0, 3, 60))}, {"ignore": ["sugar"]}),
+        (
+            "zeros_for_not_found",
+            {"pH": np.where(AT % 5, RANDOM.normal(7, 1, 60), 0)},
+            {"read": {"missing_values": {"pH": [0]}}},
+        ),
     ],
 )
 def test_a_fault_gets_its_code_and_cure(code, columns, cure, advised):
@@ -58,11 +71,13 @@ def test_a_fault_gets_its_code_and_cure(code, columns, cure, advised):
 @pytest.mark.parametrize(
     "columns",
     [
-        {"age": np.where(AT == 7, 99, SCALE * 17), "rating": SCALE - 3, "change": CLEAN.a - 8},
-        {"plate count": SCALE, "run": CLEAN.a, "state": ["SD", "SE", "Max", "NY"] * 15, "seeds": SCALE - 1},
+        {"age": np.where(AT == 7, 99, SCALE * 17), "rating": SCALE - 3, "change": (CLEAN.a - 8)[::-1].to_numpy()},
+        {"plate count": SCALE, "run": CLEAN.a**2, "state": ["SD", "SE", "Max", "NY"] * 15, "seeds": SCALE[::-1] - 1},
         {"name": ["Max", "SD", "Min", *(f"n{at}" for at in range(57))], "cage": [f"c{at}" for at in SUBJECTS]},
         {"a lone -1": np.where(AT == 7, -1, CLEAN.a)},
         {"Total": 1.05 * (CLEAN.a + CLEAN.b + CLEAN.c)},
+        {"rest": 100 - CLEAN.a - CLEAN.b - CLEAN.c},
+        {"strong": RANDOM.normal(6 * (AT % 2), 1), "price": RANDOM.integers(100, 999, 60) * 1000},
     ],
 )
 def test_a_look_alike_draws_no_advice(columns, advised):
@@ -72,7 +87,31 @@ def test_a_look_alike_draws_no_advice(columns, advised):
 @pytest.mark.parametrize("name", sorted({case["config"]["source"] for case in cases("numerics").values()}))
 def test_hard_tables_draw_no_advice(name, tmp_path):
     found = validated(tmp_path, DATA / "numerics" / name, label="class")
-    assert list(registry.advice_on(found.dataset, found.sample, checked_settings({}))) == []
+    true = {"collinear.csv": ["derived_columns"], "class_constant_integer.csv": ["leaks"]}
+    advised = registry.advice_on(found.dataset, found.sample, checked_settings({}))
+    assert [advice.code for advice in advised] == true.get(name, [])
+
+
+@pytest.mark.parametrize("species", [(0, 1), (0, 2), (0, 1, 2)])
+def test_petals_are_no_leak(species, advised):
+    iris = load_iris(as_frame=True).frame.rename(columns={"target": "g"})
+    assert advised(iris[iris.g.isin(species)]) == {}
+
+
+def test_several_nearly_empty_columns_are_left_out(tmp_path):
+    sparse = {f"rare{at}": np.where(at == AT % 6, CLEAN.a**2, np.nan) for at in range(5)}
+    with pytest.raises(Refusal) as refusal:
+        validated(tmp_path, CLEAN.assign(**sparse).to_csv(index=False), label="g")
+    assert registry.cure_for(refusal.value, checked_settings({})).settings == {"ignore": list(sparse)}
+
+
+@pytest.mark.parametrize("kind", ["correlation", "covariance", "distance"])
+@pytest.mark.parametrize("shown", [np.ones((5, 5), bool), np.tri(5, dtype=bool)])
+def test_a_matrix_is_refused_by_name(kind, shown, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(0, 3, (20, 5)), columns=list("abcde"))
+    matrix = {"correlation": table.corr(), "covariance": table.cov(), "distance": 1 - table.corr()}[kind]
+    with pytest.raises(Refusal, match=f"{kind} matrix"):
+        validated(tmp_path, matrix.round(2).where(shown).to_csv())
 
 
 def test_replicates_are_found_in_the_ids(advised):

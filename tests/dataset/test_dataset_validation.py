@@ -107,9 +107,9 @@ def test_copies_are_doubted(tmp_path):
     assert "50% of the rows repeat" in validated(tmp_path, twice, label="class").profile["warnings"][0]
 
 
-@pytest.mark.parametrize(("name", "words"), [("Total", "suggests a summary"), ("", "has no name")])
-def test_doubtful_features_are_pointed_out(name, words, tmp_path):
-    assert words in validated(tmp_path, as_csv(VALUES, CODES, ["a", "b", name]), label="class").profile["warnings"][0]
+def test_a_feature_without_a_name_is_pointed_out(tmp_path):
+    found = validated(tmp_path, as_csv(VALUES, CODES, ["a", "b", ""]), label="class")
+    assert "has no name" in found.profile["warnings"][0]
 
 
 def test_gaps_may_cost_half_of_the_rows_and_no_more(tmp_path):

@@ -9,12 +9,14 @@ import numpy as np
 from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
-from eigenreport.dataset.features.row_counters import counts_up, is_row_counter
+from eigenreport.dataset.features.derived import WIDEST, derived_columns
+from eigenreport.dataset.features.leaks import cut_columns, score_columns
+from eigenreport.dataset.features.row_counters import is_dealt_evenly, is_row_counter, serial_digits
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.annotations import RANKS, lineage_of, rank_of
 
 ROUNDING = 0.01
-COLUMNS_TRIED = 30  # as that within which a counter starts again
+FEW, CHANCE, COMPARED = 2, 0.002, 500
 
 
 def declared_columns(seen: Observed) -> Iterator[Advice]:
@@ -54,34 +56,45 @@ def _includes_members(seen: Observed) -> bool:
 
 
 def counters(seen: Observed) -> Iterator[Advice]:
-    """Find row numbers that have gaps, are in another order, or start again within another column."""
-    if seen.part.places.transposed:
-        return
-    rows = seen.leading
-    is_whole = ~np.any(rows.values % 1 > 0, axis=0)
-    columns = dict(zip(compress(rows.features, is_whole), rows.values.T[is_whole], strict=True))
-    outer = {name: rows.texts[name].to_numpy() for name in rows.texts} | dict(list(columns.items())[:COLUMNS_TRIED])
-    stays = {name: cells[1:] == cells[:-1] for name, cells in outer.items()}
-    names = []
+    """Find row numbers, and the numbers of the runs within which they start again."""
+    columns = _whole_columns(seen.leading)
+    names = [name for name, column in columns.items() if is_row_counter(column)]
+    restarts = [falls for name in names if (falls := np.diff(columns[name]) <= 0).sum() >= 2]
+    names += [name for name, own in columns.items() if any(np.array_equal(np.diff(own), at) for at in restarts)]
+    yield from seen.ignoring(names, "These count upwards like row numbers, and measure nothing")
+
+
+def codes(seen: Observed) -> Iterator[Advice]:
+    """Find the codes of judges or plots, and account numbers. Where many columns look so, they are measurements."""
+    columns = _whole_columns(seen) if len(seen.features) <= WIDEST else {}
+    large = [name for name, column in columns.items() if np.nanmedian(column) >= 10_000]
+    is_sure = {}
     for name, column in columns.items():
-        steps = np.diff(column)
-        is_stepwise = np.mean(steps == 1) >= 1 / 3  # this spares most columns the search
-        within = [other for other, same in stays.items() if is_stepwise and _restarts(steps, same)]
-        names += [other for other in within if other in columns and _numbers_runs(columns[other])]
-        if within or is_row_counter(column):
-            names.append(name)
-    names = list(dict.fromkeys(names))
-    if seen.can_spare(names):
-        yield Advice(f"These count upwards like row numbers, and measure nothing: {listing(names)}.", {"ignore": names})
+        if (digits := serial_digits(column)) >= 6 and len(large) <= FEW:
+            is_sure[name] = digits >= 9 or (digits >= 7 and np.nanmax(column) < 1.25 * np.nanmin(column))
+        elif is_dealt_evenly(column, CHANCE / len(columns)):  # so is a subject's age, but that skips numbers
+            is_sure[name] = np.mean(np.diff(np.unique(column)) == 1) >= 0.85
+    for sure in (True, False) if 2 * len(is_sure) <= len(seen.features) else ():
+        names = [name for name in is_sure if is_sure[name] == sure]
+        yield from seen.ignoring(names, "These look like codes, being all equally long or equally frequent", not sure)
 
 
-def _restarts(steps: Array, stays: Array) -> bool:
-    """Whether it counts up while another column `stays` the same, and mostly falls back where that changes."""
-    return bool(0.6 <= stays.mean() < 1 and np.mean(steps[~stays] <= 0) >= 0.5 and counts_up(steps[stays]))
+def _whole_columns(seen: Observed) -> dict[str, Array]:
+    is_whole = ~np.any(seen.values % 1 > 0, axis=0) & ~np.isnan(seen.values).all(axis=0)
+    is_whole &= not seen.part.places.transposed
+    return dict(zip(compress(seen.features, is_whole), seen.values.T[is_whole], strict=True))
 
 
-def _numbers_runs(column: Array) -> bool:
-    """Such as 1, 1, 1, 2, 2, 3, unlike a measurement that a subject's rows share."""
-    steps = np.diff(column)
-    moves = steps[steps != 0]
-    return bool(len(moves) >= 2 and np.all(moves > 0) and np.mean(moves == 1) >= 2 / 3)
+def derived(seen: Observed) -> Iterator[Advice]:
+    """Find sums, means and copies of other columns."""
+    names = [seen.features[at] for at in derived_columns(seen.values[:: 1 + len(seen.values) // COMPARED])]
+    yield from seen.ignoring(names, "These are sums, means or copies of other columns, which would count twice")
+
+
+def leaks(seen: Observed) -> Iterator[Advice]:
+    """Find a column that gives the label away. It may be a true marker, so only the user can leave it out."""
+    classes = [seen.values[seen.labels == name] for name in seen.table.classes]
+    names = [seen.features[at] for at in sorted({*cut_columns(classes), *score_columns(classes)})]
+    if len(names) <= FEW:
+        why = "These give the label away, like a score made from it or the measurement from which it was cut"
+        yield from seen.ignoring(names, why, is_doubtful=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenreport.base.spelling import listing, percent, plural
+from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
 from eigenreport.dataset.rows.gaps import gaps_by_feature
@@ -20,7 +20,7 @@ CODE = re.compile(r"-?(9+[78]?|88+|77+|9+\.9+)|-1|-666+")
 WIDE = 500  # among more features than this, one will hold a 99 by chance
 NAMED_COLUMNS = 25
 FAINTEST_INTENSITY, FEWEST_PEAKS = 100, 10
-LEAST_SHARE_REGAINED, MOST_COLUMNS = 0.2, 3
+LEAST_SHARE_REGAINED = 0.2
 
 
 def _has_spoken(seen: Observed, name: str) -> bool:
@@ -97,73 +97,62 @@ def negative_limits(seen: Observed) -> Iterator[Advice]:
     """Find detection limits that are written as negative values, as geochemists write -0.5 for "below 0.5"."""
     if "below_limit" in seen.settings["read"] or _has_spoken(seen, "*"):
         return
-    limited, limits, repeats = [], set[float](), 0
-    odd: list[str] = []
-    for at in np.flatnonzero(seen.extremes[0] < 0):
-        column = seen.values[:, at]
-        negative, positive = -column[column < 0], np.unique(column[column > 0])
-        if (
-            not negative.size
-            or len(set(negative)) > 3
-            or len(positive) < 5
-            or 0 in column
-            or positive[0] < negative.min()
-            or (positive[-1] <= 10 and not np.any(positive % 1))  # a rating scale
-        ):
-            return
-        limited.append(seen.features[at])
-        values, times = np.unique(negative, return_counts=True)
-        if any(count == 1 and float(f"{value:.1g}") != value for value, count in zip(values, times, strict=True)):
-            odd.append(seen.features[at])  # a limit recurs, or is a round number
-        limits, repeats = limits | set(negative), repeats + len(negative) - len(set(negative))
-    if repeats >= 2 and not all(CODE.fullmatch(f"{-limit:g}") for limit in limits):
-        limited = [name for name in limited if name not in odd]
-        observation = (
-            f"The negative values in {listing(limited, 5)} match the smallest positive ones, like detection limits."
-        )
-        if odd:
-            observation += (
-                f" But the setting would also change those in {listing(odd, 5)}, which look like measurements."
-            )
-        yield Advice(observation, {"read": {"below_limit": "-"}}, is_doubtful=bool(odd))
+    columns = {seen.features[at]: seen.values[:, at] for at in np.flatnonzero(seen.extremes[0] < 0)}
+    if not all(map(_has_limits, columns.values())):
+        return
+    found = [
+        pair for own in columns.values() for pair in zip(*np.unique(own[own < 0], return_counts=True), strict=True)
+    ]
+    if sum(times - 1 for _, times in found) >= 2 and not all(CODE.fullmatch(f"{value:g}") for value, _ in found):
+        # A limit recurs, or is a round number. Any other value may be a measurement, which the cure would change.
+        is_doubtful = any(times == 1 and float(f"{value:.1g}") != value for value, times in found)
+        observation = f"The negative values in {listing(columns, 5)} look like detection limits."
+        yield Advice(observation, {"read": {"below_limit": "-"}}, is_doubtful=is_doubtful)
+
+
+def _has_limits(column: Array) -> bool:
+    """Whether a few negative values match the smallest positive ones, and it is no rating scale."""
+    limits, positive = np.unique(-column[column < 0]), np.unique(column[column > 0])
+    is_amount = len(positive) >= 5 and 0 not in column and (positive[-1] > 10 or np.any(positive % 1))
+    return bool(is_amount and 0 < len(limits) <= 3 and positive[0] >= limits[0])
 
 
 def zeros_for_not_found(seen: Observed) -> Iterator[Advice]:
-    """Find zeros that mean "not found". Intensities are large or exactly 0, but counts take the values between."""
-    with_zeros = seen.values[:, (seen.values == 0).any(axis=0)]
-    if with_zeros.shape[1] < 3 or np.nanmin(seen.extremes[0]) < 0 or _has_spoken(seen, "*"):
-        return
-    if (positive := with_zeros[with_zeros > 0]).size and (faintest := np.percentile(positive, 1)) >= FAINTEST_INTENSITY:
-        observation = (
-            f"{percent(np.mean(seen.values == 0))} of the values are zero, in "
-            f"{plural(with_zeros.shape[1], 'feature')}, and "
-            f'hardly any lie between zero and {faintest:,.0f}: a zero seems to mean "not found".'
-        )
+    """Find zeros that mean "not found" or "not measured". Counts, in which a zero is true, take the values above it."""
+    has_zeros = (seen.values == 0).any(axis=0) & (seen.extremes[0] == 0) & (seen.extremes[1] > 0)
+    columns = zip(compress(seen.features, has_zeros), seen.values.T[has_zeros], strict=True)
+    positive = {name: column[column > 0] for name, column in columns if not _has_spoken(seen, name)}
+    pooled = np.concatenate([[], *positive.values()])
+    is_peak_table = len(positive) >= 3 and len(seen.features) >= FEWEST_PEAKS and np.nanmin(seen.extremes[0]) >= 0
+    if is_peak_table and pooled.size and (faintest := np.percentile(pooled, 1)) >= FAINTEST_INTENSITY:
+        observation = f'Hardly any values lie between zero and {faintest:,.0f}: a zero seems to mean "not found".'
         filling = {"missing": "half-minimum"} if seen.settings["missing"] == "drop" else {}
-        is_narrow = len(seen.features) < FEWEST_PEAKS  # such as sources of income, where a zero is true
-        yield Advice(observation, {"read": {"missing_values": {"*": [0]}}, **filling}, is_doubtful=is_narrow)
+        yield Advice(observation, {"read": {"missing_values": {"*": [0]}}, **filling})
+    elif 10 * len(names := [name for name, own in positive.items() if _is_far_above_zero(own)]) > len(positive):
+        observation = f'The zeros in {listing(names, 5)} lie far below all other values, and may mean "not measured".'
+        zeros = {name: [0] for name in (["*"] if len(names) == len(positive) > NAMED_COLUMNS else names)}
+        yield Advice(observation, {"read": {"missing_values": zeros}}, is_doubtful=len(names) < 3)
+
+
+def _is_far_above_zero(values: Array) -> bool:
+    if len(values) < 10 or values.min() < values.std() or len(np.unique(values)) < 10:
+        return False
+    low, first, third = np.percentile(values, [5, 25, 75])
+    return bool(low > 1.8 * (third - first))
 
 
 def sparse_columns(table: Table) -> Iterator[Advice]:
-    """Advise ignoring the column with the most gaps, and any that tie with it, if that keeps more numbers."""
-    gaps = gaps_by_feature(table)
-    is_sparse = gaps == gaps.max()
-    others = np.sum(~is_sparse)
-    if table.parts[0].chosen or not table.drop_incomplete or gaps.max() < LEAST_SHARE_REGAINED * table.size:
+    """Advise ignoring the few columns with the most gaps: as many of them as keeps the most numbers."""
+    gaps = gaps_by_feature(table) / table.size
+    most = max(min(3, np.sum(gaps >= LEAST_SHARE_REGAINED)), min(NAMED_COLUMNS, np.sum(gaps > 0.5)))
+    if table.parts[0].chosen or not table.drop_incomplete or (most := min(most, len(gaps) - 2)) < 1:
         return
-    if is_sparse.sum() > MOST_COLUMNS or others < 2:
-        return
-    dropped = still_dropped = 0
+    order, kept = np.argsort(-gaps, kind="stable"), np.zeros(most + 1, int)  # rows, without the worst 0, 1, ... columns
     for block in table.all_blocks():
-        dropped += int(block.incomplete.sum())
-        still_dropped += int(np.isnan(block.values[:, ~is_sparse]).any(axis=1).sum())
-    regained = dropped - still_dropped
-    keeps_more = others * (table.size - still_dropped) > len(gaps) * (table.size - dropped)
-    if regained < LEAST_SHARE_REGAINED * table.size or regained <= still_dropped or not keeps_more:
-        return
-    names = list(dict.fromkeys(map(table.column_of, compress(table.features, is_sparse))))
-    observation = (
-        f"Gaps in {listing(names)} alone cost {regained:,} of {table.size:,} rows, which seem worth more. "
-        "`missing: median` instead would keep both."
-    )
-    yield Advice(observation, {"ignore": names})
+        last_gaps = (np.isnan(block.values[:, order]) * np.arange(1, len(gaps) + 1)).max(axis=1)
+        kept += np.sum(last_gaps[:, None] <= np.arange(most + 1), axis=0)
+    count = np.argmax(kept * (len(gaps) - np.arange(most + 1)))
+    if (regained := kept[count] - kept[0]) >= LEAST_SHARE_REGAINED * table.size and regained > table.size - kept[count]:
+        names = list(dict.fromkeys(table.column_of(table.features[at]) for at in sorted(order[:count])))
+        observation = f"Gaps in {listing(names)} alone cost {regained:,} of {table.size:,} rows, which seem worth more."
+        yield Advice(f"{observation} `missing: median` instead would keep both.", {"ignore": names})

@@ -1,6 +1,6 @@
 """What the checks look at: some of a table's raw rows, and its settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenreport.base.spelling import listing
+from eigenreport.checks.advice import Advice
 from eigenreport.dataset.sampling import stratified_sample
 from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.part import Part
 
 MOST_ROWS, MOST_CELLS = 5_000, 12_000_000
+LAST_ROWS = 10  # are always seen, since summaries stand there
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,8 @@ class Observed:
     def of(cls, table: Table, settings: Mapping[str, Any]) -> "Observed":
         """Read the sample from a table."""
         size = min(MOST_ROWS, max(60, MOST_CELLS // len(table.features)))
-        return cls._of_rows(table, settings, stratified_sample(replace(table, drop_incomplete=False).codes(), size))
+        rows = stratified_sample(replace(table, drop_incomplete=False).codes(), size)
+        return cls._of_rows(table, settings, np.union1d(rows, np.arange(max(0, table.size - LAST_ROWS), table.size)))
 
     @classmethod
     def _of_rows(cls, table: Table, settings: Mapping[str, Any], rows: Array) -> "Observed":
@@ -52,9 +56,10 @@ class Observed:
         size = len(self.values)
         return self if size == self.table.size else self._of_rows(self.table, self.settings, np.arange(size))
 
-    def can_spare(self, names: Sequence[str]) -> bool:
-        """Tell whether these features may be ignored: the user has not listed them, and two others remain."""
-        return not self.part.chosen and 0 < len(names) <= len(self.table.features) - 2
+    def ignoring(self, names: Sequence[str], why: str, is_doubtful: bool = False) -> Iterator[Advice]:
+        """Advise ignoring these features, unless the user has listed them or fewer than two others would remain."""
+        if not self.part.chosen and 0 < len(names) <= len(self.table.features) - 2:
+            yield Advice(f"{why}: {listing(names)}.", {"ignore": list(names)}, is_doubtful=is_doubtful)
 
     @property
     def part(self) -> Part:

@@ -46,15 +46,17 @@ TABLE_CHECKS: dict[str, Callable[[Observed], Iterable[Advice]]] = {
     "odd_samples": annotations.unlike_the_samples,
     "features_as_rows": orientation.features_as_rows,
     "summary_rows": totals.summary_rows,
-    "summary_features": totals.summary_features,
     "bookkeeping_columns": headings.bookkeeping_columns,
     "row_counters": columns.counters,
+    "codes": columns.codes,
     "error_columns": headings.error_columns,
     "missing_codes": missing_values.missing_codes,
     "low_values_dropped": missing_values.low_values_dropped,
     "negative_limits": missing_values.negative_limits,
     "zeros_for_not_found": missing_values.zeros_for_not_found,
     "sparse_columns": lambda seen: missing_values.sparse_columns(seen.table),
+    "derived_columns": columns.derived,
+    "leaks": columns.leaks,
 }
 # On a study that has classes.
 DESIGN_CHECKS: dict[str, Callable[[SampledStudy], Iterable[Advice]]] = {
@@ -65,7 +67,7 @@ DESIGN_CHECKS: dict[str, Callable[[SampledStudy], Iterable[Advice]]] = {
 # On any study. No setting is a sure cure for these, so they give only an observation.
 WARNING_CHECKS: dict[str, Callable[[SampledStudy], Iterable[str]]] = {
     "batches": lambda study: design.coincidence_warnings(study) if study.has_classes else [],
-    "doubtful_features": lambda study: headings.doubtful_features(study.dataset.table),
+    "unnamed_features": lambda study: headings.unnamed_features(study.dataset.table),
     "doubtful_labels": lambda study: rows.label_warnings(study.dataset),
     "transform_order": lambda study: transforms.order_warnings(study.dataset),
     "confounded_removal": lambda study: transforms.confounding_warnings(study.dataset),

@@ -1,17 +1,17 @@
-"""Checks for rows and columns that sum up the others."""
+"""Checks for rows that sum up the others."""
 
 import re
 import warnings
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain, compress
+from itertools import chain
 
 import numpy as np
-import pyarrow.compute as pc
 
 from eigenreport.base.spelling import listing
 from eigenreport.checks.advice import Advice
 from eigenreport.checks.observed import Observed
+from eigenreport.dataset.features.derived import last_digit
 from eigenreport.methods.blocks import Array
 
 # Enough in itself, where it is rare. The other words also name people, states and strains, so they need proof.
@@ -21,7 +21,7 @@ ANY_WORD = re.compile(
     r"|min|minimum|max|maximum|range|count)\b|^n ?(=|$)",
     re.IGNORECASE,
 )
-COMPARED = 200  # of a row's or a column's numbers
+COMPARED = 200  # of a row's numbers
 
 
 def _statistics(rows: Array) -> list[Array]:
@@ -37,10 +37,7 @@ def _statistics(rows: Array) -> list[Array]:
 
 def _sums_up(row: Array, rows: Array) -> bool:
     """Whether it is a statistic of the `rows`, to within 0.5% and the rounding of its last digit."""
-    digits = next((digits for digits in range(4) if np.allclose(row, row.round(digits), equal_nan=True)), 4)
-    agreeing = [
-        np.isclose(row, statistic, rtol=0.005, atol=0.5 * 10.0**-digits).sum() for statistic in _statistics(rows)
-    ]
+    agreeing = [np.isclose(row, own, rtol=0.005, atol=last_digit(row) / 2).sum() for own in _statistics(rows)]
     return bool(max(agreeing) >= max(2, 0.9 * np.sum(~np.isnan(row))))
 
 
@@ -55,11 +52,7 @@ def _is_summary_row(seen: Observed, row: int, is_named: Array) -> bool:
 
 def summary_rows(seen: Observed) -> Iterator[Advice]:
     """Find rows of means, deviations or totals, anywhere in the table."""
-    marks = _summary_marks(seen)
-    if len(seen.texts) < seen.table.size:
-        for name, cell in _sure_words_below(seen):
-            marks[name] = list(dict.fromkeys([*marks.get(name, []), cell]))
-    if marks:
+    if marks := _summary_marks(seen):
         cells = listing(dict.fromkeys(chain(*marks.values())))
         observation = f"The rows marked {cells} seem to sum up the others, and are no samples."
         yield Advice(observation, {"rows": {"drop": marks}})
@@ -85,17 +78,6 @@ def _summary_marks(seen: Observed) -> dict[str, list[str]]:
     return marks
 
 
-def _sure_words_below(seen: Observed) -> Iterator[tuple[str, str]]:
-    """In a table too long to hold, by the word alone."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for block in seen.table.all_blocks():
-        for name, cells in block.texts.items():
-            kinds = cells.value_counts()
-            for item in kinds.filter(pc.match_substring_regex(kinds.field("values"), SURE_WORD)).to_pylist():
-                counts[name, item["values"]] += item["counts"]
-    return (key for key, count in counts.items() if count <= len(seen.table.parts) + len(seen.table.classes))
-
-
 def _unnamed_total(seen: Observed) -> Iterator[Advice]:
     """A last row that no word marks."""
     census = seen.table.parts[-1].census
@@ -109,16 +91,3 @@ def _unnamed_total(seen: Observed) -> Iterator[Advice]:
         kind = "totals" if is_total else "means"
         observation = f"The numbers in {block.place(-1)} are the {kind} of the other rows, so it seems to be no sample."
         yield Advice(observation, {"rows": {"drop": {"id": [block.ids[-1].as_py()]}}})
-
-
-def summary_features(seen: Observed) -> Iterator[Advice]:
-    """Find features that are named as, and are, the total or the mean of the others."""
-    is_named = np.array([bool(re.match(SURE_WORD, name)) for name in seen.features])
-    columns = seen.values[:COMPARED].T
-    named = dict(zip(compress(seen.features, is_named), columns[is_named], strict=True))
-    if not seen.can_spare(list(named)):
-        return
-    names = [name for name, column in named.items() if _sums_up(column, columns[~is_named])]
-    if names:
-        observation = f"These are computed from the other features, and seem to be none themselves: {listing(names)}."
-        yield Advice(observation, {"ignore": names})

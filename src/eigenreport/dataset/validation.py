@@ -22,6 +22,7 @@ from eigenreport.dataset.features.categorical import (
     with_indicators,
 )
 from eigenreport.dataset.features.filtering import filtered
+from eigenreport.dataset.features.matrices import refuse_matrix
 from eigenreport.dataset.features.selection import left_out_warnings, measurements, without_variation
 from eigenreport.dataset.part_summary import PartSummary, merge_parts, refuse_too_large, summarise_table
 from eigenreport.dataset.plan import Plan, Sample
@@ -86,6 +87,7 @@ def validate(
     left_out |= {column: "empty" for column in levels if not levels[column]}
     settings = _with_removed_named(settings, parts)
     whole = _without(Table(parts, stores, features, [], drop_incomplete=False), left_out)
+    refuse_matrix(whole)
     account.dropped_features |= first.left_out
     account.add("read", rows=whole.size, features=len(whole.features) + len(left_out))
     from_file = file_steps(first, [*whole.features, *left_out], whole.size)

@@ -63,13 +63,10 @@ design: [batch, plate, block, run, lane, well, cage, tray, rep, replicate, repea
   year, order, injection, sequence, mouse, donor, individual, group, class, id]
 # These name whom a row is about. They count as `design` too, and as the ids of rows and of a long table's samples.
 subjects: [subject, patient, participant, animal, sample]
-filler: ["no", nr, num, number, code, index, of, analytical, acquisition, technical, biological, location, decimal,
+filler: ["no", "#", nr, num, number, code, index, of, analytical, acquisition, technical, biological, location, decimal,
   deg, dd, x, "y", e, "n"]
-# These may also name a score, so they need a word of `numbering`: "reading no", but not "reading".
+# These may also name a score, so they need filler: "reading no", but not "reading".
 numbered: [image, object, frame, slice, reading, line, row, scan, record, entry, analysis, trial, visit]
-numbering: ["no", nr, num, number, "#"]
-# Enough in any name.
-descriptive: [metadata]
 
 # Enough with filler.
 coordinate: [lat, latitude, lon, longitude, lng, easting, northing, utm, coord, coords, coordinate, xcoo, ycoo, gps]
@@ -81,7 +78,7 @@ unit: [px, pixel, pixels, µm, μm, um, mm, m, concentration, conc, ppm, ppb, pc
 
 # What the name of an uncertainty adds to that of its measurement.
 error: [error, err, uncertainty, unc, sigma, σ, sd, se, sem, std, stdev, stddev, stderr, deviation, rsd, ±]
-error_filler: ["1", "2", "3", s, standard, dev, abs, int, prop]
+error_filler: [s, standard, dev, abs, int, prop]
 # These may stand alone, after each measurement.
 bare_error: [error, err, uncertainty, sigma, σ, ±]
 
