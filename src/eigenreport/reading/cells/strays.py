@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenreport.base.messages import Refusal
-from eigenreport.base.spelling import listing, plural, quoted
+from eigenreport.base.spelling import listing, literal, plural, quoted
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import Places
 from eigenreport.reading.cells.notation import WRITTEN, Notation
@@ -83,7 +83,7 @@ def stray_refusal(
         text += f" There are more in {listing(others, 5)}."
     cures = _notation_cures(value, strays, notation) or _cures(value, lost)
     if not strays.has_numbers and not strays.formatted and not notation.readings:
-        cures.insert(0, f"If the column holds categories, set `categorical: [{quoted(strays.name)}]`.")
+        cures.insert(0, f"If the column holds categories, set `categorical: [{literal(strays.name)}]`.")
     if line == possible_header:
         cures.insert(0, "If this row is the header, set `read.header: true`.")
     if places.transposed:
@@ -95,7 +95,7 @@ def stray_refusal(
 def _notation_cures(value: str, strays: Strays, notation: Notation) -> list[str]:
     """For a cell that is a number in some notation, or an id."""
     if strays.name in notation.ids:
-        return [f"If the column names the rows, set `id: {quoted(strays.name)}`. Otherwise correct the cell."]
+        return [f"If the column names the rows, set `id: {literal(strays.name)}`. Otherwise correct the cell."]
     is_written = WRITTEN.fullmatch(value.translate(PLAIN_CHARACTERS)) or re.match(BRACKETED, value)
     if not is_written or re.match(LESS_THAN, value):
         return []
@@ -106,7 +106,7 @@ def _notation_cures(value: str, strays: Strays, notation: Notation) -> list[str]
     else:
         cures = [
             "Write the table's numbers in one way, and each column in one unit; `read.decimal`, `read.thousands` and "
-            f"`read.units` say which. If it stands for a missing value, set `read.missing_values: [{quoted(value)}]`."
+            f"`read.units` say which. If it stands for a missing value, set `read.missing_values: [{literal(value)}]`."
         ]
     return [*cures, "If the column is not a measurement, add it to `ignore`."]
 
@@ -121,11 +121,11 @@ def _as_cure(reading: Mapping[str, Any], example: str) -> str:
 
 
 def _cures(value: str, lost: Sequence[str]) -> list[str]:
-    as_gap = f"`read.missing_values: [{quoted(value)}]`"
+    as_gap = f"`read.missing_values: [{literal(value)}]`"
     if means("unamplified", value):
         return [
             "It means that nothing was amplified, so the value is at least the run's last cycle. How many cycles "
-            f"were run? If 40, set `read.values: {{{quoted(value)}: 40}}`."
+            f"were run? If 40, set `read.values: {{{literal(value)}: 40}}`."
         ]
     if means("low", value):
         return [f"It means too little to measure. Set {as_gap} and `missing: half-minimum`."]
@@ -137,7 +137,7 @@ def _cures(value: str, lost: Sequence[str]) -> list[str]:
     ]
     if re.match(LESS_THAN + r"[\d.,]", value):
         return ['If it is a detection limit, set `read.below_limit: "<"`, and it becomes half of that.', *cures]
-    cures.insert(1, f"If it stands for a number, set `read.values: {{{quoted(value)}: NUMBER}}`.")
+    cures.insert(1, f"If it stands for a number, set `read.values: {{{literal(value)}: NUMBER}}`.")
     if means("failed", value):
         cures.insert(1, f"If it means too little to measure, set {as_gap} and `missing: half-minimum`.")
     return cures
