@@ -25,10 +25,11 @@ def bookkeeping_columns(seen: Observed) -> Iterator[Advice]:
 
 
 def _is_bookkeeping(words: set[str], column: Array, headings: set[frozenset[str]]) -> bool:
-    telling = words - listed_words("filler")
+    telling = words - listed_words("filler", "numbering")
     if "metadata" in words or (telling and telling <= listed_words("coordinate")):
         return True
-    if telling and telling <= listed_words("design", "subjects", "numbered" if telling < words else "design"):
+    numbered = ["numbered"] if words & listed_words("numbering") else []
+    if telling and telling <= listed_words("design", "subjects", *numbered):
         return not np.any(column % 1 > 0)
     if words in ({"x"}, {"y"}):
         return words ^ {"x", "y"} in headings and bool(np.fmin.reduce(np.abs(column)) > LEAST_GRID_METRES)

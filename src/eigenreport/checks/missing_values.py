@@ -123,12 +123,14 @@ def zeros_for_not_found(seen: Observed) -> Iterator[Advice]:
     columns = zip(compress(seen.features, has_zeros), seen.values.T[has_zeros], strict=True)
     positive = {name: column[column > 0] for name, column in columns if not _has_spoken(seen, name)}
     pooled = np.concatenate([[], *positive.values()])
-    is_peak_table = len(positive) >= 3 and len(seen.features) >= FEWEST_PEAKS and np.nanmin(seen.extremes[0]) >= 0
-    if is_peak_table and pooled.size and (faintest := np.percentile(pooled, 1)) >= FAINTEST_INTENSITY:
-        observation = f'Hardly any values lie between zero and {faintest:,.0f}: a zero seems to mean "not found".'
+    names = [name for name, own in positive.items() if _is_far_above_zero(own)]
+    is_narrow = len(seen.features) < FEWEST_PEAKS  # such as sources of income, where a zero is true
+    may_be_peaks = len(positive) >= 3 and pooled.size and np.nanmin(seen.extremes[0]) >= 0 and not (is_narrow and names)
+    if may_be_peaks and (faintest := np.percentile(pooled, 1)) >= FAINTEST_INTENSITY:
+        observation = f'Some values are zero, and hardly any others below {faintest:,.0f}: zero may mean "not found".'
         filling = {"missing": "half-minimum"} if seen.settings["missing"] == "drop" else {}
-        yield Advice(observation, {"read": {"missing_values": {"*": [0]}}, **filling})
-    elif 10 * len(names := [name for name, own in positive.items() if _is_far_above_zero(own)]) > len(positive):
+        yield Advice(observation, {"read": {"missing_values": {"*": [0]}}, **filling}, is_doubtful=is_narrow)
+    elif 10 * len(names) > len(positive):
         observation = f'The zeros in {listing(names, 5)} lie far below all other values, and may mean "not measured".'
         zeros = {name: [0] for name in (["*"] if len(names) == len(positive) > NAMED_COLUMNS else names)}
         yield Advice(observation, {"read": {"missing_values": zeros}}, is_doubtful=len(names) < 3)
@@ -144,7 +146,7 @@ def _is_far_above_zero(values: Array) -> bool:
 def sparse_columns(table: Table) -> Iterator[Advice]:
     """Advise ignoring the few columns with the most gaps: as many of them as keeps the most numbers."""
     gaps = gaps_by_feature(table) / table.size
-    most = max(min(3, np.sum(gaps >= LEAST_SHARE_REGAINED)), min(NAMED_COLUMNS, np.sum(gaps > 0.5)))
+    most = max(min(3, int(np.sum(gaps >= LEAST_SHARE_REGAINED))), min(NAMED_COLUMNS, int(np.sum(gaps > 0.5))))
     if table.parts[0].chosen or not table.drop_incomplete or (most := min(most, len(gaps) - 2)) < 1:
         return
     order, kept = np.argsort(-gaps, kind="stable"), np.zeros(most + 1, int)  # rows, without the worst 0, 1, ... columns

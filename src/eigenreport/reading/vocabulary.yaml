@@ -63,10 +63,11 @@ design: [batch, plate, block, run, lane, well, cage, tray, rep, replicate, repea
   year, order, injection, sequence, mouse, donor, individual, group, class, id]
 # These name whom a row is about. They count as `design` too, and as the ids of rows and of a long table's samples.
 subjects: [subject, patient, participant, animal, sample]
-filler: ["no", "#", nr, num, number, code, index, of, analytical, acquisition, technical, biological, location, decimal,
+filler: ["no", nr, num, number, code, index, of, analytical, acquisition, technical, biological, location, decimal,
   deg, dd, x, "y", e, "n"]
-# These may also name a score, so they need filler: "reading no", but not "reading".
+# These may also name a score, so they need a word of `numbering`: "reading no", but not "reading".
 numbered: [image, object, frame, slice, reading, line, row, scan, record, entry, analysis, trial, visit]
+numbering: ["no", nr, num, number, "#"]
 
 # Enough with filler.
 coordinate: [lat, latitude, lon, longitude, lng, easting, northing, utm, coord, coords, coordinate, xcoo, ycoo, gps]
