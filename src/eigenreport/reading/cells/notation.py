@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from eigenreport.reading.cells.numbers import PLAIN_CHARACTERS, grouped
@@ -19,6 +20,7 @@ NO_UNIT = re.compile(r"(?![gmshlL])[A-Za-z]|st|nd|rd|th")  # as in 106a and 4th,
 LETTERED = re.compile(r"(\d+)([-_ ]?[A-Za-z]{1,3})?")
 MARKS = [(decimal, thousands) for decimal in ".," for thousands in ("", ",", ".", " ", "'") if thousands != decimal]
 OPEN = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # a little over one, or over a thousand
+SHAPE = str.maketrans("23456789", "11111111")  # many numbers have few shapes, and only those need judging
 FEWEST_AMOUNTS = 6  # a column with fewer different cells, such as 10 mg and 20 mg, names groups
 
 Cells = Mapping[str, Sequence[str]]  # by column
@@ -32,7 +34,7 @@ class Notation:
     # The `read` settings under which more cells are numbers. There are two if the table leaves `example` open.
     readings: list[dict[str, Any]] = field(default_factory=list)
     example: str = ""
-    ids: list[str] = field(default_factory=list)  # columns such as 101, 102, 106a
+    ids: list[str] = field(default_factory=list)  # columns with strays that number the rows, such as 101, 102, 106a
     units: dict[str, str] = field(default_factory=dict)  # by column, the first of `read.units` that it has
 
 
@@ -67,20 +69,24 @@ def readings_of(measured: Cells, text: Cells, read: Mapping[str, Any]) -> tuple[
 def are_ids(name: str, cells: Sequence[str]) -> bool:
     """Tell whether cells such as 101, 102 and 106a name their rows: all differ, and they count up or are so headed."""
     matches = [match for cell in cells if (match := LETTERED.fullmatch(cell))]
-    if len(matches) < len(cells) or not any(match[2] for match in matches) or _only_unit(_numbers(cells)):
+    if 2 * len(matches) <= len(cells) or len(_numbers(cells)) > len(matches) or _only_unit(_numbers(cells)):
         return False
     numbers = [int(match[1][-18:]) for match in matches]
-    counts_up = len(cells) > FEWEST_AMOUNTS and (
-        numbers == sorted(numbers) or max(numbers) - min(numbers) < 1.5 * len(cells)
-    )
+    is_dense, is_sorted = max(numbers) - min(numbers) < 1.5 * len(numbers), numbers == sorted(numbers)
+    counts_up = is_dense or is_sorted if len(numbers) > FEWEST_AMOUNTS else is_dense and is_sorted
     has_id_name = not {"id", *listed_words("subjects", "numbering")}.isdisjoint(words_of(name)[-1:])
-    return len(set(cells)) == len(cells) and (counts_up or has_id_name)
+    return len({match[0] for match in matches}) == len(matches) and (counts_up or has_id_name)
 
 
 def _numbers(cells: Sequence[str]) -> list[re.Match[str]]:
     """The different cells that are a number in any notation."""
     matches = (WRITTEN.fullmatch(cell.translate(PLAIN_CHARACTERS).strip()) for cell in dict.fromkeys(cells))
-    return [match for match in matches if match and any(_fits(match["digits"], marks) for marks in MARKS)]
+    return [match for match in matches if match and _is_in_any_notation(match["digits"].translate(SHAPE))]
+
+
+@cache
+def _is_in_any_notation(shape: str) -> bool:
+    return any(_fits(shape, marks) for marks in MARKS)
 
 
 def _fits(digits: str, marks: Marks) -> bool:
@@ -121,7 +127,7 @@ def _are_choices(numbers: Sequence[re.Match[str]]) -> bool:
 def _fitting_marks(columns: Sequence[Sequence[re.Match[str]]], given: Marks) -> list[Marks]:
     """For each decimal mark under which all cells are numbers, the fewest marks that it takes."""
     digits = [[number["digits"] for number in column] for column in columns]
-    shapes = {re.sub("[2-9]", "1", own) for column in digits for own in column}
+    shapes = {own.translate(SHAPE) for column in digits for own in column}
     fitting = [marks for marks in MARKS if given[1] in ("", marks[1]) and all(_fits(own, marks) for own in shapes)]
     found = list({marks[0]: marks for marks in reversed(fitting)}.values())
     grouping = [marks for marks in found if marks[1] in (",", ".")]
