@@ -162,6 +162,17 @@ def test_a_factor_that_interacts_with_the_class_is_no_subject(judge):
     assert verdict.claims_a_difference and "subjects" not in [own.name for own in accuracy.outcomes]
 
 
+def test_a_few_lengths_that_differ_in_size_are_no_logs(judge):
+    lengths = np.linspace(8, 90, 10) + shifts(ROW, 1, 10) + shifts(ROW, 1, 1, seed=3) + 6 * (ROW % 2)[:, None]
+    assert judge(table_of(lengths, ROW % 2))[1].outcomes == []
+
+
+def test_regions_within_the_classes_are_not_offered_as_subjects(judge):
+    region = np.random.default_rng(0).permutation(400) // 50
+    values = shifts(np.arange(400), 1, 5) + shifts(region, 1, 5) + shifts(region % 2, 5, 5)
+    assert "validation.group" not in judge(table_of(values, region % 2, area=region))[2]
+
+
 def test_points_along_one_axis_are_no_replicates():
     baseline = np.repeat(np.arange(10), 3)[:, None] + 0.02 * shifts(ROW[:30], 1, 1)
     assert twin_clusters(baseline + shifts(ROW[:30], 0.01, 50)) is None

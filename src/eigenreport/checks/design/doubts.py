@@ -70,7 +70,7 @@ def _are_logs(values: Array, codes: Array) -> bool:
     has_offsets = residuals.mean(axis=1).var() > COMMON_OFFSET * residuals.var()
     is_wide = values.shape[1] >= FEWEST_FEATURES
     if levels.std() > 2 * typical:
-        return bool(is_wide or has_offsets)
+        return bool(is_wide or (has_offsets and levels.max() < 4 * levels.min()))  # a few lengths range more widely
     return bool(is_wide and has_offsets and np.any(values < 0))
 
 

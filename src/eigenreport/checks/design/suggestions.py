@@ -17,6 +17,7 @@ from eigenreport.methods.blocks import Array
 
 # Intraclass correlations: enough to advise a grouping, and that from which subjects outweigh all else.
 CLEARLY_ALIKE, HIDING = 0.3, 0.5
+MOST_REPEATS = 20  # larger levels are a category, such as a region; the verdict weighs those by itself
 PURE, LEVELS_PER_CLASS = 0.95, 3
 NUMBERED = r"[ _.-]?(id|no|nr|num|number|name|code)?\W*$"
 SUBJECT = re.compile(
@@ -43,7 +44,8 @@ def grouping_advice(study: SampledStudy) -> Iterator[Advice]:
         elif can_group(design, levels) and can_shuffle(grouped) and (is_named or numbers is None):
             effect = study.effect_of_levels(levels, design)
             is_alike = effect.p_value <= ACTS and effect.correlation >= CLEARLY_ALIKE
-            if is_named or (is_alike and not holds_several_classes(grouped)):
+            is_small = len(levels) <= MOST_REPEATS * (levels.max() + 1)
+            if is_named or (is_alike and is_small and not holds_several_classes(grouped)):
                 found.append((is_named, effect.correlation, doubt))
     if found:
         *_, doubt = max(found, key=lambda own: own[:2])
