@@ -325,9 +325,12 @@ def test_the_copied_page_hands_over_its_files(page, out, downloads):
     assert 0 <= page.locator("nav").bounding_box()["y"] < 5  # after scrolling far down
 
 
-def test_in_its_folder_the_page_links_to_the_index(browser, out):
+def test_the_page_links_to_the_index_only_if_it_was_reached_from_there(browser, out):
     with closing(browser.new_page()) as page:
         page.goto((out / "report.html").as_uri())
+        assert page.get_by_role("link", name="All datasets").count() == 0
+        page.goto(out.with_name("index.html").as_uri())
+        page.get_by_role("link", name="study", exact=True).click()
         page.get_by_role("link", name="All datasets").click()
         expect(page.locator("h1")).to_have_text("PCA and LDA reports")
 
@@ -375,6 +378,23 @@ def test_a_crowded_page_has_the_main_files_and_explains_the_rest(browser, crowde
         expect(figure.locator("tbody td").first).to_have_text("IL1")
 
 
+def test_any_of_15000_genes_has_its_loading_on_the_page_before_the_model_does(browser, crowded, tmp_path):
+    folder, random = shutil.copytree(crowded, tmp_path / "genome"), np.random.default_rng(0)
+    (folder / "model.npz").write_bytes(random.bytes(3 * 10**6))  # it would fit, were it first
+    loadings = pd.DataFrame(random.normal(size=(15_000, 10)) / 120, columns=[f"PC{at + 1}" for at in range(10)])
+    loadings.rename(index="ENSG{:011}".format).to_csv(folder / "pca/loadings.tsv", sep="\t", index_label="feature")
+    write_report("genes", checked_settings(DATASETS["spectra"]), findings_of(folder), folder / "report.html")
+    assert (folder / "report.html").stat().st_size < 10e6
+    weakest = loadings.abs().max(axis=1).idxmin()
+    with alone(browser, folder / "report.html", tmp_path) as page:
+        figure = page.locator('[data-table="pca/loadings.tsv"]')
+        figure.get_by_role("searchbox").fill(f"ENSG{weakest:011}")
+        expect(figure.locator(".count")).to_contain_text("in place 15,000 of 15,000")
+        cells = [float(cell.replace("−", "-")) for cell in figure.locator("td").all_text_contents()[1:]]
+        assert_allclose(cells, loadings.loc[weakest], atol=5e-5)
+        assert figure.locator("button.file").count() == 1 and page.locator("button", has_text="model.npz").count() == 0
+
+
 def test_a_wide_table_keeps_its_first_column_on_a_phone_and_is_printed_in_parts(browser, crowded, tmp_path):
     with alone(browser, crowded / "report.html", tmp_path, viewport={"width": 360, "height": 740}) as page:
         figure = page.locator('[data-table="predictions/test.tsv"]')
@@ -404,9 +424,12 @@ def test_tables_are_searched_and_sorted_beyond_their_printed_rows(wide_page, out
     names = figure.locator("tbody td:first-child")
     expect(names).to_have_text(list(order[:15]))
     expect(figure.locator(".count")).to_have_text("15 of 90 rows.")
-    for ascending in (False, True):
+    for values in (loadings.PC2.abs(), loadings.PC2, -loadings.PC2):
         figure.get_by_role("button", name="PC2").click()
-        expect(names.first).to_have_text(loadings.PC2.sort_values(ascending=ascending).index[0])
+        cells = figure.locator("tbody td:nth-child(3)")
+        expect(cells).to_have_text(
+            [f"{value:.4f}".replace("-", "−") for value in loadings.PC2[values.nlargest(15).index]]
+        )
     figure.get_by_role("searchbox").fill(order[70])
     expect(names).to_have_text([order[70]])
     expect(figure.locator(".count")).to_contain_text("in place 71 of 90")
@@ -414,6 +437,30 @@ def test_tables_are_searched_and_sorted_beyond_their_printed_rows(wide_page, out
 
 def drawn(page, expression):
     return page.evaluate(f"(plot => {expression})(document.getElementById('plot'))")
+
+
+def legend(page, part):
+    return sorted(page.eval_on_selector_all(f"#{part} > *", "all => all.map(entry => entry.lastChild.textContent)"))
+
+
+def test_the_keyboard_enters_and_leaves_the_plot_and_its_legend(page):
+    page.focus("#save-plot")
+    page.keyboard.press("Tab")
+    expect(page.locator("#plot")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator("#plot")).not_to_be_focused()
+    page.focus("#plot")
+    for key in ("Tab", "Tab", "Enter", "Tab", "ArrowDown", "Space", "Tab"):  # none, and then the second class
+        page.keyboard.press(key)
+    assert drawn(page, "plot.data.map(trace => trace.meta)") == [sorted(CLASSES)[1]]
+    assert page.locator("#classes :focus").count() == 0
+
+
+def test_the_plot_fills_its_place_after_being_folded(page):
+    page.evaluate("document.getElementById('explore').hidden = true")
+    page.set_viewport_size({"width": 500, "height": 800})
+    page.evaluate("document.getElementById('explore').hidden = false")
+    expect(page.locator("#plot .main-svg").first).to_have_attribute("width", str(drawn(page, "plot.clientWidth")))
 
 
 def test_the_plot_finds_marks_and_switches_to_held_out_scores(wide_page, out):
@@ -441,7 +488,7 @@ def test_the_plot_keeps_its_zoom_and_hidden_classes_and_obeys_the_keys(page):
     for control, index in (("#colour-by", 1), ("#x-axis", 2), ("#x-axis", 0), ("#colour-by", 0)):
         page.select_option(control, index=index)
     assert drawn(page, "plot.layout.xaxis.range") == zoomed
-    assert set(page.locator("#plot .legendtext").all_text_contents()) == set(CLASSES) - {"=1+1"}
+    assert set(drawn(page, "plot.data.map(trace => trace.meta)")) == set(CLASSES) - {"=1+1"}
     page.press("#plot", "0")
     assert_allclose(drawn(page, "plot.layout.xaxis.range"), whole)
 
@@ -470,7 +517,7 @@ def test_the_first_screen_has_the_answers_and_markup_stays_text(page):
     assert page.locator(".lead img").bounding_box()["x"] > page.locator(".verdict").bounding_box()["width"]
     assert all(name in page.inner_text("main") for name in [*CLASSES, *FEATURES])
     assert page.locator("main u, main s").count() == 0
-    assert sorted(page.locator("#plot .legendtext").all_text_contents()) == sorted(CLASSES)
+    assert legend(page, "classes") == sorted(CLASSES)
 
 
 def test_the_interactive_plot(page, out):
@@ -485,7 +532,7 @@ def test_the_interactive_plot(page, out):
     assert re.match(r"<u>\d+</u>", page.text_content("#plot .hovertext"))
 
     page.select_option("#colour-by", label="batch")
-    assert sorted(page.locator("#plot .legendtext").all_text_contents()) == ["</script>", "<s>p"]
+    assert legend(page, "levels") == ["</script>", "<s>p"]
     page.get_by_label("=1+1").uncheck()
     assert page.locator("#plot .scatterlayer .point").count() == 36
 

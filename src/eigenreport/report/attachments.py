@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from eigenreport.report.excerpts import blocks_of
 from eigenreport.report.workbook import write_workbook
 from eigenreport.results.folder import ResultsFolder
@@ -43,11 +45,13 @@ class Attachments:
         while rows and not self.load(f"rows:{path}", as_json(rows), share):
             rows = rows[: len(rows) // 2]
 
-    def load_left_out(self, folder: ResultsFolder) -> None:
-        """Attach every feature that was left out, for the search. If there is room, with its annotations."""
-        rows = [row for block in blocks_of(folder.path(DROPPED_FEATURES)) for row in block.tolist()]
+    def load_left_out(self, folder: ResultsFolder, label: str | None) -> None:
+        """Attach every feature that was left out, for the search: with all annotations, or else with that `label`."""
+        path = folder.path(DROPPED_FEATURES)
+        rows = [row for block in blocks_of(path) for row in block.tolist()]
         if not self.load("left out", as_json(rows), 0.2):
-            self.load("left out", as_json([row[:2] for row in rows]), 0.4)
+            kept = [at for at, name in enumerate(pd.read_csv(path, sep="\t", nrows=0)) if at < 2 or name == label]
+            self.load("left out", as_json([[row[at] for at in kept] for row in rows]), 0.6)
 
     def load_file(self, folder: ResultsFolder, name: str, share: float = 1.0) -> bool:
         """Attach a result file as it is if it fits, and tell whether it did."""

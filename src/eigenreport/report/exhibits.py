@@ -4,23 +4,38 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from eigenreport.base import limits
+from eigenreport.base.messages import matching_name
+from eigenreport.dataset.plan import Plan
+from eigenreport.figures.layout.names import annotated_labels, labels_with_names
 from eigenreport.models.shown_rows import ShownRows
 from eigenreport.report.excerpts import Excerpt, count_rows, excerpt_of
 from eigenreport.report.rendering import FORMATS, heading, pictures_of
 from eigenreport.results.figure_registry import REGISTRY
 from eigenreport.results.folder import ResultsFolder
-from eigenreport.results.outputs import AXES, COMPUTED_HEADING, MAIN_ROWS, PREDICTIONS, TEXT, TRUE_CLASS, declared
+from eigenreport.results.outputs import (
+    AXES,
+    COMPUTED_HEADING,
+    LOADINGS_TABLE,
+    MAIN_ROWS,
+    MARKERS_TABLE,
+    PREDICTIONS,
+    TEXT,
+    TRUE_CLASS,
+    declared,
+)
 from eigenreport.results.tsv import columns_at
 
 ROWS_SHOWN, COLUMNS_SHOWN = 15, 16
 ROTATED_ROWS = 60  # they are sorted by component, so fewer would hide a questionnaire's last components
-OTHER_ROWS = limits.LISTED_ROWS  # that a reader can search in any table but the main one
+MAIN_TABLES = (LOADINGS_TABLE, MARKERS_TABLE, "lda/structure.tsv")  # in which a reader looks up any gene
+OTHER_ROWS = limits.LISTED_ROWS  # that a reader can search in the other tables
 IMAGE_BYTES = 2_600_000  # for all figures together
-IMAGE_BYTES_IF_CROWDED, CROWDING_BYTES = 800_000, 500_000  # beside a main table of that size, files need the room
+IMAGE_BYTES_IF_CROWDED, CROWDING_BYTES = 800_000, 500_000  # beside main tables of that size, files need the room
 COLUMNS = 60  # each class has three
 COLUMNS_WITH_SCORES = 16  # a wider table leaves its scores to the figures and the file
 TEXT_COLUMNS = 10
@@ -37,21 +52,29 @@ class Listing:
     notes: list[str]
 
 
-class Exhibits:
-    """What the templates draw tables and figures from.
+@dataclass(frozen=True)
+class _Column:
+    heading: str
+    is_text: bool
+    cells: list[str]
 
-    `main_table` is the one most worth searching. `labels` is the annotation that names the features in the figures.
-    """
+
+class Exhibits:
+    """What the templates draw tables and figures from. `figures` holds the settings of that name."""
 
     def __init__(
-        self, folder: ResultsFolder, captions: Mapping[str, list[str]], main_table: str, labels: str = ""
+        self, folder: ResultsFolder, captions: Mapping[str, list[str]], plan: Plan, figures: Mapping[str, Any]
     ) -> None:
-        self.folder, self.captions, self.main_table, self.labels = folder, captions, main_table, labels
-        room = IMAGE_BYTES_IF_CROWDED if folder.path(main_table).stat().st_size > CROWDING_BYTES else IMAGE_BYTES
+        self.folder, self.captions = folder, captions
+        self.annotation = matching_name(figures.get("feature_labels") or "", list(plan.annotations))
+        self.labels = dict(zip(plan.features, annotated_labels(plan, figures), strict=True))
+        self.full_names = dict(zip(plan.features, labels_with_names(plan, figures), strict=True))
+        is_crowded = sum(folder.path(path).stat().st_size for path in MAIN_TABLES) > CROWDING_BYTES
+        room = IMAGE_BYTES_IF_CROWDED if is_crowded else IMAGE_BYTES
         self.pictures = pictures_of({name: folder.path(f"figures/{name}.png") for name in captions}, room)
         self.figures: list[str] = []
         self.files: dict[str, None] = {}
-        self.rows: dict[str, list[list[str]]] = {main_table: []}
+        self.rows: dict[str, list[list[str]]] = {}
 
     def file(self, path: str) -> str:
         """Note that the page offers this file."""
@@ -65,28 +88,19 @@ class Exhibits:
 
     def table(self, path: str) -> Listing:
         """Format a table's strongest rows, without the columns that are empty in this run."""
-        table, most = declared(path), MAIN_ROWS if path == self.main_table else OTHER_ROWS
+        table = declared(path)
+        most, cells = (MAIN_ROWS, COLUMNS_SHOWN * MAIN_ROWS) if path in MAIN_TABLES else (OTHER_ROWS, 9 * OTHER_ROWS)
         if table is PREDICTIONS:
-            excerpt, on_predictions = prediction_excerpt(self.folder, path, cells=9 * most)
+            excerpt, on_predictions = prediction_excerpt(self.folder, path, cells)
         else:
             excerpt = excerpt_of(
-                self.folder.path(path), table, rows=most, columns=COLUMNS_SHOWN, cells=9 * most, always_sorted=True
+                self.folder.path(path), table, rows=most, columns=COLUMNS_SHOWN, cells=cells, always_sorted=True
             )
-        kinds = excerpt.kinds
-        empty = {at: ("",) if kind == TEXT else ("", "nan") for at, kind in enumerate(kinds)}
-        filled = [at for at in empty if any(row[at] not in empty[at] for row in excerpt.rows)]
-        filled = [at for at in filled if at >= len(table.columns) or excerpt.header[at] not in table.off_page]
-        if "feature" in table.columns:  # a reader comes from the figures, so their labels stand beside the names
-            labelling = [at for at in filled if at >= len(table.columns) and excerpt.header[at] == self.labels]
-            filled = list(dict.fromkeys([*filled[:1], *labelling[-1:], *filled]))
-        rows = [[FORMATS[kinds[at]](row[at]) for at in filled] for row in excerpt.rows]
+        columns = self._columns(excerpt)
+        rows = [list(row) for row in zip(*(column.cells for column in columns), strict=True)]
         of_rows = count_rows(self.folder.path(path)) if excerpt.is_cut else len(rows)
         if of_rows > ROWS_SHOWN:
             self.rows[path] = rows
-        is_ours = [at < len(table.columns) or (kinds[at] != TEXT and not table.users_headings) for at in filled]
-        header = [
-            heading(excerpt.header[at]) if own else excerpt.header[at] for at, own in zip(filled, is_ours, strict=True)
-        ]
         order = "Largest first, in any column." if "feature" in table.columns else "Strongest first."
         notes = [order] if table.ranked_by else []
         if table is PREDICTIONS:
@@ -94,7 +108,27 @@ class Exhibits:
         elif excerpt.of_columns > COLUMNS_SHOWN:
             notes.append(f"The first {COLUMNS_SHOWN} of {excerpt.of_columns:,} columns are shown.")
         shown = ROTATED_ROWS if path == "pca/rotated_loadings.tsv" else ROWS_SHOWN
-        return Listing(header, [kinds[at] == TEXT for at in filled], rows[:shown], of_rows, notes)
+        header, is_text = [column.heading for column in columns], [column.is_text for column in columns]
+        return Listing(header, is_text, rows[:shown], of_rows, notes)
+
+    def _columns(self, excerpt: Excerpt) -> list[_Column]:
+        """A reader comes from the figures, so their labels stand beside the features' names."""
+        table, columns, labels = excerpt.declared, [], {}
+        further = excerpt.header[len(table.columns) :]
+        renamed = self.full_names if further == list(self.labels)[: len(further)] else {}  # features head the columns
+        for at, (name, kind) in enumerate(zip(excerpt.header, excerpt.kinds, strict=True)):
+            cells, is_declared = [row[at] for row in excerpt.rows], at < len(table.columns)
+            is_filled = any(cell and (kind == TEXT or cell != "nan") for cell in cells)
+            if "feature" in table.columns and kind == TEXT and not is_declared and name == self.annotation:
+                labels = {row[0]: row[at] for row in excerpt.rows}  # also of features that were left out
+            elif is_filled and not (is_declared and name in table.off_page):
+                is_ours = is_declared or (kind != TEXT and not table.users_headings)
+                title = heading(name) if is_ours else renamed.get(name, name)
+                columns.append(_Column(title, kind == TEXT, list(map(FORMATS[kind], cells))))
+        if self.annotation and "feature" in table.columns:
+            labels |= self.labels
+            columns.insert(1, _Column(self.annotation, True, [labels.get(row[0], "") for row in excerpt.rows]))
+        return columns
 
     def names(self, section: str) -> list[str]:
         """Name the figures that the registry puts in a section of the page, whether or not this run has drawn them."""

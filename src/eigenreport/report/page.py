@@ -7,12 +7,11 @@ from typing import Any
 
 import yaml
 
-from eigenreport.base.messages import axes_note, matching_name
+from eigenreport.base.messages import axes_note
 from eigenreport.base.spelling import p_equals
-from eigenreport.figures.layout.names import labels_with_names
 from eigenreport.findings.findings import Findings
 from eigenreport.report.attachments import MAIN_SHARE, MODEL, Attachments, as_json
-from eigenreport.report.exhibits import Exhibits
+from eigenreport.report.exhibits import MAIN_TABLES, Exhibits
 from eigenreport.report.explorer import explorer_data, plotly_library
 from eigenreport.report.rendering import render
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
@@ -39,10 +38,8 @@ def write_report(
     notes = {Path(path).stem: found.files.json(path) for path in found.files.matching(f"{NOTES}/*.json")}
     of_the_fits = versions_in(notes[step] for step in ("validate", "pca", "lda", "cross_validate"))
     of_the_fits["scikit-learn"] = notes["diff"]["versions"]["scikit-learn"]
-    main_table = LOADINGS_TABLE if found.lda.why_absent else MARKERS_TABLE
-    labels = matching_name(settings["figures"].get("feature_labels") or "", list(found.plan.annotations))
-    exhibits = Exhibits(found.files, found.files.json("cache/captions.json"), main_table, labels or "")
-    feature_names = labels_with_names(found.plan, settings["figures"])
+    exhibits = Exhibits(found.files, found.files.json("cache/captions.json"), found.plan, settings["figures"])
+    feature_names = list(exhibits.full_names.values())
     page = render(
         "report.html",
         name=name,
@@ -76,7 +73,7 @@ def write_report(
         tally=tally(found),
         lda_input=lda_input(found),
         values_note=values_note(found.profile),
-        rotated=rotated_components(found, dict(zip(found.plan.features, feature_names, strict=True))),
+        rotated=rotated_components(found, exhibits.full_names),
         code=textbook_lines(),
         worked=worked_numbers(found, feature_names),
         tests_left_out=classical_tests.tests_left_out(found.applicability),
@@ -112,9 +109,10 @@ def _lda_plots(found: Findings, exhibits: Exhibits) -> list[str]:
 def _load_tables_and_files(attachments: Attachments, exhibits: Exhibits, note_on_values: str) -> None:
     """What a reader would miss most comes first."""
     folder, rows = exhibits.folder, dict(exhibits.rows)
-    attachments.load_rows(exhibits.main_table, rows.pop(exhibits.main_table), 0.5)
-    attachments.load_left_out(folder)
-    for name in (exhibits.main_table, MODEL):
+    for path in MAIN_TABLES:
+        attachments.load_rows(path, rows.pop(path, []), 0.6)
+    attachments.load_left_out(folder, exhibits.annotation)
+    for name in (LOADINGS_TABLE, MARKERS_TABLE, MODEL):
         attachments.load_file(folder, name, MAIN_SHARE)
     attachments.load_workbook(folder, note_on_values)
     for path in rows:

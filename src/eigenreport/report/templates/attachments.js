@@ -22,7 +22,7 @@ for (const label of document.querySelectorAll(".file")) {
   label.replaceWith(button);
 }
 
-// A page that has left its folder has no index above it.
-if (location.pathname.endsWith(`/${encodeURIComponent(datasetName)}/report.html`)) {
+// A page cannot see whether there is an index above it, unless the reader came from there.
+if (location.search === "?from=index") {
   document.querySelector("nav").prepend(make("a", { href: "../index.html", textContent: "← All datasets" }));
 }

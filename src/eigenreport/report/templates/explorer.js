@@ -1,6 +1,8 @@
 (async () => {
   const element = (id) => document.getElementById(id);
   if (!attachments.explorer || !attachments.plotly) return element("explore").replaceChildren("The interactive plot is too large for this page to carry.");
+  // A folded plot has no size to be drawn at.
+  await new Promise((shown) => new ResizeObserver(([{ contentRect }]) => contentRect.width && shown()).observe(element("plot")));
   const data = await unpack("explorer").json();
   document.head.append(make("script", { textContent: await unpack("plotly").text() }));
 
@@ -10,6 +12,11 @@
   const inLines = (text) => (text.match(/.{1,50}/gu) ?? []).map(plain).join("<br>");
   const RINGS = { misclassified: ["circle-open", "#b3261e"], outlying: ["square-open", "#222"], atypical: ["x-thin-open", "#b3261e"] };
   const TABLE_RINGS = ["diamond-open", "hexagon-open", "pentagon-open", "star-open"];
+  const GLYPHS = {
+    circle: "●", square: "■", "triangle-up": "▲", diamond: "◆", "triangle-down": "▼", cross: "✚", x: "✖", "triangle-left": "◀", "triangle-right": "▶",
+    pentagon: "⬟", star: "★", hexagon: "⬢", "circle-open": "○", "square-open": "□", "x-thin-open": "×", "diamond-open": "◇", "hexagon-open": "⬡", "pentagon-open": "⬠", "star-open": "☆",
+  };
+  const swatch = (symbol, color) => make("span", { textContent: ` ${GLYPHS[symbol] ?? ""}\ufe0e `, style: `color: ${color}`, ariaHidden: "true" });
   const rowNumbers = data.ids.map((_, row) => row);
   const [plot, heldOut, find, drag] = ["plot", "held-out", "find", "drag"].map(element);
   const zooms = new Map(); // by the axes that they were made on
@@ -19,21 +26,34 @@
     names.forEach((name, at) => element(id).add(new Option(name, at)));
     return Object.assign(element(id), { value: first, onchange: draw });
   }
-  function boxes(id, title, items, isOn) {
-    if (items.length) element(id).append(title);
-    return items.map((item) => {
-      const [label, box] = [make("label"), make("input", { type: "checkbox", checked: isOn(item), onchange: draw })];
-      label.append(box, " " + item.name);
+  // The legend. Each list is one stop for Tab, however long, and the arrow keys move within it.
+  function boxes(id, items, look, isOn) {
+    const own = items.map((item, at) => {
+      const [label, box] = [make("label", { title: item.name }), make("input", { type: "checkbox", checked: isOn(item), onchange: draw, tabIndex: at ? -1 : 0 })];
+      label.append(box, swatch(...look(item)), item.short ?? item.name);
       element(id).append(label);
+      box.onfocus = () => own.forEach((other) => (other.tabIndex = other === box ? 0 : -1));
+      box.onkeydown = (event) => {
+        const next = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1, Home: 0, End: -1 }[event.key];
+        if (next === undefined || event.altKey) return;
+        event.preventDefault();
+        own.at(next % own.length).focus();
+      };
       return box;
     });
+    return own;
   }
   const labels = data.axes.map((axis) => axis.label);
   const [horizontal, vertical] = [choice("x-axis", labels, data.shown[0]), choice("y-axis", labels, data.shown[1] ?? 1)];
   const colouring = choice("colour-by", [data.label, ...data.metadata.map((column) => column.name)], 0);
-  const classBoxes = boxes("classes", "Show", data.classes.length > 1 ? data.classes : [], () => true);
-  const markBoxes = boxes("marks", "Mark", data.marks, (mark) => mark.isTable);
   const tables = data.marks.filter((mark) => mark.isNew);
+  const ringOf = (mark) => (mark.isTable ? [TABLE_RINGS[tables.indexOf(mark) % TABLE_RINGS.length], "#222"] : RINGS[mark.name]);
+  const classBoxes = boxes("classes", data.classes.length > 1 ? data.classes : [], ({ symbol, colour }) => [symbol, colour], () => true);
+  const markBoxes = boxes("marks", data.marks, ringOf, (mark) => mark.isTable);
+  element("all-or-none").hidden = !classBoxes.length;
+  for (const [id, checked] of [["show-all", true], ["show-none", false]]) {
+    element(id).onclick = () => { classBoxes.forEach((box) => (box.checked = checked)); draw(); };
+  }
   const marksOf = rowNumbers.map(() => []);
   data.marks.forEach((mark, at) => mark.rows.forEach((row) => marksOf[row].push(at)));
 
@@ -64,7 +84,7 @@
 
   function coloured(rows, column, trace) {
     if (!column) {
-      return data.classes.map(({ colour, symbol }, code) => trace(data.legend[code], rows.filter((row) => data.codes[row] === code), { color: colour, symbol }));
+      return data.classes.map(({ short, colour, symbol }, code) => trace(short, rows.filter((row) => data.codes[row] === code), { color: colour, symbol }));
     }
     const valueOf = (row) => (column.numbers ?? column.codes)[row];
     const unknown = trace("no value", rows.filter((row) => valueOf(row) == null), { color: "#bbb" });
@@ -85,7 +105,8 @@
     const trace = (name, rows, marker) => ({
       type: "scatter",
       mode: "markers",
-      name: brief(name),
+      name: plain(name),
+      meta: name,
       x: rows.map((row) => score(x, row)),
       y: rows.map((row) => score(y, row)),
       text: rows.map((row) => [`<b>${inLines(data.ids[row])}</b>`, ...facts(row, column).map(plain)].join("<br>")),
@@ -94,7 +115,7 @@
     });
     const rings = data.marks.map((mark, at) => {
       if (mark.isTable && !mark.isNew) return trace(mark.name, [], {}); // fitted rows, which need no ring
-      const [symbol, color] = mark.isTable ? [TABLE_RINGS[tables.indexOf(mark) % TABLE_RINGS.length], "#222"] : RINGS[mark.name];
+      const [symbol, color] = ringOf(mark);
       const rows = visible.filter((row) => markBoxes[at].checked && marksOf[row].includes(at));
       const faint = mark.isTable && rows.length > 150 && { size: size + 3, opacity: 0.2, line: { width: 0.6 } }; // or they would hide the colours
       return trace(mark.name, rows, { symbol, color, size: size + 7, line: { width: 1.2 }, ...faint });
@@ -116,14 +137,28 @@
       xaxis: frame(x, zooms.get(view())?.[0]),
       yaxis: frame(y, zooms.get(view())?.[1]),
       annotations: placed.slice(0, 10).map((row) => ({ x: score(x, row), y: score(y, row), text: plain(data.shortIds[row] ?? data.ids[row]), bgcolor: "#fff", standoff: 10 })),
-      showlegend: true,
-      legend: { itemclick: false, itemdoubleclick: false, ...(innerWidth < 640 && { orientation: "h", y: -0.2 }) },
+      showlegend: false,
+      width: plot.clientWidth,
+      height: plot.clientHeight,
       margin: { l: 55, r: 10, t: 10, b: 50 },
       hovermode: "closest",
       dragmode: drag.value || false,
     };
-    const traces = [...coloured(visible, column, trace), ...rings, spotted].filter((own) => own.x.length);
-    return Plotly.react(plot, traces, layout, { responsive: true, displayModeBar: false });
+    const points = coloured(visible, column, trace).filter((own) => own.x.length);
+    element("levels").replaceChildren(...points.filter((own) => column && own.showlegend !== false).map(({ meta, marker }) => {
+      const entry = make("span");
+      entry.append(swatch(marker.symbol ?? "circle", marker.color), meta);
+      return entry;
+    }));
+    classBoxes.forEach((box) => (box.nextSibling.style.visibility = column ? "hidden" : ""));
+    return Plotly.react(plot, [...points, ...[...rings, spotted].filter((own) => own.x.length)], layout, { displayModeBar: false });
+  }
+
+  // A picture needs a legend of its own. It goes below the plot, where any number of classes fit.
+  function picture() {
+    const below = 20 * Math.ceil(plot.data.length / 3) + 10;
+    const legend = { orientation: "h", yref: "container", y: 0, yanchor: "bottom", maxheight: below + 10 };
+    return Plotly.toImage({ data: plot.data, layout: { ...plot.layout, showlegend: true, legend } }, { width: 900, height: 520 + below, scale: 3 });
   }
 
   const ranges = () => [plot.layout.xaxis, plot.layout.yaxis].map(({ range }) => [...range]);
@@ -136,7 +171,7 @@
   }
   const showAll = () => { zooms.delete(view()); draw(); };
   const KEYS = {
-    "+": () => move(0.7), "=": () => move(0.7), "-": () => move(1 / 0.7), 0: showAll,
+    "+": () => move(0.7), "=": () => move(0.7), "-": () => move(1 / 0.7), 0: showAll, Escape: () => plot.blur(),
     ArrowLeft: () => move(1, [-1, 0]), ArrowRight: () => move(1, [1, 0]), ArrowUp: () => move(1, [0, 1]), ArrowDown: () => move(1, [0, -1]),
   };
   plot.onkeydown = (event) => {
@@ -144,6 +179,7 @@
     event.preventDefault();
     KEYS[event.key]();
   };
+  plot.onpointerdown = () => plot.focus({ preventScroll: true }); // Plotly keeps a click from doing so
   [element("zoom-in").onclick, element("zoom-out").onclick, element("zoom-all").onclick] = [KEYS["+"], KEYS["-"], showAll];
 
   find.oninput = () => {
@@ -157,7 +193,8 @@
   });
   drag.value = matchMedia("(pointer: coarse)").matches ? "" : "zoom";
   drag.onchange = draw;
-  element("save-plot").onclick = async () => save(await Plotly.toImage(plot, { width: null, height: null, scale: 3 }), "scores.png");
+  element("save-plot").onclick = async () => save(await picture(), "scores.png");
   await draw();
+  new ResizeObserver(() => plot.clientWidth && draw()).observe(plot);
   plot.on("plotly_relayout", () => (plot.layout.xaxis.autorange && plot.layout.yaxis.autorange ? zooms.delete(view()) : zooms.set(view(), ranges())));
 })();

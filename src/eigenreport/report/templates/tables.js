@@ -1,5 +1,6 @@
 // Sorting and searching. A table's rows beyond the printed ones are unpacked on first use.
 const PAGE_ROWS = 15;
+const BY_SIZE = "other"; // as aria-sort calls it
 const inWords = (count) => count.toLocaleString("en");
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 const asNumber = (text) => parseFloat(text.replaceAll("−", "-").replace("∞", "Infinity").replace(/[,<]/g, ""));
@@ -31,22 +32,36 @@ function enliven(figure) {
   const printed = [...body.rows].map((row) => [...row.cells].map((cell) => cell.textContent));
   const search = make("input", { type: "search", placeholder: "Search", ariaLabel: "Search " + figure.dataset.table });
   const more = make("button", { textContent: "Show more" });
-  let [held, column, direction, limit] = [null, null, 1, printed.length];
+  let [held, sorted, limit] = [null, null, printed.length];
 
-  function compare(one, other) {
-    if (isText[column]) return direction * byName(one.cells[column], other.cells[column]);
-    const [a, b] = [asNumber(one.cells[column]), asNumber(other.cells[column])];
-    return isNaN(a) - isNaN(b) || direction * (a - b) || 0; // gaps go last either way
+  async function allRows() {
+    const rows = key in attachments ? await unpack(key).json() : printed;
+    return rows.map((cells, at) => ({ cells, place: at + 1 }));
+  }
+
+  // The text of the page calls a feature "label (name)".
+  const textsOf = ({ cells }) => [...cells.filter((_, at) => isText[at]), isText[1] && "features" in figure.dataset ? `${cells[1]} (${cells[0]})` : ""];
+
+  async function sortBy(at) {
+    const rows = await (held ??= allRows());
+    const values = rows.map(({ cells }) => (isText[at] ? cells[at] : asNumber(cells[at])));
+    const orders = isText[at] ? ["ascending", "descending"] : [...(values.some((value) => value < 0) ? [BY_SIZE] : []), "descending", "ascending"];
+    const order = orders[(orders.indexOf(headings[at].getAttribute("aria-sort")) + 1) % orders.length];
+    const keys = order === BY_SIZE ? values.map(Math.abs) : values;
+    const sign = order === "ascending" ? 1 : -1;
+    const compare = (a, b) => (isText[at] ? sign * byName(a, b) : isNaN(a) - isNaN(b) || sign * (a - b) || 0); // gaps go last
+    sorted = [...rows].sort((one, other) => compare(keys[one.place - 1], keys[other.place - 1]));
+    headings.forEach((heading) => heading.removeAttribute("aria-sort"));
+    headings[at].setAttribute("aria-sort", order);
+    show();
   }
 
   async function show() {
-    held ??= key in attachments ? unpack(key).json() : printed;
-    const rows = (await held).map((cells, at) => ({ cells, place: at + 1 }));
+    const rows = await (held ??= allRows());
     const knowsLeftOut = search.value && "features" in figure.dataset && "left out" in attachments;
     const features = knowsLeftOut ? await (leftOut ??= unpack("left out").json()) : [];
     const sought = search.value.trim().toLowerCase();
-    if (column !== null) rows.sort(compare);
-    const matches = sought ? matching(rows, ({ cells }) => cells.filter((_, at) => isText[at]), sought).found : rows;
+    const matches = sought ? matching(sorted ?? rows, textsOf, sought).found : sorted ?? rows;
     body.replaceChildren(...matches.slice(0, limit).map(({ cells }) => {
       const row = make("tr");
       row.append(...cells.map((text, at) => make("td", { textContent: text, className: isText[at] ? "text" : "" })));
@@ -64,15 +79,8 @@ function enliven(figure) {
   }
 
   headings.forEach((heading, at) => {
-    const button = make("button", { textContent: heading.textContent, title: "Sort by this column" });
-    button.onclick = () => {
-      direction = column === at ? -direction : isText[at] ? 1 : -1;
-      column = at;
-      headings.forEach((other) => other.removeAttribute("aria-sort"));
-      heading.ariaSort = direction > 0 ? "ascending" : "descending";
-      show();
-    };
-    heading.replaceChildren(button);
+    const title = "Sort by this column. Click again for another order.";
+    heading.replaceChildren(make("button", { textContent: heading.textContent, title, onclick: () => sortBy(at) }));
   });
   if (!status) return;
   search.oninput = () => { limit = PAGE_ROWS; show(); };
