@@ -89,9 +89,9 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
         "hasLda": not found.lda.why_absent,
         "label": found.profile["label"] or "nothing",
         "classes": [
-            {"name": look.name, "short": short, "colour": look.colour, "symbol": symbols.get(look.marker, "hexagon")}
-            for look, short in zip(looks, distinctly_short([look.name for look in looks], LEGEND_LETTERS), strict=True)
+            {"name": look.name, "colour": look.colour, "symbol": symbols.get(look.marker, "hexagon")} for look in looks
         ],
+        "legend": distinctly_short([look.name for look in looks], LEGEND_LETTERS),
         "codes": (codes % len(looks)).tolist(),  # unlabelled rows come last
         "predicted": np.concatenate([source.predicted for source in sources]).tolist(),
         "newLabels": [label for source in sources for label in source.labels],

@@ -13,10 +13,15 @@
   const RINGS = { misclassified: ["circle-open", "#b3261e"], outlying: ["square-open", "#222"], atypical: ["x-thin-open", "#b3261e"] };
   const TABLE_RINGS = ["diamond-open", "hexagon-open", "pentagon-open", "star-open"];
   const GLYPHS = {
-    circle: "●", square: "■", "triangle-up": "▲", diamond: "◆", "triangle-down": "▼", cross: "✚", x: "✖", "triangle-left": "◀", "triangle-right": "▶",
-    pentagon: "⬟", star: "★", hexagon: "⬢", "circle-open": "○", "square-open": "□", "x-thin-open": "×", "diamond-open": "◇", "hexagon-open": "⬡", "pentagon-open": "⬠", "star-open": "☆",
+    circle: "●", square: "■", "triangle-up": "▲", diamond: "◆", "triangle-down": "▼", cross: "✚", x: "✖",
+    "triangle-left": "◀", "triangle-right": "▶", pentagon: "⬟", star: "★", hexagon: "⬢", "x-thin": "×",
   };
-  const swatch = (symbol, color) => make("span", { textContent: ` ${GLYPHS[symbol] ?? ""}\ufe0e `, style: `color: ${color}`, ariaHidden: "true" });
+  const swatch = (symbol = "", color) => make("span", {
+    textContent: ` ${GLYPHS[symbol.replace("-open", "")] ?? ""}\ufe0e `, // not as an emoji
+    style: symbol.endsWith("-open") ? `color: transparent; -webkit-text-stroke: 1px ${color}` : `color: ${color}`,
+    ariaHidden: "true",
+  });
+  data.classes.forEach((own, code) => (own.short = data.legend[code]));
   const rowNumbers = data.ids.map((_, row) => row);
   const [plot, heldOut, find, drag] = ["plot", "held-out", "find", "drag"].map(element);
   const zooms = new Map(); // by the axes that they were made on
