@@ -5,12 +5,16 @@ from pathlib import Path
 from typing import Any
 
 __version__ = "0.4.0"
-__all__ = ["SNAKEFILE", "estimators", "figure", "fit", "load", "textbook"]
+__all__ = ["SNAKEFILE", "estimators", "figure", "fit", "load", "results", "run", "textbook"]
 
 # A wheel carries the workflow inside the package; a checkout keeps it at the top level.
 _package = Path(__file__).resolve().parent
 _home = _package / "bundle" if (_package / "bundle").is_dir() else _package.parents[1]
 SNAKEFILE = str(_home / "workflow" / "Snakefile")
+
+# Python binds a subpackage's name here on its first import alone. The public `results` is the function.
+import_module("eigenreport.results")
+del globals()["results"]
 
 
 def __getattr__(name: str) -> Any:
@@ -19,4 +23,6 @@ def __getattr__(name: str) -> Any:
         return import_module(f"eigenreport.{name}")
     if name in ("figure", "fit", "load"):
         return getattr(import_module("eigenreport.api"), name)
+    if name in ("results", "run"):
+        return getattr(import_module("eigenreport.notebook.study"), name)
     raise AttributeError(f"module 'eigenreport' has no attribute {name!r}")

@@ -34,7 +34,7 @@ class Closing:
 
     def failures(self) -> dict[str, str]:
         """Tell why each dataset stopped, from the first of the records that its failed jobs left."""
-        records = {name: sorted(Path(FAILURES, name).glob("*.json")) for name in self.run.datasets}
+        records = {name: sorted(Path(self.folder, FAILURES, name).glob("*.json")) for name in self.run.datasets}
         first = {name: read_json(paths[0]) for name, paths in records.items() if paths}
         return {name: f"{failure['message']}\n(from {failure['log']})" for name, failure in first.items()}
 
@@ -102,7 +102,10 @@ def _verdict_lines(ledger: Ledger, validated: dict[str, Any]) -> list[str]:
     return lines
 
 
+def notes_in(folder: Path) -> list[Path]:
+    """List the jobs' notes on a dataset, with those about the table first."""
+    return sorted(folder.glob(f"{NOTES}/*.json"), key=lambda path: (path.stem not in OF_THE_TABLE, path))
+
+
 def _warnings(ledger: Ledger) -> list[str]:
-    """Each once, with those about the table first."""
-    paths = sorted(ledger.folder.glob(f"{NOTES}/*.json"), key=lambda path: (path.stem not in OF_THE_TABLE, path))
-    return warnings_in(read_json(path) for path in paths if ledger.is_current(path))
+    return warnings_in(read_json(path) for path in notes_in(ledger.folder) if ledger.is_current(path))

@@ -11,8 +11,9 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 from typing import IO
 
 import psutil
@@ -27,6 +28,7 @@ STEPS_DONE = re.compile(r"(\d+) of (\d+) steps|total +(\d+)$")
 ABOUT_JOBS = re.compile(r"Job stats:|Nothing to be done|\d+ of \d+ steps")
 LONG_STEP = re.compile(r"\[([^]]+)\] (?!Warning|Note)(.*: \d+%)$")
 SECONDS_BETWEEN_LINES = 30
+STOPPED = "Stopped. Finished steps are kept: run again to go on."
 
 
 def say(lines: Iterable[str], stream: IO[str]) -> None:
@@ -39,7 +41,7 @@ def say(lines: Iterable[str], stream: IO[str]) -> None:
 
 
 class _Progress:
-    """A bar on a terminal. Elsewhere, a line now and then."""
+    """A bar on a terminal or in a notebook. Elsewhere, a line now and then."""
 
     def __init__(self) -> None:
         self.bar: tqdm | None = None
@@ -50,7 +52,8 @@ class _Progress:
             done, steps = int(counted[1] or 0), int(counted[2] or counted[3])
             if self.bar is None:
                 shape = "{percentage:3.0f}% {bar:30} {n}/{total} steps, {elapsed}{postfix}"
-                self.bar = tqdm(total=steps, leave=False, disable=None, bar_format=shape, mininterval=0)
+                hidden = False if "ipykernel" in sys.modules else None  # None asks whether this is a terminal
+                self.bar = tqdm(total=steps, leave=False, disable=hidden, bar_format=shape, mininterval=0)
             self.bar.set_postfix_str("", refresh=False)
             self.bar.update(done - self.bar.n)
             self._now_and_then(f"{done} of {steps} steps done" if done else f"Running {steps} steps")
@@ -71,12 +74,13 @@ class _Progress:
 class _Snakemake:
     """The running workflow. Its messages are shown as they come if `verbose`, and otherwise held back."""
 
-    def __init__(self, options: list[str], described: Path, verbose: bool) -> None:
+    def __init__(self, options: list[str], folder: Path, described: Path, verbose: bool) -> None:
         self.verbose, self.stopped_by = verbose, 0
         self.spoke_of_jobs = False
         self.held: deque[str] = deque(maxlen=2000)
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "eigenreport.cli.launch", *options],
+            cwd=folder,
             env=os.environ | {RUN_VARIABLE: str(described), "PYTHONIOENCODING": "utf-8"},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -86,7 +90,8 @@ class _Snakemake:
 
     def wait(self) -> int:
         assert self.process.stdout and self.process.stderr
-        before = {number: signal.signal(number, self._on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
+        stops = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()  # no other gets signals
+        before = {number: signal.signal(number, self._on_signal) for number in stops}
         # Standard output is what was asked for, as with --dry-run or --dag.
         relay = Thread(target=say, args=(self._watched(self.process.stdout), sys.stdout))
         relay.start()
@@ -99,9 +104,10 @@ class _Snakemake:
                 say([line], sys.stderr)
         progress.close()
         relay.join()
+        self.process.communicate()  # closes the pipes
         for number, handler in before.items():
             signal.signal(number, handler)
-        return self.process.wait()
+        return self.process.returncode
 
     def _watched(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
@@ -127,38 +133,56 @@ class _Snakemake:
                 time.sleep(0.5)
 
 
-def run(options: list[str]) -> int:
-    """Run the workflow with Snakemake's `options`, and return the exit status."""
+@dataclass(frozen=True)
+class Outcome:
+    """How Snakemake ended."""
+
+    status: int
+    stopped_by: int  # a signal, or 0
+    closing: Closing | None  # if it got as far as planning jobs
+    is_about_jobs: bool  # any other request gets its own output alone, and no word of an earlier run's failures
+    held: list[str]  # its last messages, unless they have been shown
+
+    def failures(self) -> list[str]:
+        """Give the messages of the steps that failed, each once."""
+        has_failed = self.status and self.is_about_jobs
+        return list(dict.fromkeys(self.closing.failures().values())) if self.closing and has_failed else []
+
+
+def carry_out(options: list[str], folder: Path) -> Outcome:
+    """Run the workflow in `folder` with Snakemake's `options`, and show its progress."""
     verbose = "--verbose" in options
     if not any(option.startswith(("-d", "--directory")) for option in options):
-        refuse_read_only(".", ".snakemake")
+        refuse_read_only(str(folder), str(folder / ".snakemake"))
     with tempfile.TemporaryDirectory() as scratch:
         described = Path(scratch, "run.json")
-        snakemake = _Snakemake([option for option in options if option != "--verbose"], described, verbose)
+        snakemake = _Snakemake([option for option in options if option != "--verbose"], folder, described, verbose)
         status = snakemake.wait()
-        told = json.loads(described.read_text("utf-8")) if described.exists() else {}
-    if snakemake.stopped_by:
-        say(["Stopped. Finished steps are kept: run again to go on."], sys.stderr)
-        return 128 + snakemake.stopped_by
+        told = json.loads(described.read_text("utf-8")) if described.exists() and not snakemake.stopped_by else {}
     if "refusal" in told:
         raise Refusal(told["refusal"])
-    # Any other request gets its own output alone, and no word of an earlier run's failures.
     is_about_jobs = told.pop("has_started", False) or snakemake.spoke_of_jobs
-    held, refusals = [] if verbose else list(snakemake.held), []
-    if told:
-        closing = Closing(**told | {"run": Run(**told["run"])})
-        with chdir(closing.folder):
-            refusals = list(closing.refusals()) if status and is_about_jobs else []
-            if not status and not any(map(ABOUT_JOBS.match, held)):
-                say(held, sys.stderr)  # a request such as --unlock or --report
-            if is_about_jobs:
-                say(closing.summary(with_warnings=True), sys.stdout)
-    if status:
-        say(refusals or _own_complaint(held), sys.stderr)
-    return status
+    closing = Closing(**told | {"run": Run(**told["run"])}) if told else None
+    return Outcome(status, snakemake.stopped_by, closing, is_about_jobs, [] if verbose else list(snakemake.held))
 
 
-def _own_complaint(held: list[str]) -> list[str]:
+def run(options: list[str]) -> int:
+    """Run the workflow here, say what came of it, and return the exit status."""
+    ended = carry_out(options, Path())
+    if ended.stopped_by:
+        say([STOPPED], sys.stderr)
+        return 128 + ended.stopped_by
+    if ended.closing and not ended.status and not any(map(ABOUT_JOBS.match, ended.held)):
+        say(ended.held, sys.stderr)  # a request such as --unlock or --report
+    if ended.closing and ended.is_about_jobs:
+        with chdir(ended.closing.folder):
+            say(ended.closing.summary(with_warnings=True), sys.stdout)
+    if ended.status:
+        say([f"\n{REFUSAL_MARK}{text}" for text in ended.failures()] or own_complaint(ended.held), sys.stderr)
+    return ended.status
+
+
+def own_complaint(held: list[str]) -> list[str]:
     """For a failure that no step has explained, such as a locked folder or an unknown option."""
     if not held:
         return []

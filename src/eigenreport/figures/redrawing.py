@@ -17,7 +17,7 @@ from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.json_files import read_json
 
 RECORD = "cache/drawings.json"
-RUN_AGAIN = "Run the workflow again, and then ask for the figure."
+RUN_AGAIN = "Run the workflow again."
 
 
 def record_of(names: Iterable[str], settings: Mapping[str, Any], inputs: ResultsFolder) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def record_of(names: Iterable[str], settings: Mapping[str, Any], inputs: Results
 
 def redraw(folder: Path, name: str) -> Figure:
     """Draw again the figure or panel `name` of the dataset whose results are in `folder`."""
-    record = _record_in(folder)
+    record = record_in(folder)
     if name not in (names := record["names"]):
         hint = "" if is_figure(str(name)) else suggestion(str(name), names)
         raise Refusal(f"The run in {folder} drew no figure {quoted(name)}.{hint} It has {listing(names, len(names))}.")
@@ -42,7 +42,8 @@ def redraw(folder: Path, name: str) -> Figure:
     return figure
 
 
-def _record_in(folder: Path) -> dict[str, Any]:
+def record_in(folder: Path) -> dict[str, Any]:
+    """Return the record of the run in a dataset's `folder`, or say why there is none."""
     if (folder / RECORD).is_file():
         record = dict(read_json(folder / RECORD))
         if record["version"] != __version__:  # only the release that wrote a cache can read it

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenreport import SNAKEFILE
-from eigenreport.results.checksums import file_digest, text_digest
+from eigenreport.results.checksums import checksum, file_digest, text_digest
 
 PACKAGE = Path(__file__).parents[1]
 SCHEMA = Path(SNAKEFILE).parent / "schemas" / "config.schema.yaml"
@@ -73,6 +73,18 @@ def digests(rule: str, files: Iterable[str]) -> list[str]:
 def all_digests(files: Iterable[str]) -> list[str]:
     """Every digest that a job could be given now."""
     return [text for script in sorted(SCRIPTS.glob("*.py")) for text in digests(script.stem, [])] + _contents(files)
+
+
+def has_other_code(ingredients: Iterable[str]) -> bool:
+    """Tell whether any of a receipt's `ingredients` is code that has changed."""
+    return not {text for text in ingredients if text.startswith("code of ")} <= set(all_digests([]))
+
+
+def changed_files(ingredients: Iterable[str], home: Path) -> list[str]:
+    """Name the user's files among a receipt's `ingredients` that are found from `home`, with other content."""
+    then = (found.groups() for text in ingredients if (found := re.fullmatch(r"content of (.*): (\w+)", text)))
+    files = ((name, home / Path(name).expanduser(), digest) for name, digest in then)
+    return [name for name, path, digest in files if path.is_file() and not checksum(path).startswith(digest)]
 
 
 def _contents(files: Iterable[str]) -> list[str]:

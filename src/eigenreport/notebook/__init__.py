@@ -1,0 +1,1 @@
+"""`eigenreport.run` and `eigenreport.results`: the workflow, from Python."""
