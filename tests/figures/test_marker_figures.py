@@ -1,5 +1,7 @@
 """Box plots and shares of the strongest features."""
 
+from itertools import pairwise
+
 import numpy as np
 import oracle
 import pandas as pd
@@ -39,6 +41,20 @@ def test_the_markers_axis_says_what_the_values_are(study, transforms, label):
 )
 def test_p_values_are_printed_as_in_a_paper(p_value, printed):
     assert markers._title("x", p_value) == f"x\nq {printed}"
+
+
+@pytest.mark.parametrize(
+    ("count", "name"), [(3, "{}"), (3, "benign disease {}"), (11, "a long name of class {}"), (30, "{}")]
+)
+def test_boxes_are_named_at_the_axis_without_overlap(count, name, found, tmp_path):
+    names = [name.format(10 + at) for at in range(count)]
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(3 * count, 4)), columns=oracle.FEATURES)
+    figure = markers.box_plots(canvas_of(with_table(found, tmp_path, table.assign(**{"class": names * 3})))).figure
+    figure.draw_without_rendering()
+    labels = figure.axes[-1].get_xticklabels()
+    assert [" ".join(label.get_text().split()) for label in labels] == names
+    boxes = [label.get_window_extent() for label in labels if label.get_rotation() % 90 == 0]
+    assert not any(one.overlaps(other) for one, other in pairwise(boxes))
 
 
 def test_a_category_of_two_levels_gets_one_plot(study, monkeypatch):

@@ -141,4 +141,4 @@ def test_named_rows_are_drawn_even_if_the_sample_lacks_them(study):
 @pytest.mark.parametrize(("errors", "named"), [(15, 15), (16, 0)])
 def test_misclassified_new_rows_carry_their_ids_only_if_they_are_few(errors, named):
     shown = SimpleNamespace(is_atypical=np.zeros(30, bool), is_wrong=np.arange(30) < errors, errors=errors)
-    assert _rows_to_name(shown)[0].sum() == named
+    assert _rows_to_name(shown, 15)[0].sum() == named

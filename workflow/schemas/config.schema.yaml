@@ -352,7 +352,8 @@ properties:
                 legend: {description: a title, type: string}
                 position: {description: a title, type: string}
             shape: {description: the name of a metadata column, type: string}
-            ellipse: {description: 'data, confidence, hull or none', enum: [data, confidence, hull, none], default: data}
+            ellipse: {description: 'data, confidence, hull or none', enum: [data, confidence, hull, none]}
+            points: {description: true or false, type: boolean, default: true}
             verdict: {description: true or false, type: boolean, default: true}
             panels:
               description: 'a mapping from a name to a list of figures, such as {figure_1: [pca_scores, lda_roc]}'

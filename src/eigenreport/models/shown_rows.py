@@ -29,7 +29,7 @@ class ShownRows:
     listed: Array  # positions in the whole table: the misclassified rows, then the atypical ones, then the others
     numbering: Numbering
     ids: list[str]
-    classes: list[str]  # the true ones, if the table is scored; otherwise the predicted ones
+    classes: list[str]  # the rows' own, which need not be classes of the model; empty for a row without one
     predicted: list[str]
     is_sampled: Array
     is_wrong: Array
@@ -37,6 +37,10 @@ class ShownRows:
     axes: list[str]
     scores: Array  # rows by `axes`; NaN for a row without a prediction
     metadata: dict[str, list[str]]
+
+    def drawn_as(self, table: str) -> list[str]:
+        """Return the rows' own labels or, if none has one, their predictions. A projected row need be of no class."""
+        return self.classes if any(self.classes) or table == "projected" else self.predicted
 
     def scores_on(self, names: list[str]) -> Array:
         """Return the scores (n, k) on the axes of these names."""
@@ -57,7 +61,7 @@ def shown_rows(table: Table, predicted: Predicted, path: Path, numbering: Number
         listed=listed,
         numbering=numbering,
         ids=columns["id"],
-        classes=columns[TRUE_CLASS if predicted.accuracy else "predicted"],
+        classes=columns.get(TRUE_CLASS, [""] * len(positions)),
         predicted=columns["predicted"],
         is_sampled=np.isin(positions, sampled),
         is_wrong=is_wrong[positions],

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from eigenreport.figures.layout.names import distinctly_short
-from eigenreport.figures.layout.palette import COLOURS, MARKERS, looks_of
+from eigenreport.figures.layout.palette import COLOURS, HOLLOW, MARKERS, Look, looks_of, with_other_labels
 from eigenreport.figures.marks.projection import projections
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import UNLABELLED, Array
@@ -49,13 +49,13 @@ class _Rows:
     """Rows from one source: the sample, the named rows beyond it, or a predicted table."""
 
     ids: list[str]
-    codes: Array  # true classes where they are known, and otherwise predicted ones
+    classes: list[str]  # under which they are drawn; a new row's may be none of the model's
     predicted: Array
     scores: Array  # rows by the plot's axes
     metadata: Mapping[str, list[str]]
     marks: dict[str, Array]  # a mask for some of MARKS
     about: dict[str, Any] | None = None  # of a set that the reader can hide: its `name`, and how it is drawn
-    labels: list[str] = field(default_factory=list)  # of new rows: the true one if it is scored, even if it is no class
+    labels: list[str] = field(default_factory=list)  # of new rows: their own
 
 
 def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -70,10 +70,9 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
         sources.append(_new(found, table, names, most=room // (len(tables) - at)))
     sources = [source for source in sources if source.ids]
 
-    codes = np.concatenate([source.codes for source in sources])
+    others, codes = with_other_labels(found.plan.classes, [name for source in sources for name in source.classes])
     scores = np.vstack([source.scores for source in sources])
-    looks = looks_of(found.plan.classes, _in_hex(settings["figures"]["colours"]), bool((codes < 0).any()))
-    symbols = dict(zip(MARKERS, SYMBOLS, strict=True))
+    looks = looks_of(found.plan.classes, _in_hex(settings["figures"]["colours"]), bool((codes < 0).any()), others)
     axes = []
     for projection in own_axes:
         for at, (name, label) in enumerate(zip(projection.names, projection.labels, strict=True)):
@@ -88,9 +87,7 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
         "fitted": fitted,
         "hasLda": not found.lda.why_absent,
         "label": found.profile["label"] or "nothing",
-        "classes": [
-            {"name": look.name, "colour": look.colour, "symbol": symbols.get(look.marker, "hexagon")} for look in looks
-        ],
+        "classes": [_in_plotly(look) for look in looks],
         "legend": distinctly_short([look.name for look in looks], LEGEND_LETTERS),
         "codes": (codes % len(looks)).tolist(),  # unlabelled rows come last
         "predicted": np.concatenate([source.predicted for source in sources]).tolist(),
@@ -104,18 +101,30 @@ def explorer_data(found: Findings, settings: Mapping[str, Any]) -> dict[str, Any
     }
 
 
+def _in_plotly(look: Look) -> dict[str, str]:
+    symbol = dict(zip(MARKERS, SYMBOLS, strict=True)).get(look.marker, "hexagon")
+    colour, symbol = ("#222222", f"{symbol}-open") if look.colour == HOLLOW else (look.colour, symbol)
+    return {"name": look.name, "colour": colour, "symbol": symbol}
+
+
+def _classes(found: Findings, codes: Array) -> list[str]:
+    names = [*found.plan.classes, ""]  # the code of an unlabelled row is -1
+    return [names[code] for code in codes]
+
+
 def _sampled(found: Findings, scores: Array) -> _Rows:
     sample = found.sample
     predicted = np.full(len(sample.ids), UNLABELLED) if found.lda.why_absent else found.held_out.predicted
     marks = _marks_of_fitted(found, sample.codes, predicted, *distances(found.pca, sample.values))
-    return _Rows(sample.ids, sample.codes, predicted, scores, sample.metadata, marks)
+    return _Rows(sample.ids, _classes(found, sample.codes), predicted, scores, sample.metadata, marks)
 
 
 def _named(found: Findings, axes: list[str]) -> _Rows:
     named = found.named
     marks = _marks_of_fitted(found, named.codes, named.predicted, named.t2, named.q)
     about = {"name": "named beyond the sample", "isNew": False}
-    return _Rows(named.ids, named.codes, named.predicted, named.scores_on(axes), named.metadata, marks, about)
+    classes = _classes(found, named.codes)
+    return _Rows(named.ids, classes, named.predicted, named.scores_on(axes), named.metadata, marks, about)
 
 
 def _marks_of_fitted(found: Findings, codes: Array, predicted: Array, t2: Array, q: Array) -> dict[str, Array]:
@@ -130,16 +139,15 @@ def _new(found: Findings, table: str, axes: list[str], most: int) -> _Rows:
     shown, classes = found.new_rows[table], pd.Index(found.plan.classes)
     kept = ~np.isnan(shown.scores[:, 0])
     kept[np.lexsort([~shown.is_sampled, ~shown.is_atypical, ~shown.is_wrong])[most:]] = False
-    names = list(compress(shown.classes, kept))
     return _Rows(
         ids=list(compress(shown.ids, kept)),
-        codes=np.zeros(len(names), int) if len(classes) == 1 else classes.get_indexer(names),
+        classes=list(compress(shown.drawn_as(table), kept)),
         predicted=classes.get_indexer(shown.predicted)[kept],
         scores=shown.scores_on(axes)[kept],
         metadata={name: list(compress(cells, kept)) for name, cells in shown.metadata.items()},
         marks={"misclassified": shown.is_wrong[kept], "atypical": shown.is_atypical[kept]},
         about={"name": f"{table} rows" if table in ("projected", "test") else f"new: {table}", "isNew": True},
-        labels=names if table in found.scored else [""] * len(names),
+        labels=list(compress(shown.classes, kept)),
     )
 
 

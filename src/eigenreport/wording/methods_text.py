@@ -169,6 +169,7 @@ def _lda(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
         yield f"The first two discriminants accounted for {_leading(lda.ratios)} of the between-class variance."
     else:
         yield f"The single discriminant had a canonical correlation of {lda.canonical_correlations[0]:.3f}."
+    yield "The figures describe each discriminant by its total-sample structure correlations with the variables."
 
 
 def _reduction(found: Findings, own: Settings) -> Iterator[str]:

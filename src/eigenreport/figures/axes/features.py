@@ -11,7 +11,7 @@ from eigenreport.figures.layout.canvas import FAINT, INK, Canvas, Chart
 from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import wrapped
 from eigenreport.figures.marks.arrows import Arrows, arrows_of, supplementary_note
-from eigenreport.figures.marks.outlines import centroids, draw_classes
+from eigenreport.figures.marks.outlines import centroids, draw_classes, name_classes
 from eigenreport.figures.marks.points import VECTOR_POINTS, frame_plane, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.figures.table import spectra
@@ -30,33 +30,33 @@ def biplot(canvas: Canvas, projection: Projection) -> Chart | None:
         meaning = "loadings times the root of the eigenvalue"
     else:
         tips = total_structure(found.summary, found.lda)[:, shown]
-        meaning = "correlations with the scores over all classes"
+        meaning = "structure correlations (with the scores, over all classes)"
     arrows, scaling = _like_features(canvas, projection, arrows_of(canvas, projection, tips))
     reach, longest = np.abs(scores).max(axis=0), np.abs(arrows.tips).max(axis=0)
     room = np.maximum(reach, 0.55 * reach.max())
     stretch = float(f"{0.75 / np.max(longest / room):.2g}") if longest.any() else 1
     arrows = arrows.times(stretch)
 
+    codes, has_points = found.sample.codes, canvas.shows_points
     figure, axes = scatter_plot(
-        canvas, scores, found.sample.codes, projection.plane_labels, faded=True, shapes=canvas.shapes
+        canvas, scores, codes, projection.plane_labels, faded=True, shapes=canvas.shapes, shown=has_points
     )
-    notes = frame_plane(axes, np.vstack([scores, arrows.tips])), *draw_classes(axes, scores, found.sample.codes, canvas)
+    notes = frame_plane(axes, np.vstack([scores, arrows.tips])), *draw_classes(axes, scores, codes, canvas)
+    points, ids = draw_labelled_rows(canvas, axes, projection, as_dots=True)
     arrows.draw(axes)
     canvas.legend(figure, canvas.shape_key)
     if projection.key == "lda":
         canvas.print_verdict(figure)
-    labeller = Labeller(axes, scores)
-    labeller.avoid(centroids(scores, found.sample.codes))
-    points, ids = draw_labelled_rows(canvas, axes, projection)
-    if ids:  # among pale points, a name alone does not show whose it is
-        axes.plot(*points.T, "o", color=INK, markersize=2.5, markeredgewidth=0, zorder=6)
-    labeller.avoid(points)
+    labeller = Labeller(axes, scores if has_points else None)
+    labeller.avoid(np.vstack([centroids(scores, codes), points]))
     arrows.label(labeller)
+    if not has_points:
+        name_classes(canvas, labeller, scores, codes)
     labeller.label_points(points, ids)
     return canvas.chart(
         figure,
         projection.title,
-        "Points are rows.",
+        "Points are rows." if has_points else "",
         f"Arrows are the features' {meaning}, multiplied by {stretch:g} to fit.",
         arrows.note,
         "Dark dots mark the rows that carry their ids." if ids else "",
@@ -85,18 +85,16 @@ def _like_features(canvas: Canvas, projection: Projection, arrows: Arrows) -> tu
 
 
 def top_loadings(canvas: Canvas, projection: Projection) -> Chart:
-    """Draw bars for the features with most weight on each axis or, over an ordered axis, curves."""
+    """Draw bars for the features that go most with each axis or, over an ordered axis, curves."""
     found, features = canvas.found, canvas.feature_labels
     if projection.key == "pca":
         weights, name, meaning = found.pca.loadings, "Loading", "Loadings are entries of the unit eigenvectors."
     else:
-        is_perfect = found.lda.infinite.any()  # what matters most then has no spread within classes
-        scale = np.sqrt(found.summary.total_squares) if is_perfect else found.lda.whitening.scale
-        deviations = scale / np.sqrt(found.summary.rows - 1 if is_perfect else found.lda.degrees_of_freedom)
-        weights, name = found.lda.coefficients * deviations[:, None], "Standardized coefficient"
+        # Within the classes they are undefined for a perfect axis, and mostly noise for a wide table.
+        weights, name = np.nan_to_num(total_structure(found.summary, found.lda)), "Structure correlation"
         meaning = (
-            f"Coefficients are per {'total' if is_perfect else 'pooled within-class'} standard deviation, and "
-            f"unstable if features are correlated."
+            "A structure correlation is that of a feature with the scores, here over all classes and not within "
+            "them. Unlike a coefficient, it is not distorted by features that vary together."
         )
     drawn = sorted(
         {*projection.shown, *range(len(projection.names))[: PANELS - sum(at >= PANELS for at in projection.shown)]}
@@ -129,7 +127,8 @@ def top_loadings(canvas: Canvas, projection: Projection) -> Chart:
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
-    shown = f"The {plural(count, 'feature')} with most weight on each axis." if count < len(features) else ""
+    strongest = "with most weight on" if projection.key == "pca" else "most correlated with"
+    shown = f"The {plural(count, 'feature')} {strongest} each axis." if count < len(features) else ""
     lines = confidence and f"Lines {confidence}"
     return canvas.chart(figure, projection.title, shown, meaning, lines, sampled=False)
 

@@ -1,9 +1,9 @@
 """New rows drawn over the training plots."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
@@ -11,14 +11,15 @@ from eigenreport.base.spelling import plural, quoted
 from eigenreport.figures.layout.canvas import ALERT, INK, Canvas, Chart
 from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import distinctly_short
-from eigenreport.figures.marks.outlines import draw_classes
-from eigenreport.figures.marks.points import frame_plane, positions, scatter_plot
+from eigenreport.figures.layout.palette import HOLLOW, Look, looks_of, with_other_labels
+from eigenreport.figures.marks.outlines import draw_classes, name_classes
+from eigenreport.figures.marks.points import draw_points, frame_plane, positions
 from eigenreport.figures.marks.projection import Projection
-from eigenreport.methods.blocks import UNLABELLED, Array
+from eigenreport.methods.blocks import Array
 from eigenreport.models.shown_rows import ShownRows
 from eigenreport.wording.verdict import accuracy_in_words, unanswered_note
 
-NAMED = 15
+NAMED, NAMED_AMONG_MANY_CLASSES = 15, 5
 # What is drawn over a row's own symbol: the mark, its colour, and its size as a multiple of the symbol's.
 MARKS = {"misclassified": ("o", ALERT, 2.0), "atypical": ("x", ALERT, 1.7), "off the scale": ("*", INK, 3.0)}
 
@@ -29,22 +30,25 @@ def new_rows(canvas: Canvas, projection: Projection, name: str) -> Chart | None:
     shown = found.new_rows[name]
     if np.isnan(shown.scores[:, 0]).all():
         return None
-    is_named, on_names = _rows_to_name(shown)
+    is_named, on_names = _rows_to_name(shown, NAMED_AMONG_MANY_CLASSES if canvas.has_many_classes else NAMED)
     is_drawn = (shown.is_sampled | is_named) & ~np.isnan(shown.scores[:, 0])
-    classes = pd.Index(found.plan.classes)
-    own_codes, predicted = (classes.get_indexer(names)[is_drawn] for names in (shown.classes, shown.predicted))
-
-    figure, axes = scatter_plot(canvas, plane, codes, projection.plane_labels, faded=True)
-    notes = frame_plane(axes, plane), *draw_classes(axes, plane, codes, canvas)
-    strips = np.where(own_codes == UNLABELLED, predicted, own_codes)
-    points = positions(shown.scores_on(projection.shown_names)[is_drawn], strips, canvas.looks)
-    # One absurd row must not shrink the rest to a dot, so it is drawn at the edge.
-    low, high = np.percentile(positions(plane, codes, canvas.looks), [0, 100], axis=0)
-    placed = np.clip(points, low - (high - low) / 2, high + (high - low) / 2)
-    is_moved = (placed != points).any(axis=1)
     kind = f"{name} row" if name in ("test", "projected") else "new row"
-    marked = [shown.is_wrong[is_drawn], shown.is_atypical[is_drawn], is_moved]
-    canvas.legend(figure, _draw(axes, canvas, kind, placed, own_codes, marked))
+    labels, classes = list(compress(shown.drawn_as(name), is_drawn)), found.plan.classes
+    nameless = "without a label" if any(labels) else kind
+    others, own_codes = with_other_labels(classes, [label or nameless for label in labels])
+    looks = looks_of(classes, {}, len(canvas.looks) > len(classes), others)
+    looks[: len(classes)] = canvas.looks[: len(classes)]
+
+    figure = canvas.score_figure(plane.shape[1])
+    draw_points(axes := figure.add_subplot(), plane, codes, looks, projection.plane_labels, faded=True)
+    notes = frame_plane(axes, plane), *draw_classes(axes, plane, codes, canvas)
+    # One absurd row must not shrink the rest to a dot, so it is drawn at the edge.
+    scores, (low, high) = shown.scores_on(projection.shown_names)[is_drawn], np.percentile(plane, [0, 100], axis=0)
+    within = np.clip(scores, low - (high - low) / 2, high + (high - low) / 2)
+    placed, is_moved = positions(within, own_codes, looks), (within != scores).any(axis=1)
+    are_ringed = not canvas.has_many_classes or shown.errors <= NAMED
+    marked = [shown.is_wrong[is_drawn] & are_ringed, shown.is_atypical[is_drawn], is_moved]
+    canvas.legend(figure, _draw(axes, looks, kind, placed, own_codes, marked))
 
     scored = found.scored.get(name)
     result = _result(scored, name) if scored else ""
@@ -53,11 +57,15 @@ def new_rows(canvas: Canvas, projection: Projection, name: str) -> Chart | None:
     elif projection.key == "lda":
         canvas.print_verdict(figure)
     ids = distinctly_short([shown.ids[at] for at in np.flatnonzero(is_named)], 18)
-    Labeller(axes, placed).label_points(placed[is_named[is_drawn]], ids)
+    labeller = Labeller(axes, placed)
+    if canvas.has_many_classes:
+        name_classes(canvas, labeller, plane, codes)
+    labeller.label_points(placed[is_named[is_drawn]], ids)
 
     has_lda = not found.lda.why_absent
     subject = f"{name} rows" if name in ("test", "projected") else f"rows of {quoted(name)}"
-    colouring = f", each with the colour and symbol of its {'true' if scored else 'predicted'} class" if has_lda else ""
+    whose = "true" if any(shown.classes) else "predicted"
+    colouring = f", with the colour and symbol of their {whose} class" if (own_codes < len(classes)).any() else ""
     is_sample = shown.is_sampled.sum() < shown.of_rows
     return canvas.chart(
         figure,
@@ -66,8 +74,9 @@ def new_rows(canvas: Canvas, projection: Projection, name: str) -> Chart | None:
         f"A seeded sample of {shown.is_sampled.sum():,} of the {shown.of_rows:,} {subject} is drawn."
         if is_sample
         else "",
-        "White rows have no label that the model knows." if scored and UNLABELLED in own_codes else "",
+        "White rows have no label that the model knows." if others and classes else "",
         "Rings mark the rows that the LDA misclassifies." if marked[0].any() else "",
+        "" if are_ringed else "The misclassified rows are too many to mark.",
         f"Crosses mark atypical rows, which {'fit no class' if has_lda else 'are unlike the training rows'} "
         "(level 0.01), wherever they fall in this picture."
         if marked[1].any()
@@ -82,13 +91,13 @@ def new_rows(canvas: Canvas, projection: Projection, name: str) -> Chart | None:
     )
 
 
-def _rows_to_name(shown: ShownRows) -> tuple[Array, str]:
+def _rows_to_name(shown: ShownRows, most: int) -> tuple[Array, str]:
     """The first atypical rows, and the errors if they are few. Returns a mask, and a caption's note on it."""
-    is_named = shown.is_atypical & (np.cumsum(shown.is_atypical) <= NAMED)
+    is_named = shown.is_atypical & (np.cumsum(shown.is_atypical) <= most)
     kinds = []
     if is_named.any():
-        kinds.append("atypical rows" if shown.is_atypical.sum() <= NAMED else f"first {NAMED} atypical rows")
-    if 0 < shown.errors <= NAMED:
+        kinds.append("atypical rows" if shown.is_atypical.sum() <= most else f"first {most} atypical rows")
+    if 0 < shown.errors <= most:
         is_named |= shown.is_wrong
         kinds.append("misclassified rows")
     return is_named, f"The {' and the '.join(kinds)} carry their ids." if kinds else ""
@@ -103,15 +112,17 @@ def _result(scored: dict[str, Any], name: str) -> str:
     return f"{result} {unanswered_note(scored['unanswered'], scored['rows'])}".strip()
 
 
-def _draw(axes: Axes, canvas: Canvas, kind: str, points: Array, codes: Array, marked: list[Array]) -> list[Line2D]:
+def _draw(axes: Axes, looks: list[Look], kind: str, points: Array, codes: Array, marked: list[Array]) -> list[Line2D]:
     """`marked` has a mask for each of MARKS. Returns the legend's entries."""
     size = float(np.clip(70 / np.sqrt(len(points)), 3, 6))
     outlined: dict[str, Any] = {"linestyle": "", "mec": INK, "mew": size / 9, "zorder": 5}
-    for code in np.unique(codes):
-        look = None if code == UNLABELLED else canvas.looks[code]
-        colour, marker = (look.colour, look.marker) if look else ("white", "o")
-        axes.plot(*points[codes == code].T, marker=marker, mfc=colour, ms=size, **outlined)
-    key = [Line2D([], [], marker="o", mfc="white", ms=5.5, label=kind, **outlined)]
+    drawn = [looks[code] for code in np.unique(codes)]
+    for look in drawn:
+        axes.plot(*points[codes == look.code].T, marker=look.marker, mfc=look.colour, ms=size, **outlined)
+    hollow = [look for look in drawn if look.colour == HOLLOW]
+    symbols = {kind: "o"} if len(hollow) < len(drawn) else {}
+    symbols |= zip(distinctly_short([look.name for look in hollow], 26), [look.marker for look in hollow], strict=True)
+    key = [Line2D([], [], marker=own, mfc=HOLLOW, ms=5.5, label=name, **outlined) for name, own in symbols.items()]
     for (label, (marker, colour, scale)), is_marked in zip(MARKS.items(), marked, strict=True):
         if is_marked.any():
             style: dict[str, Any] = {"linestyle": "", "marker": marker, "mfc": "none", "mec": colour, "label": label}

@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from eigenreport.figures.layout.canvas import LEGEND_CLASSES, NAMED_ROWS, Canvas, Chart
+from eigenreport.figures.layout.canvas import INK, NAMED_ROWS, Canvas, Chart
 from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import distinctly_short
-from eigenreport.figures.marks.outlines import MANY_CLASSES, centroids, draw_classes
+from eigenreport.figures.marks.outlines import draw_classes, name_classes
 from eigenreport.figures.marks.points import draw_points, frame_plane, positions, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.methods.blocks import Array
@@ -16,22 +16,24 @@ PAIRED_AXES = 5
 
 def score_plot(canvas: Canvas, projection: Projection) -> Chart:
     """Draw the rows on two axes, with the classes' centroids and outlines."""
-    scores, codes = projection.plane, canvas.found.sample.codes
-    figure, axes = scatter_plot(canvas, scores, codes, projection.plane_labels, shapes=canvas.shapes)
-    notes = frame_plane(axes, scores), *draw_classes(axes, scores, codes, canvas)
-    points, ids = draw_labelled_rows(canvas, axes, projection)
+    scores, codes, shown = projection.plane, canvas.found.sample.codes, canvas.shows_points
+    figure, axes = scatter_plot(canvas, scores, codes, projection.plane_labels, shapes=canvas.shapes, shown=shown)
+    notes = frame_plane(axes, scores, shown), *draw_classes(axes, scores, codes, canvas)
+    points, ids = draw_labelled_rows(canvas, axes, projection, as_dots=not shown)
     if scores.shape[1] > 1 or canvas.shapes:
         canvas.legend(figure, canvas.shape_key)
     if projection.key == "lda":
         canvas.print_verdict(figure)
-    _name_classes(canvas, axes, scores).label_points(points, ids)
-    shown = f"Each point is a row, placed by its scores on {projection.plane_name}."
+    labeller = Labeller(axes, positions(scores, codes, canvas.looks) if shown else None)
+    name_classes(canvas, labeller, scores, codes)
+    labeller.label_points(points, ids)
+    what = "Each point is a row, placed by its" if shown else "The classes are placed by their rows'"
     shares = f"Percentages are shares of the {projection.share_of}." if "%" in projection.labels[0] else ""
     fitted = projection.on_training_rows, *projection.beside_classifier()
-    return canvas.chart(figure, projection.title, shown, *fitted, shares, *notes)
+    return canvas.chart(figure, projection.title, f"{what} scores on {projection.plane_name}.", *fitted, shares, *notes)
 
 
-def draw_labelled_rows(canvas: Canvas, axes: Axes, projection: Projection) -> tuple[Array, list[str]]:
+def draw_labelled_rows(canvas: Canvas, axes: Axes, projection: Projection, as_dots: bool) -> tuple[Array, list[str]]:
     """Add the rows of `figures.point_labels` that the sample lacks. Returns the points and ids of all of them."""
     sample, wanted = canvas.found.sample, canvas.settings["point_labels"]
     points = positions(projection.plane, sample.codes, canvas.looks)[canvas.named_rows]
@@ -45,16 +47,9 @@ def draw_labelled_rows(canvas: Canvas, axes: Axes, projection: Projection) -> tu
                 look = canvas.looks[code]
                 axes.plot(*point, marker=look.marker, color=look.colour, markersize=3, markeredgewidth=0)
             points, ids = np.vstack([points, added]), ids + [named.ids[at] for at in rows]
+    if ids and as_dots:  # among pale points, or none, a name alone does not show whose it is
+        axes.plot(*points.T, "o", color=INK, markersize=2.5, markeredgewidth=0, zorder=6)
     return points, distinctly_short(ids, 18)
-
-
-def _name_classes(canvas: Canvas, axes: Axes, scores: Array) -> Labeller:
-    sample, classes = canvas.found.sample, canvas.found.plan.classes
-    labeller = Labeller(axes, positions(scores, sample.codes, canvas.looks))
-    # With many classes, a name at the centroid is easier than matching colours.
-    if scores.shape[1] > 1 and MANY_CLASSES < len(classes) <= LEGEND_CLASSES:
-        labeller.label_points(centroids(scores, sample.codes), distinctly_short(classes, 14), "small")
-    return labeller
 
 
 def pairs(canvas: Canvas, projection: Projection) -> Chart | None:
@@ -64,11 +59,13 @@ def pairs(canvas: Canvas, projection: Projection) -> Chart | None:
         return None
     figure = canvas.figure(taller=1.25)
     grid = figure.add_gridspec(count - 1, count - 1)
+    codes, shown, notes = canvas.found.sample.codes, canvas.shows_points, []
     for row in range(1, count):
         for column in range(row):
             axes, labels = figure.add_subplot(grid[row - 1, column]), [projection.labels[at] for at in (column, row)]
             scores = projection.scores[:, [column, row]]
-            draw_points(axes, scores, canvas.found.sample.codes, canvas.looks, labels, small=True, shapes=canvas.shapes)
+            draw_points(axes, scores, codes, canvas.looks, labels, small=True, shapes=canvas.shapes, shown=shown)
+            notes += [] if shown else draw_classes(axes, scores, codes, canvas)
             axes.label_outer()
     canvas.legend(figure, canvas.shape_key, below=True)
     if projection.key == "lda":
@@ -79,6 +76,7 @@ def pairs(canvas: Canvas, projection: Projection) -> Chart | None:
         f"Scores on each pair of the first {count} axes.",
         projection.on_training_rows,
         *projection.beside_classifier(range(count)),
+        *dict.fromkeys(notes),
     )
 
 

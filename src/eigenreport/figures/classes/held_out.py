@@ -5,9 +5,10 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from eigenreport.base.spelling import percent, quoted
 from eigenreport.figures.layout.canvas import FAINT, INK, Canvas, Chart
+from eigenreport.figures.layout.labels import Labeller
 from eigenreport.figures.layout.names import distinctly_short
-from eigenreport.figures.marks.outlines import draw_classes
-from eigenreport.figures.marks.points import frame_plane, scatter_plot
+from eigenreport.figures.marks.outlines import draw_classes, name_classes
+from eigenreport.figures.marks.points import frame_plane, positions, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.validation.auc import has_trained_class, roc_curve
 from eigenreport.wording.classifier import sampled_for_test
@@ -21,11 +22,13 @@ def held_out_scores(canvas: Canvas, projection: Projection) -> Chart:
     found, tested = canvas.found, canvas.found.held_out.predicted >= 0
     scores, codes = found.held_out.scores[tested][:, projection.shown], found.sample.codes[tested]
     labels, shapes = [f"Held-out {projection.names[at]}" for at in projection.shown], canvas.shapes
-    figure, axes = scatter_plot(canvas, scores, codes, labels, shapes=shapes and shapes.where(tested))
-    notes = frame_plane(axes, scores), *draw_classes(axes, scores, codes, canvas)
+    shown = canvas.shows_points
+    figure, axes = scatter_plot(canvas, scores, codes, labels, shapes=shapes and shapes.where(tested), shown=shown)
+    notes = frame_plane(axes, scores, shown), *draw_classes(axes, scores, codes, canvas)
     if scores.shape[1] > 1 or shapes:
         canvas.legend(figure, canvas.shape_key)
     canvas.print_verdict(figure, of_training_rows=False)
+    name_classes(canvas, Labeller(axes, positions(scores, codes, canvas.looks) if shown else None), scores, codes)
     return canvas.chart(
         figure,
         f"Cross-validated discriminant scores ({found.accuracy.method}).",

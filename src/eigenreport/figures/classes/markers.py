@@ -1,11 +1,14 @@
 """The features that differ most between the classes, each taken alone."""
 
+import textwrap
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from eigenreport.base.spelling import SMALLEST_P
@@ -74,6 +77,24 @@ def _strongest(canvas: Canvas) -> tuple[pd.DataFrame, str]:
     return tests.drop(mirrored).head(BOXES), note
 
 
+def _class_ticks(canvas: Canvas, across: int) -> tuple[list[str], dict[str, Any], float]:
+    """The classes' names under one of so many plots abreast, level if they fit; their style; their height in points."""
+    names, font = distinctly_short(canvas.found.plan.classes, 24), FontProperties(size="small")
+    em = font.get_size_in_points()
+    room = (72 * canvas.settings["size"][0] - 2 * em - 5 * em * across) / across / len(names)
+
+    def widest(texts: list[str]) -> float:
+        lines = (line for text in texts for line in text.splitlines())
+        return max((text_to_path.get_text_width_height_descent(line, font, False)[0] for line in lines), default=0)
+
+    broken = [textwrap.fill(name, max(1, int(room / em / 0.6)), break_long_words=False) for name in names]
+    if widest(broken) < room - em / 3:
+        return broken, {}, 1.2 * em * (1 + max(name.count("\n") for name in broken))
+    if room < 1.7 * em:
+        return names, {"rotation": 90}, widest(names)
+    return names, {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}, 0.71 * (widest(names) + em)
+
+
 def box_plots(canvas: Canvas) -> Chart | None:
     """Draw the strongest features by class: as boxes with their points or, if they are 0 or 1, as shares."""
     found = canvas.found
@@ -82,7 +103,11 @@ def box_plots(canvas: Canvas) -> Chart | None:
     tests, on_levels = _strongest(canvas)
     random, looks = np.random.default_rng(0), canvas.looks[: len(found.plan.classes)]
     across = 1 if len(looks) > 12 else 2 if len(tests) == 4 or len(looks) > 6 else 3
-    figure, panels = canvas.panels(len(tests), across, taller=0.5 if across > 1 else 0.3)
+    ticks, slant, depth = _class_ticks(canvas, across)
+    rows = -(-len(tests) // across)
+    named_rows = rows if depth < 4 * canvas.settings["font_size"] else 1  # long names stand only below each column
+    taller = (0.47 if across > 1 else 0.28) + depth * named_rows / rows / 72 / canvas.settings["size"][1]
+    figure, panels = canvas.panels(len(tests), across, taller)
     binary = {column: own for column in tests.index if (own := zeros_and_ones(found, column)) is not None}
     for axes, (column, test), name in zip(
         panels, tests.iterrows(), wrapped(list(tests["feature"]), 78 // across), strict=True
@@ -92,11 +117,12 @@ def box_plots(canvas: Canvas) -> Chart | None:
         else:
             _draw_boxes(canvas, axes, found.sample.values[:, column], random)
         axes.set_title(_title(name, test["q_value"]), y=1, fontsize="small")
-        axes.set_xticks([])
+        is_named = axes in panels[-across * named_rows :]
+        axes.set_xticks(range(len(ticks)), ticks if is_named else [], **slant)
+        axes.set_xlim(-0.5, len(ticks) - 0.5)
     label = value_label(canvas) + (", or share of rows" if binary else "")
     lines = canvas.wrapped_lines([label if len(binary) < len(tests) else "Share of rows"], figure.get_figheight())
     figure.supylabel("\n".join(lines), fontsize="medium", multialignment="center")
-    canvas.legend(figure, below=True)
     is_thinned = np.bincount(found.sample.codes + 1)[1:].max() >= POINTS_PER_BOX
     points = f"Up to {POINTS_PER_BOX} points are drawn for a class." if is_thinned else "Points are rows."
     if found.applicability.features:
@@ -203,7 +229,7 @@ def draw_shares(canvas: Canvas, axes: Axes, values: Array) -> None:
         axes.bar(look.code, ones.mean(), 0.62, color=look.colour, alpha=0.35)
         axes.vlines(look.code, low, high, INK, linewidth=0.9)
         axes.plot(look.code, ones.mean(), marker=look.marker, color=look.colour, ms=5, mec=INK, mew=0.5)
-    axes.set(xlim=(-0.5, len(canvas.found.plan.classes) - 0.5), ylim=(-0.04, 1.04), yticks=[0, 0.5, 1])
+    axes.set(ylim=(-0.04, 1.04), yticks=[0, 0.5, 1])
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 

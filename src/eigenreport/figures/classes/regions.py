@@ -3,7 +3,9 @@
 import numpy as np
 from matplotlib.patches import Polygon
 
-from eigenreport.figures.layout.canvas import Canvas, Chart, settle
+from eigenreport.figures.layout.canvas import Canvas, Chart
+from eigenreport.figures.layout.labels import Labeller
+from eigenreport.figures.marks.outlines import draw_classes, name_classes
 from eigenreport.figures.marks.points import frame_plane, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.methods.blocks import Array
@@ -44,20 +46,20 @@ def decision_regions(canvas: Canvas, projection: Projection) -> Chart | None:
     """Draw the scores over shaded regions of the most probable class."""
     if min(projection.shown) >= canvas.found.lda.classifying_axes:
         return None
-    lda, shown = canvas.found.lda, len(projection.shown)
-    figure, axes = scatter_plot(
-        canvas, projection.plane, canvas.found.sample.codes, projection.plane_labels, shapes=canvas.shapes
-    )
-    note = frame_plane(axes, projection.plane)
-    if shown > 1 or canvas.shapes:
+    lda, scores, codes, shown = canvas.found.lda, projection.plane, canvas.found.sample.codes, canvas.shows_points
+    figure, axes = scatter_plot(canvas, scores, codes, projection.plane_labels, shapes=canvas.shapes, shown=shown)
+    notes = frame_plane(axes, scores, shown), *([] if shown else draw_classes(axes, scores, codes, canvas))
+    if scores.shape[1] > 1 or canvas.shapes:
         canvas.legend(figure, canvas.shape_key)
     canvas.print_verdict(figure)
-    settle(figure)
+    labeller = Labeller(axes)  # which also settles the frame
+    if not shown:
+        name_classes(canvas, labeller, scores, codes)
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     frame = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
     for look, polygon in zip(canvas.looks, regions_in(frame, lda, projection.shown), strict=False):
         if len(polygon):
             axes.add_artist(Polygon(polygon, facecolor=(look.colour, 0.14), edgecolor="#777777", lw=0.5, zorder=0))
     shading = f"Shading shows the most probable class given {projection.plane_name} and the priors."
-    notes = projection.on_training_rows, *projection.beside_classifier(), note
+    notes = projection.on_training_rows, *projection.beside_classifier(), *notes
     return canvas.chart(figure, projection.title, shading, *notes)

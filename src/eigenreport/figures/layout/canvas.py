@@ -24,7 +24,7 @@ from eigenreport.wording.account import sampling_note
 from eigenreport.wording.verdict import main_figures, verdict_sentence, verdict_warning
 
 INK, FAINT, ALERT = "#222222", "#D4D4D4", "#B3261E"
-LEGEND_BESIDE, LEGEND_CLASSES = 12, 40
+MANY_CLASSES, LEGEND_BESIDE, LEGEND_CLASSES = 8, 12, 40
 NAMED_ROWS = 150
 OF_TRAINING_ROWS = "Training rows are shown."
 Line = str | tuple[str, ...]  # of a heading; several clauses share one line if they fit
@@ -90,12 +90,16 @@ class Canvas:
         self.arrows, self.titles = arrow_choice(found, settings), settings.get("titles", {})
         self.warnings += self.arrows.warnings
         self.named_rows = self._rows_to_name(settings["point_labels"])
+        self.has_many_classes = len(found.plan.classes) > MANY_CLASSES
+        self.shows_points = settings["points"] or not found.plan.classes
+        if self.shows_points and not settings["points"]:
+            self.warnings.append("`figures.points: false` is not used, since there are no classes to draw instead.")
         self.shapes = self._shapes(matching_name(settings.get("shape", ""), list(found.sample.metadata)))
         if self.shapes:  # symbols can have only one meaning
             self.looks = [replace(look, marker="o") for look in self.looks]
 
     def _shapes(self, column: str | None) -> Shapes | None:
-        if not column:
+        if not column or not self.shows_points:
             return None
         cells = self.found.sample.metadata[column]
         if len(levels := natural_order(dict.fromkeys(cells))) > 2 * len(MARKERS):

@@ -1,6 +1,7 @@
 """Placing labels so that they avoid each other, the arrows and, where possible, the points."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -53,14 +54,14 @@ class Labeller:
         for peak, text, is_up in zip(peaks, texts, upwards, strict=True):
             self._place(peak, text, np.pi / 2 if is_up else -np.pi / 2, "x-small")
 
-    def label_points(self, points: Array, texts: Sequence[str], size: str = "x-small") -> None:
+    def label_points(self, points: Array, texts: Sequence[str], size: str = "x-small", **style: Any) -> None:
         """Write a text beside each of `points` (n, 2)."""
         self.avoid(points)
         for point, text in zip(points, texts, strict=True):
-            self._place(point, text, np.pi / 4, size)
+            self._place(point, text, np.pi / 4, size, **style)
 
-    def _place(self, point: Array, text: str, angle: float, size: str) -> Text:
-        label = self.axes.text(0, 0, text, size=size, color=INK, ha="center", va="center", zorder=7)
+    def _place(self, point: Array, text: str, angle: float, size: str, **style: Any) -> Text:
+        label = self.axes.text(0, 0, text, size=size, color=INK, ha="center", va="center", zorder=7, **style)
         half = np.array(label.get_window_extent().size) * self.per_pixel / 2 + 1.2
         anchor = self._on_page(point)[0]
         gaps, turns = (grid.ravel() for grid in np.meshgrid(GAPS, TURNS))

@@ -1,8 +1,11 @@
 """Each class's colour and marker, the same in every figure and in the report."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+
+import pandas as pd
 
 from eigenreport.methods.blocks import UNLABELLED, Array
 
@@ -28,7 +31,8 @@ _FURTHER_COLOURS = """
 COLOURS = (*_FIRST_COLOURS, *_FURTHER_COLOURS.split())
 # Eleven markers beside 46 colours: 506 classes before a pair repeats, which is more than a table may have.
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
-GREY = "#8C8C8C"
+GREY, HOLLOW = "#8C8C8C", "#FEFEFE"  # not quite white, which a user may give to a class
+OTHER_LABELS = 5
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,25 @@ class Look:
     marker: str
 
 
-def looks_of(classes: Sequence[str], colours: Mapping[str, str], unlabelled: bool) -> list[Look]:
-    """Choose a look for each class and, last, for any unlabelled rows."""
+def with_other_labels(classes: Sequence[str], labels: Sequence[str]) -> tuple[list[str], Array]:
+    """Return the new rows' `labels` that are no class, such as QC, and each row's code among the classes and these."""
+    counts = Counter(label for label in labels if label and label not in classes)
+    others = [label for label, _ in counts.most_common()]
+    rare = set(others[OTHER_LABELS - 1 :] if len(others) > OTHER_LABELS else [])
+    merged = {label: "(other labels)" if label in rare else label for label in others}
+    names = pd.Index([*classes, *merged.values()]).unique()
+    return list(names[len(classes) :]), names.get_indexer([merged.get(label, label) for label in labels])
+
+
+def looks_of(
+    classes: Sequence[str], colours: Mapping[str, str], unlabelled: bool, others: Sequence[str] = ()
+) -> list[Look]:
+    """Choose a look for each class, a hollow one for each of the `others` and, last, one for any unlabelled rows."""
     looks = [
         Look(code, name, colours.get(name, COLOURS[code % len(COLOURS)]), MARKERS[code % len(MARKERS)])
         for code, name in enumerate(classes)
     ]
+    looks += [Look(code, name, HOLLOW, MARKERS[code % len(MARKERS)]) for code, name in enumerate(others, len(classes))]
     if unlabelled:
         looks.append(
             Look(UNLABELLED, "(no label)", GREY, "h") if classes else Look(UNLABELLED, "rows", COLOURS[0], "o")

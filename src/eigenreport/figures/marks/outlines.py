@@ -8,11 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Ellipse, Patch, Polygon
 
 from eigenreport.base.spelling import listing
-from eigenreport.figures.layout.canvas import INK, LEGEND_CLASSES, Canvas
+from eigenreport.figures.layout.canvas import INK, LEGEND_CLASSES, NAMED_ROWS, Canvas
+from eigenreport.figures.layout.labels import Labeller
+from eigenreport.figures.layout.names import distinctly_short
 from eigenreport.methods.blocks import UNLABELLED, Array
 
 LEVEL = 0.95
-MANY_CLASSES = 8
 NOTES = {
     "data": "Ellipses are 95% normal data ellipses, with squared radius 2 F(2, m − 1) for a class of m rows; they show "
     "the spread of rows, not the uncertainty of a centroid.",
@@ -64,8 +65,18 @@ def _fills_frame(outline: Patch, scores: Array) -> bool:
 
 
 def centroids(scores: Array, codes: Array) -> Array:
-    """Return each class's mean (K, 2) of the first two scores."""
-    return np.array([scores[codes == code, :2].mean(axis=0) for code in range(codes.max() + 1)]).reshape(-1, 2)
+    """Return the mean (K, 2) of the first two scores for each class that has rows."""
+    return np.array([scores[codes == code, :2].mean(axis=0) for code in np.unique(codes[codes >= 0])]).reshape(-1, 2)
+
+
+def name_classes(canvas: Canvas, labeller: Labeller, scores: Array, codes: Array) -> None:
+    """Name the centroids if they stand alone, or are too many to match by colour. Strips are named at the axis."""
+    classes = canvas.found.plan.classes
+    is_wanted = canvas.has_many_classes or not canvas.shows_points
+    if is_wanted and scores.shape[1] > 1 and len(classes) <= (LEGEND_CLASSES if canvas.shows_points else NAMED_ROWS):
+        names = distinctly_short(classes, 14 if canvas.has_many_classes else 26)
+        present = [names[code] for code in np.unique(codes[codes >= 0])]
+        labeller.label_points(centroids(scores, codes), present, "small", weight="bold")
 
 
 def draw_classes(axes: Axes, scores: Array, codes: Array, canvas: Canvas) -> list[str]:
@@ -73,12 +84,13 @@ def draw_classes(axes: Axes, scores: Array, codes: Array, canvas: Canvas) -> lis
     classes = [
         (look, scores[codes == look.code]) for look in canvas.looks if look.code != UNLABELLED and look.code in codes
     ]
-    many, kind = len(classes) > MANY_CLASSES, canvas.settings["ellipse"]
+    many = canvas.has_many_classes and canvas.shows_points  # their ellipses would bury the points
+    kind = canvas.settings.get("ellipse", "none" if many else "data")
     is_outlined = kind != "none" and scores.shape[1] > 1 and len(classes) <= LEGEND_CLASSES
     is_any_cut, too_wide = False, []
     for look, own in classes:
         centre = own.mean(axis=0) if own.shape[1] > 1 else (own.mean(), look.code)
-        axes.plot(*centre, marker=look.marker, color=look.colour, ms=6.5 if many else 9, mec=INK, mew=0.7, zorder=4)
+        axes.plot(*centre, marker=look.marker, color=look.colour, ms=7.5 if many else 9, mec=INK, mew=0.7, zorder=4)
         if is_outlined and len(own) >= FEWEST_ROWS[kind] and np.ptp(own, axis=0).any():
             outline, fill = _outline(own, kind), (look.colour, 0.0 if many else 0.08)
             if _fills_frame(outline, scores):
@@ -93,5 +105,5 @@ def draw_classes(axes: Axes, scores: Array, codes: Array, canvas: Canvas) -> lis
     if too_wide:
         notes.append(f"No ellipse is drawn for {listing(too_wide, joint='or')}, since it would fill the whole frame.")
     if is_any_cut:
-        notes.append("The frame follows the points, so a wide ellipse may run out of it.")
+        notes.append("A wide ellipse may run out of the frame.")
     return notes

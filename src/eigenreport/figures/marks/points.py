@@ -44,14 +44,15 @@ def draw_points(
     small: bool = False,
     faded: bool = False,
     shapes: Shapes | None = None,
+    shown: bool = True,
 ) -> None:
-    """Plot `scores` (n, 1 or more) by class, and name the axes."""
+    """Plot `scores` (n, 1 or more) by class, if they are to be `shown`, and name the axes."""
     points = positions(scores, codes, looks)
     size = float(np.clip(60 / np.sqrt(len(codes)), 2.2, 5.5)) * (0.72 if small else 1)
     alpha = (0.85 if len(codes) < 500 else 0.6) * (0.45 if faded else 1)
     common: dict[str, Any] = {"markersize": size, "alpha": alpha, "rasterized": len(codes) > VECTOR_POINTS}
     # Large classes first, so that they do not bury small ones.
-    for look in sorted(looks, key=lambda look: -np.count_nonzero(codes == look.code)):
+    for look in sorted(looks if shown else [], key=lambda look: -np.count_nonzero(codes == look.code)):
         own = codes == look.code
         if not shapes:
             axes.plot(*points[own].T, linestyle="", marker=look.marker, color=look.colour, markeredgewidth=0, **common)
@@ -73,11 +74,11 @@ def draw_points(
         axes.spines["left"].set_visible(False)
 
 
-def frame_plane(axes: Axes, scores: Array) -> str:
+def frame_plane(axes: Axes, scores: Array, shown: bool = True) -> str:
     """Add cross-hairs, and equal units unless that would flatten the picture. Return a caption's note on it."""
     axes.axvline(0, color=FAINT, linewidth=0.6, zorder=0)
     if scores.shape[1] == 1:
-        return STRIP_NOTE
+        return STRIP_NOTE if shown else ""
     axes.axhline(0, color=FAINT, linewidth=0.6, zorder=0)
     spans = np.ptp(scores[:, :2], axis=0)
     if spans.max() > 6 * spans.min():

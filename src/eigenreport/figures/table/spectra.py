@@ -108,7 +108,7 @@ def curves(canvas: Canvas, axis: Array, weights: Array, titles: Sequence[str], n
 def note_on_weights(canvas: Canvas) -> str:
     """Return what a caption says of the `curves`."""
     order = derivative(canvas)
-    flanks = f" The curves weigh the {order} of the spectra, not the spectra as measured." if order else ""
+    flanks = f" The curves are for the {order} of the spectra, not the spectra as measured." if order else ""
     return f"Labels mark the main peaks and troughs.{flanks}"
 
 
