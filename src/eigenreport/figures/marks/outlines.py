@@ -92,14 +92,14 @@ def draw_classes(axes: Axes, scores: Array, codes: Array, canvas: Canvas) -> lis
         centre = own.mean(axis=0) if own.shape[1] > 1 else (own.mean(), look.code)
         axes.plot(*centre, marker=look.marker, color=look.colour, ms=7.5 if many else 9, mec=INK, mew=0.7, zorder=4)
         if is_outlined and len(own) >= FEWEST_ROWS[kind] and np.ptp(own, axis=0).any():
-            outline, fill = _outline(own, kind), (look.colour, 0.0 if many else 0.08)
+            outline, fill = _outline(own, kind), (look.colour, 0.0 if canvas.has_many_classes else 0.08)
             if _fills_frame(outline, scores):
                 too_wide.append(look.name)
                 continue
             outline.set(facecolor=fill, edgecolor=look.colour, linewidth=0.4 if many else 0.9, zorder=1)
             is_any_cut |= _add_within_reach(axes, outline, scores)
     notes = ["Large symbols are class centroids."] if classes else []
-    are_large = [len(own) >= FEWEST_ROWS[kind] for _, own in classes]
+    are_large = [is_outlined and len(own) >= FEWEST_ROWS[kind] for _, own in classes]
     if is_outlined and sum(are_large) > len(too_wide):
         notes += [NOTES[kind], *[f"Classes of fewer than {FEWEST_ROWS[kind]} rows have none."] * (not all(are_large))]
     if too_wide:
