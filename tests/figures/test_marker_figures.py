@@ -43,6 +43,10 @@ def test_p_values_are_printed_as_in_a_paper(p_value, printed):
     assert markers._title("x", p_value) == f"x\nq {printed}"
 
 
+def test_a_q_at_the_shuffles_floor_is_a_bound():
+    assert [markers._title("x", q, 999) for q in (0.001, 0.002)] == ["x\nq ≤ 0.001", "x\nq = 0.0020"]
+
+
 @pytest.mark.parametrize(
     ("count", "name"), [(3, "{}"), (3, "benign disease {}"), (11, "a long name of class {}"), (30, "{}")]
 )

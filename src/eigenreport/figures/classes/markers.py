@@ -42,10 +42,12 @@ def _tests(canvas: Canvas, rows: int | None = None) -> pd.DataFrame:
     return tests
 
 
-def _title(name: str, q_value: float) -> str:
+def _title(name: str, q_value: float, shuffles: int = 0) -> str:
     if np.isnan(q_value):
         return name
-    return f"{name}\nq {_as_printed(q_value)}{', no marker' * bool(q_value > LEVEL)}"
+    is_at_floor = shuffles and np.isclose(q_value, 1 / (shuffles + 1))  # more shuffles might give less
+    printed = f"≤ {q_value:.2g}" if is_at_floor else _as_printed(q_value)
+    return f"{name}\nq {printed}{', no marker' * bool(q_value > LEVEL)}"
 
 
 def _as_printed(p_value: float) -> str:
@@ -116,7 +118,7 @@ def box_plots(canvas: Canvas) -> Chart | None:
             draw_shares(canvas, axes, binary[column])
         else:
             _draw_boxes(canvas, axes, found.sample.values[:, column], random)
-        axes.set_title(_title(name, test["q_value"]), y=1, fontsize="small")
+        axes.set_title(_title(name, test["q_value"], found.applicability.shuffles), y=1, fontsize="small")
         is_named = axes in panels[-across * named_rows :]
         axes.set_xticks(range(len(ticks)), ticks if is_named else [], **slant)
         axes.set_xlim(-0.5, len(ticks) - 0.5)
