@@ -56,6 +56,7 @@
   const classBoxes = boxes("classes", data.classes.length > 1 ? data.classes : [], ({ symbol, colour }) => [symbol, colour], () => true);
   const markBoxes = boxes("marks", data.marks, ringOf, (mark) => mark.isTable);
   element("all-or-none").hidden = !classBoxes.length;
+  if (markBoxes.length) element("marks").before("Mark");
   for (const [id, checked] of [["show-all", true], ["show-none", false]]) {
     element(id).onclick = () => { classBoxes.forEach((box) => (box.checked = checked)); draw(); };
   }
@@ -159,11 +160,11 @@
     return Plotly.react(plot, [...points, ...[...rings, spotted].filter((own) => own.x.length)], layout, { displayModeBar: false });
   }
 
-  // A picture needs a legend of its own. It goes below the plot, where any number of classes fit.
+  // A picture needs a legend of its own. It goes above the plot, where any number of classes fit.
   function picture() {
-    const below = 20 * Math.ceil(plot.data.length / 3) + 10;
-    const legend = { orientation: "h", yref: "container", y: 0, yanchor: "bottom", maxheight: below + 10 };
-    return Plotly.toImage({ data: plot.data, layout: { ...plot.layout, showlegend: true, legend } }, { width: 900, height: 520 + below, scale: 3 });
+    const room = 20 * Math.ceil(plot.data.length / 3) + 10;
+    const layout = { ...plot.layout, showlegend: true, legend: { orientation: "h", y: 1, yanchor: "bottom", maxheight: room } };
+    return Plotly.toImage({ data: plot.data, layout }, { width: 900, height: 520 + room, scale: 3 });
   }
 
   const ranges = () => [plot.layout.xaxis, plot.layout.yaxis].map(({ range }) => [...range]);
