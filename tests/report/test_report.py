@@ -368,7 +368,7 @@ def test_a_crowded_page_has_the_main_files_and_explains_the_rest(browser, crowde
 
         figure = page.locator('[data-table="pca/loadings.tsv"]')
         for sought, told in {
-            "tp1": "TP1 was left out (top_variance).",  # beyond the rows that its own table holds
+            "tp1": "TP1 was left out (top_variance).",
             "il": "g7 was left out (top_variance). 15 of 200 found, in place 1, 2, 3, 4, 5 and more of 200.",
             "xyz": "Nothing found.",
         }.items():

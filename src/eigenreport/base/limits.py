@@ -22,4 +22,4 @@ METADATA_COLUMNS = 100
 ANNOTATION_COLUMNS = 10
 ANNOTATION_LENGTH = 100  # of a cell in the table itself
 SAMPLE_ROWS = 5_000
-LISTED_ROWS = 5_000  # that the page holds of a table, unless it is the main one
+LISTED_ROWS = 5_000  # that the page holds of a table, unless it lists features

@@ -32,8 +32,8 @@ from eigenreport.results.tsv import columns_at
 
 ROWS_SHOWN, COLUMNS_SHOWN = 15, 16
 ROTATED_ROWS = 60  # they are sorted by component, so fewer would hide a questionnaire's last components
-MAIN_TABLES = (LOADINGS_TABLE, MARKERS_TABLE, "lda/structure.tsv")  # in which a reader looks up any gene
-OTHER_ROWS = limits.LISTED_ROWS  # that a reader can search in the other tables
+MAIN_TABLES = (LOADINGS_TABLE, MARKERS_TABLE)
+OTHER_CELLS = 200_000  # that a reader can search in any other table: 15,000 genes on ten axes
 IMAGE_BYTES = 2_600_000  # for all figures together
 IMAGE_BYTES_IF_CROWDED, CROWDING_BYTES = 800_000, 500_000  # beside main tables of that size, files need the room
 COLUMNS = 60  # each class has three
@@ -89,7 +89,8 @@ class Exhibits:
     def table(self, path: str) -> Listing:
         """Format a table's strongest rows, without the columns that are empty in this run."""
         table = declared(path)
-        most, cells = (MAIN_ROWS, COLUMNS_SHOWN * MAIN_ROWS) if path in MAIN_TABLES else (OTHER_ROWS, 9 * OTHER_ROWS)
+        most = MAIN_ROWS if "feature" in table.columns else limits.LISTED_ROWS
+        cells = COLUMNS_SHOWN * most if path in MAIN_TABLES else OTHER_CELLS
         if table is PREDICTIONS:
             excerpt, on_predictions = prediction_excerpt(self.folder, path, cells)
         else:

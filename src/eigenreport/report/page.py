@@ -112,9 +112,10 @@ def _load_tables_and_files(attachments: Attachments, exhibits: Exhibits, note_on
     for path in MAIN_TABLES:
         attachments.load_rows(path, rows.pop(path, []), 0.6)
     attachments.load_left_out(folder, exhibits.annotation)
-    for name in (LOADINGS_TABLE, MARKERS_TABLE, MODEL):
-        attachments.load_file(folder, name, MAIN_SHARE)
-    attachments.load_workbook(folder, note_on_values)
+    attachments.load_file(folder, LOADINGS_TABLE, MAIN_SHARE)
     for path in rows:
         attachments.load_rows(path, rows[path], 0.08)
+    for name in (MARKERS_TABLE, MODEL):
+        attachments.load_file(folder, name, MAIN_SHARE)
+    attachments.load_workbook(folder, note_on_values)
     attachments.load_files(folder, exhibits.files)
