@@ -1,4 +1,4 @@
-"""Run other classifiers on the LDA's folds and stages, and on its test rows."""
+"""Run other classifiers on the LDA's folds and stages, and on its test rows; and compare the reductions."""
 
 from dataclasses import replace
 
@@ -7,23 +7,25 @@ import numpy as np
 from eigenreport.base.messages import note
 from eigenreport.dataset.dataset import Dataset, design_of
 from eigenreport.dataset.plan import Sample
-from eigenreport.job.files import open_dataset, open_lda, open_subset, write_records
+from eigenreport.job.files import open_dataset, open_lda, open_subset, write_records, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.pipeline.rows import joined, select
 from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore
+from eigenreport.results.storage import restore, save
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.folds.fold_cost import fold_cost
+from eigenreport.validation.reductions import Reductions
 from eigenreport.validation.rivals import FEWER_FOLDS, MOST_FOLDS, Scored, compare, score_test_rows
 from eigenreport.wording.account import sampling_note
+from eigenreport.wording.reductions import which_to_take
 from eigenreport.wording.rivals import FAILURES, conclusion, conclusion_on_test
 
 
 def main(job: Job) -> None:
     dataset = open_dataset(job)
     lda = open_lda(job).of_features(dataset.summary)
-    records, sentences = [], []
+    records, sentences, reductions = [], [], Reductions()
     if not lda.why_absent:
         sample, recipe = restore(job.input.sample, Sample), dataset.recipe(job.settings)
         rows, design = joined(select(dataset.raw(recipe), sample.mask)), dataset.design.where(sample.positions)
@@ -33,9 +35,9 @@ def main(job: Job) -> None:
             folds = design.folds(FEWER_FOLDS, validation["seed"], cost)
             sentences.append(f"To bound the cost, all four ran on {folds.count} folds.")
         with dataset.table.naming_places():
-            results = compare(rows, recipe, lda.priors, folds)
+            results, reductions = compare(rows, recipe, lda.priors, folds, design.groups)
         scored, is_suspect = _on_test_rows(job, dataset, sample)
-        records = [(*own[:-1], FAILURES[own.failure], scored.errors(own.classifier)) for own in results]
+        records = [(*own[:5], FAILURES[own.failure], scored.errors(own.classifier)) for own in results]
         sampling = sampling_note(sample)
         if scored.rows and len(scored.is_right) > 1:
             lead = conclusion_on_test(scored, results, is_suspect)
@@ -49,6 +51,9 @@ def main(job: Job) -> None:
     write_records(job.output.classifiers, records)
     write_json(job.output.conclusion, text := " ".join(filter(None, sentences)))
     note(text)
+    write_table(job.output.reductions, reductions.methods, reductions.axes, reductions.errors, reductions.accuracies)
+    save(job.output.choice, reductions)
+    note(which_to_take(reductions))
 
 
 def _on_test_rows(job: Job, dataset: Dataset, sample: Sample) -> tuple[Scored, bool]:

@@ -1,4 +1,4 @@
-"""Look the table over for likely mistakes, and say what is analysed and what is left out."""
+"""Look the table over for likely mistakes, say what is analysed and what is left out, and describe each class."""
 
 import pyarrow as pa
 
@@ -13,13 +13,17 @@ from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile
 from eigenreport.results.json_files import read_json, write_json
 from eigenreport.results.storage import restore
+from eigenreport.statistics.class_summary import class_summary
 from eigenreport.wording.account import published_steps
 
 
 def main(job: Job) -> None:
     dataset, profile = open_dataset(job), read_json(job.input.validated)
-    doubts = review(dataset, restore(job.input.sample, Sample), job.settings)
+    sample = restore(job.input.sample, Sample)
+    doubts = review(dataset, sample, job.settings)
     warn(doubts)
+    with streamed_table(job.output.class_summary) as write:
+        write([column.to_numpy() for _, column in class_summary(dataset.table, sample.mask).items()])
 
     del profile["annotations"]  # only for checking the settings
     reasons = profile.pop("dropped_features")

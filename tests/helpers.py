@@ -54,9 +54,8 @@ def validated(folder, *contents, **settings):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         paths.append(ArrowFile(folder / f"part{at}.arrow"))
         parts.append(read_part(path, path.name, settings, paths[-1]))
-    summaries = [
-        summarise_part(part, path, settings) for part, path in zip(parts, paths, strict=True) if len(parts) > 1
-    ]
+    is_sharded = len(parts) > 1 and not settings.get("rows")
+    summaries = [summarise_part(part, path, settings) for part, path in zip(parts, paths, strict=True) if is_sharded]
     found = validate(parts, paths, settings, (lambda: iter(summaries)) if summaries else None)
     found.profile["warnings"] += review(found.dataset, found.sample, settings)
     return found

@@ -241,7 +241,7 @@ def cross_validate(config):
     if "seed" in config["validation"]:
         fit = train(Recipe.of(settings, CLASSES), Held(rows))
         components_to_keep(fit.summary, fit.pca, lambda: [(VALUES, CODES)], Design(CODES), validation["seed"])
-        results = compare(rows, fit.recipe, fit.priors, make_folds(CODES, None, 2, validation["seed"]))
+        results, _ = compare(rows, fit.recipe, fit.priors, make_folds(CODES, None, 2, validation["seed"]))
         assert {result.classifier: result.failure for result in results}["random forest"] == ""
 
 

@@ -138,6 +138,7 @@ WANTED = {
 TESTED_APART = {
     "lda/thresholds.tsv",  # in test_diagnostic_test.py
     *("pca/intervals.tsv", "pca/loading_intervals.tsv"),  # in test_intervals.py
+    "data/class_summary.tsv",  # in test_class_summary.py
     "data/dropped_rows.tsv",
     "data/dropped_features.tsv",
     "pca/retention.tsv",
@@ -150,6 +151,7 @@ TESTED_APART = {
     "lda/ranks.tsv",  # in test_ranks.py
     "lda/tuning.tsv",  # these two in test_report.py
     "lda/classifiers.tsv",
+    "lda/reductions.tsv",  # in test_reductions.py
 }
 
 

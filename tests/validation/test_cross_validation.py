@@ -182,7 +182,7 @@ def test_other_classifiers_show_a_curved_boundary():
     values, codes = noise(120, 2)
     values *= 1 + 4 * codes[:, None]
     folds, priors = make_folds(codes, None, 3, 0), np.array([0.5, 0.5])
-    results = compare(Rows.of(values, codes), recipe_of(codes), priors, folds)
+    results, _ = compare(Rows.of(values, codes), recipe_of(codes), priors, folds)
     theirs = cross_val_predict(
         QuadraticDiscriminantAnalysis(priors=priors), values, codes, cv=PredefinedSplit(folds.of_row)
     )

@@ -10,7 +10,8 @@ from scipy import stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 
 from eigenreport.config.checking import checked_settings
-from eigenreport.validation.rivals import Result, Scored, score_test_rows, sign_flip_test
+from eigenreport.validation.rivals import Result, Scored, score_test_rows
+from eigenreport.validation.sign_flips import sign_flip_test
 from eigenreport.wording.rivals import conclusion_on_test
 
 RESULTS = [Result("LDA", 30, 0.7, 0.7, np.nan, ""), Result("QDA", 3, 0.97, 0.97, 0.0, "")]

@@ -90,13 +90,13 @@ rule validate:
     resources:
         mem_mb=memory,
     params:
-        **script("validate.py", settings=["parts", *READING, *PREPARING]),
+        **script("validate.py", settings=["parts", *READING, *PREPARING, "drawing_seed"]),
     shell:
         RUN_SCRIPT
 
 
 rule profile:
-    """Look the table over for likely mistakes, and say what is analysed and what is left out."""
+    """Look the table over for likely mistakes, say what is analysed and what is left out, and describe each class."""
     input:
         unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
@@ -106,6 +106,7 @@ rule profile:
         profile=reported(f"{OUT}/data/profile.json", "data", "profile"),
         dropped_rows=f"{OUT}/data/dropped_rows.tsv",
         dropped_features=f"{OUT}/data/dropped_features.tsv",
+        class_summary=f"{OUT}/data/class_summary.tsv",
         notes=f"{NOTES}/profile.json",
     log:
         f"{LOGS}/profile.log",

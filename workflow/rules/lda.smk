@@ -201,7 +201,7 @@ rule compare_classes:
 
 
 rule compare_classifiers:
-    """QDA, logistic regression and a random forest on the same folds, if `validation.compare` asks for them."""
+    """Other classifiers, and reductions for a later one, on the same folds, if `validation.compare` asks for them."""
     input:
         unpack(validated_table),
         sample=f"{CACHE}/sample.npz",
@@ -211,6 +211,8 @@ rule compare_classifiers:
     output:
         classifiers=f"{OUT}/lda/classifiers.tsv",
         conclusion=f"{CACHE}/classifiers.json",
+        reductions=f"{OUT}/lda/reductions.tsv",
+        choice=f"{CACHE}/reductions.npz",
     log:
         f"{LOGS}/compare_classifiers.log",
     conda:
@@ -218,6 +220,6 @@ rule compare_classifiers:
     resources:
         mem_mb=memory,
     params:
-        **script("compare_classifiers.py", settings=[*FOLDS, "validation/dismiss"]),
+        **script("compare_classifiers.py", settings=[*FOLDS, "scaling", "validation/dismiss"]),
     shell:
         RUN_SCRIPT

@@ -145,7 +145,11 @@ properties:
             drop: *conditions
             project: *conditions
             keep: *conditions
-            test: *conditions
+            test:
+              description: 'a share between 0 and 1, such as 0.25, or a mapping from a column to values, such as {year: 2025}'
+              anyOf:
+                - *conditions
+                - {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
             average: *column
         filter:
           type: object

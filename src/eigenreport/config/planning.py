@@ -11,12 +11,13 @@ from typing import Any
 
 from eigenreport.base.messages import Refusal
 from eigenreport.config.file_systems import is_clutter, with_slashes
-from eigenreport.config.settings import SET_ASIDE, as_list, files_of, is_remote, named_columns, picked
+from eigenreport.config.settings import SET_ASIDE, as_list, drawn_share, files_of, is_remote, named_columns, picked
 
 # What jobs find among a dataset's settings beside the config's own keys.
 DERIVED = (
     "parts",  # the files, each under its key
     "several_files",
+    "drawing_seed",  # `validation.seed` if it draws the test rows, for only then do the fitted rows depend on it
     "sharded",  # whether each file is summarised by a job of its own
     "named",  # see `named_columns`
     "predicted",  # the names of the tables in predictions/
@@ -77,6 +78,7 @@ def with_parts(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {
         **settings,
         "reduction": reduction,
+        "drawing_seed": settings["validation"]["seed"] if drawn_share(settings) else None,
         "parts": parts,
         "several_files": len(parts) > 1,
         "sharded": sharded,

@@ -55,9 +55,16 @@ def named_columns(settings: Mapping[str, Any]) -> dict[str, str]:
         return settings["named"]
     named = dict.fromkeys(removed_columns(settings), "transform")
     for key, value in settings.get("rows", {}).items():
-        named |= dict.fromkeys([str(value)] if key == "average" else value, f"rows.{key}")
+        if not isinstance(value, float):
+            named |= dict.fromkeys([str(value)] if key == "average" else value, f"rows.{key}")
     among = settings.get("filter", {}).get("max_rsd", {}).get("among", {})
     return dict(sorted((named | dict.fromkeys(among, "filter.max_rsd.among")).items()))
+
+
+def drawn_share(settings: Mapping[str, Any]) -> float:
+    """The share of each class that `rows.test` draws at random, or 0 if it draws none."""
+    test = settings.get("rows", {}).get("test")
+    return test if isinstance(test, float) else 0
 
 
 def as_list(value: Any) -> list[Any]:

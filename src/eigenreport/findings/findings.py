@@ -32,6 +32,7 @@ from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.cross_validation import HeldOutSample
 from eigenreport.validation.diagnostic_test import DiagnosticTest
 from eigenreport.validation.ranks import Ranks
+from eigenreport.validation.reductions import Reductions
 from eigenreport.validation.verdict import Verdict, verdict_on
 
 
@@ -110,6 +111,12 @@ class Findings:
         names = self.files.matching("predictions/*.accuracy.json")
         figures = {Path(name).name.removesuffix(".accuracy.json"): self.files.json(name) for name in names}
         return {name: own for name, own in figures.items() if own["rows"]}
+
+    @cached_property
+    def reductions(self) -> Reductions:
+        """Load the comparison of reductions, which is empty without `validation.compare`."""
+        name = "cache/reductions.npz"
+        return self.files.record(name, Reductions) if self.files.matching(name) else Reductions()
 
     @cached_property
     def named(self) -> NamedRows:

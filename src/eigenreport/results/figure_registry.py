@@ -52,6 +52,7 @@ REGISTRY = (
     Entry("lda_loadings", "features.top_loadings", "lda features", "axes"),
     Entry("lda_sklearn", "scores.beside_sklearn", "cross-check", "axes"),
     Entry("lda_ranks", "held_out.errors_by_rank", "rank"),
+    Entry("lda_reductions", "held_out.reductions", "reductions"),
     Entry("lda_distances", "class_distances.heat_map", "class pairs"),
     Entry("lda_calibration", "held_out.calibration", "diagnostic test"),
     Entry("lda_membership", "membership.membership", "posteriors"),

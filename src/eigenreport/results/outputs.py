@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from eigenreport.base.limits import SAMPLE_ROWS
+
 # How a column is shown. FIXED numbers share a scale, so that they line up.
 TEXT, NUMBER, FIXED, SHARE, P_VALUE = "text", "number", "fixed", "share", "p"
 COMPUTED_HEADING = re.compile(
@@ -76,6 +78,12 @@ _DECLARED = [
         "data/dropped_features.tsv",
         "Features left out, with any other columns that the settings exclude.",
         _FEATURE | {"reason": TEXT},
+    ),
+    Table(
+        "data/class_summary.tsv",
+        "Each feature in each class, before any transform.",
+        _FEATURE | _CLASS | {"n": NUMBER, "mean": NUMBER, "sd": NUMBER, "median": NUMBER},
+        note=f"Only analysed rows count, and no gap. Above {SAMPLE_ROWS:,} rows, the median is that of a sample.",
     ),
     Table(
         "scale/comparison.tsv",
@@ -286,6 +294,12 @@ _DECLARED = [
         },
         on_request=True,
         note="A small p means better than the LDA in those folds (McNemar's exact test).",
+    ),
+    Table(
+        "lda/reductions.tsv",
+        "Five nearest neighbours on the first axes of each method, and on all scaled features, when held out.",
+        {"method": TEXT, "axes": NUMBER, "errors": NUMBER, "accuracy": SHARE},
+        on_request=True,
     ),
     Table("lda/class_means.tsv", "Class means.", _CLASS, NUMBER, users_headings=True, takes_values=True),
     Table("lda/scatter_within.tsv", "Within-class scatter.", _FEATURE, NUMBER, users_headings=True),

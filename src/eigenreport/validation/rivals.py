@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from scipy import stats
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -24,9 +23,13 @@ from eigenreport.pipeline.folds import Folds
 from eigenreport.pipeline.rows import Held, Rows, joined, select
 from eigenreport.pipeline.training import Recipe, ReducedLda, train
 from eigenreport.validation.folds.one_fold import unseen_rows
+from eigenreport.validation.reductions import Reductions, compare_reductions, neighbours_answers
+from eigenreport.validation.sign_flips import p_of_better
 
 MOST_FOLDS, FEWER_FOLDS = 200, 10
-MOST_EXACT_GROUPS = 1_000
+LOGISTIC = "logistic regression"
+# QDA declines a class with less variance than this in some direction, where each feature has the variance 1.
+QDA_TOLERANCE = float(np.finfo(float).eps)
 Failure = Literal["", "few_rows", "singular"]
 
 
@@ -39,12 +42,14 @@ class Result(NamedTuple):
     balanced_accuracy: float
     p_value: float  # of McNemar's exact test that it is better than the LDA
     failure: Failure
+    p_against_logistic: float = np.nan  # of the same test against logistic regression, if that could be fitted
 
 
 def _rivals(priors: Mapping[int, float], weights: Mapping[int, float], seed: int) -> dict[str, Any]:
+    quadratic = QuadraticDiscriminantAnalysis(priors=list(priors.values()), tol=QDA_TOLERANCE)
     return {
-        "QDA": make_pipeline(StandardScaler(), QuadraticDiscriminantAnalysis(priors=list(priors.values()))),
-        "logistic regression": make_pipeline(StandardScaler(), LogisticRegression(class_weight=weights, max_iter=1000)),
+        "QDA": make_pipeline(StandardScaler(), quadratic),
+        LOGISTIC: make_pipeline(StandardScaler(), LogisticRegression(class_weight=weights, max_iter=1000)),
         "random forest": RandomForestClassifier(class_weight=weights, random_state=seed % 2**32),  # its limit
     }
 
@@ -79,34 +84,48 @@ def _predict(rivals: Mapping[str, Any], values: Array, into: Mapping[str, Array]
     return failures
 
 
-def compare(rows: Rows, recipe: Recipe, priors: Array, folds: Folds) -> list[Result]:
-    """Cross-validate the LDA and its rivals. Each sees the very columns that reach the LDA of its fold."""
+def compare(
+    rows: Rows, recipe: Recipe, priors: Array, folds: Folds, groups: Array | None = None
+) -> tuple[list[Result], Reductions]:
+    """Cross-validate the LDA, its rivals and the reductions. A rival sees the columns that reach its fold's LDA."""
     recipe, progress = replace(recipe, priors=priors), Progress("Comparing classifiers")
     predicted = {name: np.full(len(rows.codes), -1) for name in ["LDA", *_rivals({}, {}, 0)]}
     failures = dict[str, Failure]()
+    answered, answers = [], []
     for fold in range(folds.count):
         fit = train(recipe, select(Held(rows), ~(held := folds.of_row == fold)))
-        training = joined(fit.reduced_lda.reduction.of(fit.rows))
+        training = joined(fit.rows)
         training = training.where(training.codes >= 0)
         ((positions, values),) = unseen_rows(fit.preparation, Held(rows), held)
         if not positions.size:
             continue
         predicted["LDA"][positions] = fit.lda.posteriors(values).argmax(axis=1)
         reduced = fit.reduced_lda.reduction.apply(Rows.of(values)).values
-        rivals, unfitted = fitted_rivals(training, fit.lda, recipe.seed)
+        rivals, unfitted = fitted_rivals(fit.reduced_lda.reduction.apply(training), fit.lda, recipe.seed)
         failures |= unfitted | _predict(rivals, reduced, predicted, positions)
+        answered.append(positions)
+        answers.append(neighbours_answers(fit, training, values))
         progress.reach((fold + 1) / folds.count)
     tested = predicted["LDA"] >= 0
     right = {name: (own == rows.codes)[tested] for name, own in predicted.items()}
-    return [_result(name, right[name], right["LDA"], rows.codes[tested], failures.get(name, "")) for name in predicted]
+    results = [_result(name, right, rows.codes[tested], failures) for name in predicted]
+    if not answered:
+        return results, Reductions()
+    order = np.concatenate(answered)
+    units = None if groups is None else groups[order]
+    return results, compare_reductions(answers, rows.codes[order], units, folds.scheme.name)
 
 
-def _result(name: str, right: Array, ours: Array, codes: Array, failure: Failure) -> Result:
-    if failure:
-        return Result(name, np.nan, np.nan, np.nan, np.nan, failure)
-    p_value = np.nan if name == "LDA" else sign_flip_test(right.astype(int) - ours)
+def _result(name: str, is_right: Mapping[str, Array], codes: Array, failures: Mapping[str, Failure]) -> Result:
+    if name in failures:
+        return Result(name, np.nan, np.nan, np.nan, np.nan, failures[name])
+    right = is_right[name]
+    p_value, against_logistic = (
+        np.nan if other == name or other in failures else p_of_better(right, is_right[other])
+        for other in ("LDA", LOGISTIC)
+    )
     balanced = np.mean([right[codes == code].mean() for code in np.unique(codes)])
-    return Result(name, int(np.sum(~right)), float(right.mean()), float(balanced), p_value, "")
+    return Result(name, int(np.sum(~right)), float(right.mean()), float(balanced), p_value, "", against_logistic)
 
 
 @dataclass(frozen=True)
@@ -128,8 +147,7 @@ class Scored:
 
     def p_value(self, name: str) -> float:
         """Test whether a classifier is better than the LDA."""
-        gains = self.is_right[name].astype(int) - self.is_right["LDA"]
-        return sign_flip_test(gains if self.groups is None else np.bincount(self.groups, gains).astype(int))
+        return p_of_better(self.is_right[name], self.is_right["LDA"], self.groups)
 
 
 def score_test_rows(
@@ -153,19 +171,3 @@ def score_test_rows(
     codes = test.codes()  # a class that was not fitted has no code, and so counts as an error
     is_right = {name: (answers == codes)[is_scored] for name, answers in predicted.items() if name not in failed}
     return Scored(is_right, None if groups is None else groups[is_scored], int(np.sum(has_label & ~is_scored)))
-
-
-def sign_flip_test(gains: Array) -> float:
-    """Give the chance of so large a sum, if each of the whole numbers `gains` were as likely to have the other sign.
-
-    Where each is that of one row, this is McNemar's exact one-sided test.
-    """
-    sizes, gained = np.abs(gains[gains != 0]), int(gains[gains > 0].sum())
-    if np.all(sizes == 1):
-        return float(stats.binom.sf(gained - 1, len(sizes), 0.5))
-    if len(sizes) > MOST_EXACT_GROUPS:
-        return float(stats.norm.sf(gains.sum() / np.linalg.norm(sizes)))
-    chances = np.ones(1)  # of each sum of the positive gains
-    for size in sizes:
-        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
-    return float(chances[gained:].sum())

@@ -59,6 +59,13 @@ def _rows(step: Step) -> str:
         case {"step": name, "dropped": count, "wanted": wanted}:
             condition = in_words(wanted, "and" if name == "rows.keep" else "or")
             return ROWS[name].format(rows=plural(count, "observation"), condition=condition)
+        case {"step": "rows.test", "dropped": count, "share": share, "seed": seed, "unit": unit}:
+            whole = f", keeping together those that shared a value of {quoted(unit)}" if unit else ""
+            return (
+                f"We set aside {plural(count, 'observation')} as a test set, which took part in no fit. They were "
+                f"drawn at random (seed {seed}), aiming at {100 * share:g}% of "
+                f"{'each class' if step['by_class'] else 'all'}{whole}."
+            )
         case {"step": "rows.average", "column": column, "dropped": count, "rows": rows, "set_aside": others}:
             return (
                 f"Replicates that shared a value of {quoted(column)} were averaged, from {rows + count:,} to "

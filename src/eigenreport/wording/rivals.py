@@ -4,7 +4,7 @@ import numpy as np
 
 from eigenreport.base.spelling import p_equals, percent, plural, sentences
 from eigenreport.design.shuffles import LEVEL
-from eigenreport.validation.rivals import Result, Scored
+from eigenreport.validation.rivals import LOGISTIC, Result, Scored
 from eigenreport.wording.verdict import unanswered_note
 
 CURVED = ("QDA", "random forest")
@@ -16,15 +16,26 @@ FAILURES = {
 
 
 def conclusion(results: list[Result]) -> str:
-    """Say whether a curved boundary does better than chance would allow, given that two are tried."""
+    """Say whether a curved boundary beats both linear ones by more than chance, given that two are tried."""
     curved = [own for own in results if own.classifier in CURVED and not own.failure]
     if not curved:
         return "No classifier with a curved boundary could be fitted."
-    best = min(curved, key=lambda own: (own.p_value, own.errors))
+    level = LEVEL / len(curved)
+    winners = [own for own in curved if np.fmax(own.p_value, own.p_against_logistic) <= level]
+    best = min(winners or curved, key=lambda own: (own.p_value, own.errors))
     numbers = f"{best.classifier} reaches {percent(best.accuracy)} beside the LDA's {percent(results[0].accuracy)}"
-    if best.p_value * len(curved) <= LEVEL:
-        return f"A linear boundary loses something here: {numbers} ({p_equals(best.p_value, 2)})."
-    return f"There is no sign that a linear boundary loses anything: {numbers} ({p_equals(best.p_value, 2)})."
+    numbers += f" ({p_equals(best.p_value, 2)})"
+    if best.p_value <= level and not np.isnan(best.p_against_logistic):
+        logistic = next(own for own in results if own.classifier == LOGISTIC)
+        numbers += (
+            f", {'and' if winners else 'but'} {LOGISTIC}, which is linear too, reaches {percent(logistic.accuracy)} "
+            f"({p_equals(best.p_against_logistic, 2)})"
+        )
+    if winners:
+        return f"A linear boundary loses something here: {numbers}."
+    if best.p_value <= level:
+        return f"A curved boundary is not shown to be needed: {numbers}."
+    return f"There is no sign that a linear boundary loses anything: {numbers}."
 
 
 def conclusion_on_test(scored: Scored, results: list[Result], is_suspect: bool) -> str:

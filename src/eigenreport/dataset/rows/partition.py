@@ -12,11 +12,12 @@ import pyarrow as pa
 from eigenreport.base.levels import as_levels
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, nearest
-from eigenreport.config.settings import SET_ASIDE, removed_columns
+from eigenreport.config.settings import SET_ASIDE, drawn_share, removed_columns
 from eigenreport.dataset.account import Account
 from eigenreport.dataset.features.annotations import annotations_of
 from eigenreport.dataset.rows.averaging import averaged
 from eigenreport.dataset.rows.conditions import Conditions
+from eigenreport.dataset.rows.drawing import drawn_numbers
 from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.cells.grid import tidy
@@ -47,12 +48,16 @@ def partition(whole: Table, settings: Mapping[str, Any], new_store: NewStore, ac
     given, names = settings.get("rows", {}), class_names(whole, settings)
     if not given and not names and not whole.parts[0].indicators:
         return {FITTED: whole}
-    conditions = _conditions(given)
+    conditions, column = _conditions(given), str(given.get("average", ""))
+    is_drawn = np.zeros(whole.size + 1, bool)  # by the rows' numbers
+
+    def fates_in(block: Block) -> Array:
+        return np.where(is_drawn[block.numbers], "test", _fates(block, conditions))
 
     def blocks(fate: str) -> Iterator[Block]:
-        return (_renamed(block.where(_fates(block, conditions) == fate), names) for block in whole.all_blocks())
+        return (_renamed(block.where(fates_in(block) == fate), names) for block in whole.all_blocks())
 
-    counts = sum((Counter(_fates(block, conditions)) for block in whole.all_blocks()), Counter[str]())
+    counts = sum((Counter(fates_in(block)) for block in whole.all_blocks()), Counter[str]())
     for key, own in conditions.items():
         account.warnings += own.warnings()
         account.drop_rows(own.setting, counts[key], wanted=own.wanted)
@@ -63,12 +68,20 @@ def partition(whole: Table, settings: Mapping[str, Any], new_store: NewStore, ac
         raise Refusal(
             f"`rows` leaves {counts[FITTED]} of {whole.size:,} rows to fit; it takes out, by {taken}. Two are needed."
         )
+    if share := drawn_share(settings):
+        seed = settings["drawing_seed"] if "drawing_seed" in settings else settings["validation"]["seed"]
+        keys = whole.parts[0].keys
+        drawn = drawn_numbers(blocks(FITTED), share, seed, keys.get("group", ""), column)
+        is_drawn[drawn] = True
+        counts[FITTED] -= len(drawn)
+        unit = keys.get("group") or whole.parts[0].named.get(column, column)
+        account.drop_rows("rows.test", len(drawn), share=share, seed=seed, unit=unit, by_class="label" in keys)
     account.dropped_rows = new_store("dropped")
     account.dropped_rows.write(_dropped(whole, conditions))
 
     fates = {FITTED: FITTED} | {name: key for key, name in SET_ASIDE.items() if key in given}
     groups = {name: blocks(fate) for name, fate in fates.items()}
-    if column := str(given.get("average", "")):
+    if column:
         groups = averaged(groups, whole, column, removed_columns(settings), account)
     tables = {name: stored(own, whole, name, new_store) for name, own in groups.items()}
     if column:
@@ -95,7 +108,7 @@ def class_names(whole: Table, settings: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _conditions(given: Mapping[str, Any]) -> dict[str, Conditions]:
-    return {key: Conditions(f"rows.{key}", given[key]) for key in ORDER if key in given}
+    return {key: Conditions(f"rows.{key}", given[key]) for key in ORDER if isinstance(given.get(key), Mapping)}
 
 
 def _fates(block: Block, conditions: Mapping[str, Conditions]) -> Array:

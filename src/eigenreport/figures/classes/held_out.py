@@ -3,13 +3,15 @@
 import numpy as np
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from eigenreport.base.spelling import percent, quoted
+from eigenreport.base.spelling import percent, plural, quoted
 from eigenreport.figures.layout.canvas import FAINT, INK, Canvas, Chart
 from eigenreport.figures.layout.names import distinctly_short
 from eigenreport.figures.marks.outlines import draw_classes
 from eigenreport.figures.marks.points import frame_plane, scatter_plot
 from eigenreport.figures.marks.projection import Projection
 from eigenreport.validation.auc import has_trained_class, roc_curve
+from eigenreport.validation.reductions import UNREDUCED
+from eigenreport.wording.account import sampling_note
 from eigenreport.wording.classifier import sampled_for_test
 
 ROC_CLASSES = 12
@@ -136,6 +138,40 @@ def calibration(canvas: Canvas) -> Chart | None:
         "A lower Brier score is better.",
         prior_remark if abs(prior - test.prevalence) > OTHER_PREVALENCE else "",
         sampled_for_test(accuracy),
+        sampled=False,
+    )
+
+
+def reductions(canvas: Canvas) -> Chart | None:
+    """Plot a later classifier's held-out accuracy on the first axes of each method, beside that on all features."""
+    found = canvas.found.reductions
+    if not found.rows:
+        return None
+    methods, counts, accuracies = np.array(found.methods), np.array(found.axes), found.accuracies
+    figure = canvas.figure(taller=0.7)
+    axes = figure.add_subplot()
+    for method, style, colour in (("pca", "o-", "#0072B2"), ("lda", "s-", "#D55E00")):
+        own = methods == method
+        axes.plot(counts[own], accuracies[own], style, ms=3.5, color=colour, clip_on=False, label=method.upper())
+    unreduced = found.methods.index(UNREDUCED)
+    label = f"No reduction ({plural(found.axes[unreduced], 'feature')})"
+    axes.axhline(accuracies[unreduced], color=INK, linestyle="--", linewidth=0.8, clip_on=False, label=label)
+    if found.chosen is None:
+        axes.axhline(found.guessing, color=INK, linestyle=":", linewidth=0.8, label="Naming the largest class")
+    elif found.chosen != unreduced:
+        point = counts[found.chosen], accuracies[found.chosen]
+        axes.plot(*point, "o", ms=10, mfc="none", color=INK, clip_on=False, label="The one to take")
+    low, high = axes.get_ylim()
+    axes.set(xlabel="Axes kept", ylabel="Held-out accuracy", ylim=(max(min(low, high - 0.1), 0), min(high, 1)))
+    axes.set_xticks(np.unique(counts[methods != UNREDUCED]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.legend()
+    return canvas.chart(
+        figure,
+        f"Accuracy of five nearest neighbours on the first axes of each method ({found.folds} cross-validation).",
+        "The scaling and the axes are learned again in each fold.",
+        sampling_note(canvas.found.sample),
         sampled=False,
     )
 
