@@ -11,6 +11,7 @@ from eigenreport.validation.accuracy import Accuracy
 from eigenreport.wording.class_differences import basis_of_q
 from eigenreport.wording.classical_tests import design_in_tests
 from eigenreport.wording.doubts import finding, observation
+from eigenreport.wording.reductions import reductions_method
 from eigenreport.wording.shuffles import permutation_method
 from eigenreport.wording.verdict import centring_note, unanswered_note
 
@@ -70,6 +71,7 @@ def validation(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]
     yield from test_set
     if settings["validation"].get("compare"):
         yield from _rivals(found, cite)
+        yield from filter(None, [reductions_method(found.reductions)])
 
 
 def further_tests(found: Findings, cite: Cite) -> Iterator[str]:

@@ -12,6 +12,22 @@ def reduction_name(found: Reductions, at: int) -> str:
     return "all features" if method == UNREDUCED else plural(found.axes[at], AXIS_NOUNS[method])
 
 
+def reduction_heading(found: Reductions) -> str:
+    """Give the choice in a few words."""
+    return "none can be recommended" if found.chosen is None else f"take {reduction_name(found, found.chosen)}"
+
+
+def reductions_method(found: Reductions) -> str:
+    """Say for the Methods how the reductions were compared, or nothing if they were not."""
+    if not found.rows:
+        return ""
+    return (
+        f"We compared {len(found.errors)} sets of inputs to a five-nearest-neighbour classifier by {found.folds} "
+        "cross-validation: the leading principal components or discriminants, learned in each fold, and all scaled "
+        "variables."
+    )
+
+
 def which_to_take(found: Reductions) -> str:
     """Say which reduction to take, or nothing if none was tried."""
     if not found.rows:
