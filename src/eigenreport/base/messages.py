@@ -16,6 +16,10 @@ class Refusal(ValueError):
     """Input that cannot be analysed as it stands. The message names the cause and the cure."""
 
 
+class Notice(str):
+    """A warning that only says what was done. Any other asks the user to act, and so comes first."""
+
+
 def write_utf8() -> None:
     """Whatever the console's own encoding is, since that may lack the characters in users' names."""
     for stream in (sys.stdout, sys.stderr):
@@ -26,7 +30,9 @@ def write_utf8() -> None:
 def warn(warnings: Iterable[str]) -> None:
     """Log what the user should look into."""
     for warning in warnings:
-        logging.getLogger("eigenreport").warning("%s%s", WARNING_MARK, warning)
+        logging.getLogger("eigenreport").warning(
+            "%s%s", WARNING_MARK, warning, extra={"is_notice": isinstance(warning, Notice)}
+        )
 
 
 def note(text: str) -> None:

@@ -67,6 +67,6 @@ def axis_names(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
-def p_equals(p_value: float, digits: int = 3) -> str:
-    """Spell a p-value for a sentence, such as "p = 0.012"."""
-    return f"p < {SMALLEST_P}" if p_value < SMALLEST_P else f"p = {p_value:.{digits}g}"
+def p_equals(p_value: float, digits: int = 3, is_at_floor: bool = False) -> str:
+    """Spell a p-value for a sentence, such as "p = 0.012". At the floor of random shuffles, it is only a bound."""
+    return f"p < {SMALLEST_P}" if p_value < SMALLEST_P else f"p {'≤' if is_at_floor else '='} {p_value:.{digits}g}"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenreport.base.levels import level_name
-from eigenreport.base.messages import Refusal
+from eigenreport.base.messages import Notice, Refusal
 from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.config.settings import removed_columns, with_removed_renamed
 from eigenreport.dataset.account import Account, file_steps
@@ -126,7 +126,7 @@ def validate(
     warnings = [*dict.fromkeys(text for part in parts for text in reading_warnings(part.remarks)), *account.warnings]
     warnings += left_out_warnings(left_out | flat)
     if still := list(compress(analysed, ~summary.varying)):
-        warnings.append(f"Constant to within rounding, and so without effect: {listing(still)}.")
+        warnings.append(Notice(f"Constant to within rounding, and so without effect: {listing(still)}."))
     warnings += gaps.gap_warnings(table, settings["missing"], summary.rows)
     if lost := list(compress(table.classes, summary.class_counts == 0)):
         warnings.append(f"Every row of these classes was dropped: {listing(lost)}.")

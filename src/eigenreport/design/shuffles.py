@@ -51,6 +51,11 @@ class PermutationTest:
         return self.arrangements < FEWEST_ARRANGEMENTS
 
     @property
+    def is_at_floor(self) -> bool:
+        """Whether no random shuffle did as well as the true labels. A p from all labellings is exact."""
+        return not self.is_exhaustive and self.p_value * (self.permutations + 1) < 1.5
+
+    @property
     def finds_nothing(self) -> bool:
         """Whether there were enough shuffles to judge by, and p is above the level."""
         return self.permutations >= FEWEST_SHUFFLES and self.p_value > LEVEL

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from eigenreport.base.messages import REFUSAL_MARK, WARNING_MARK, Refusal, warn, write_utf8
+from eigenreport.base.messages import REFUSAL_MARK, WARNING_MARK, Notice, Refusal, warn, write_utf8
 from eigenreport.config.settings import as_list, picked
 from eigenreport.job import ingredients
 from eigenreport.job.description import JobDescription
@@ -37,7 +37,8 @@ class _Warnings(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno == logging.WARNING:
-            self.texts.append(record.getMessage().removeprefix(WARNING_MARK))
+            text = record.getMessage().removeprefix(WARNING_MARK)
+            self.texts.append(Notice(text) if getattr(record, "is_notice", False) else text)
 
 
 def run_script(main: Script) -> None:
@@ -114,7 +115,8 @@ def _carry_out(main: Script, described: JobDescription, run: Run, threads: int, 
             warn(ledger.keep_copies(drafts.files_in_folders()))
         if "notes" in described.output:
             versions = loaded_versions() | {"snakemake": run.snakemake_version}
-            write_json(job.output.notes, {"warnings": warnings, "versions": versions})
+            notices = [text for text in warnings if isinstance(text, Notice)]
+            write_json(job.output.notes, {"warnings": warnings, "notices": notices, "versions": versions})
         if described.rule == "validate":
             run.clear_away(described.dataset, newly_validated=True)
         used = {*(ingredients.setting(ledger.settings, key) for key in described.settings), *digests}

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from eigenreport import __version__
+from eigenreport.base.messages import Notice
 
 NOTES = "cache/notes"
 # By the name under which each is imported.
@@ -35,5 +36,6 @@ def versions_in(notes: Iterable[Mapping[str, Any]]) -> dict[str, str]:
 
 
 def warnings_in(notes: Iterable[Mapping[str, Any]]) -> list[str]:
-    """Return the warnings in the jobs' notes, each once."""
-    return list(dict.fromkeys(warning for note in notes for warning in note["warnings"]))
+    """Return the warnings in the jobs' notes, each once. Those that are only a `Notice` come last."""
+    texts = (Notice(text) if text in note.get("notices", []) else text for note in notes for text in note["warnings"])
+    return sorted(dict.fromkeys(texts), key=lambda text: isinstance(text, Notice))

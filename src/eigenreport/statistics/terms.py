@@ -14,7 +14,7 @@ from eigenreport.dataset.sampling import stratified_sample
 from eigenreport.design.design import combined, first_of_each
 from eigenreport.design.factors import Stratum, Term, terms_of
 from eigenreport.design.linear_model import NEGLIGIBLE, Anova, LinearModel, benjamini_hochberg, f_ratio, indicators
-from eigenreport.design.shuffles import FEWEST_SHUFFLES, LEVEL, share_as_large
+from eigenreport.design.shuffles import FEWEST_SHUFFLES, LEVEL, PermutationTest, share_as_large
 from eigenreport.design.specimens import Allowances, Specimens
 from eigenreport.design.units import Units
 from eigenreport.methods.blocks import Array
@@ -45,6 +45,7 @@ class TermTest:
     is_too_small: bool = False  # the shuffles are too few to reach the level
     is_sampled: bool = False  # only some units were shuffled
     features_found: int = 0
+    is_at_floor: bool = False  # no random shuffle did as well, so the p-value is a bound
 
     @property
     def row(self) -> list[Any]:
@@ -214,9 +215,13 @@ def _shuffled(
     squares = np.sum(residuals**2)
     between = explained_by(*before, levels[term]) - explained_by(*before)
     ratios = np.maximum(between, 0) / np.maximum(squares - explained_by(units.codes), NEGLIGIBLE * squares or 1)
+    p_value = float(share_as_large(ratios, ratios[0]))
     return replace(
         test,
-        p_value=float(share_as_large(ratios, ratios[0])),
+        p_value=p_value,
+        is_at_floor=PermutationTest(
+            p_value, len(ratios) - 1, is_exhaustive=units.shuffles.are_enumerated(count)
+        ).is_at_floor,
         permutations=len(ratios) - 1,
         is_too_small=units.shuffles.are_too_few or count < FEWEST_SHUFFLES,
         is_sampled=len(chosen) < (whole.is_in_mixed_group.sum() or len(whole.codes)),

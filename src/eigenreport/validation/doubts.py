@@ -41,15 +41,17 @@ def outcomes_of_doubts(study: SampledStudy, validated: CrossValidation) -> Itera
     """Try each doubt alone, and then together those that the claim has survived."""
     dismissed, survived = study.settings["validation"].get("dismiss", []), []
     for doubt, correction in doubts_about(study):
-        p_value = _p_value_under(correction, study)
+        p_value, is_at_floor = _p_value_under(correction, study)
         survives = p_value is None or p_value <= LEVEL
-        yield Outcome([doubt], survives, p_value, _lower_accuracy(correction, study, validated))
+        yield Outcome(
+            [doubt], survives, p_value, _lower_accuracy(correction, study, validated), is_at_floor=is_at_floor
+        )
         if survives and p_value is not None and doubt.name not in dismissed:
             survived.append((doubt, correction))
     if len(survived) > 1:
         doubts, corrections = zip(*survived, strict=True)
         together = _together(corrections)
-        p_value = _p_value_under(together, study) if can_shuffle(together.applied_to(study.design)) else None
+        p_value = _p_value_under(together, study)[0] if can_shuffle(together.applied_to(study.design)) else None
         if p_value is not None and p_value > LEVEL:
             yield Outcome(list(doubts), False, p_value)
 
@@ -65,16 +67,16 @@ def _together(corrections: Sequence[Correction]) -> Correction:
     )
 
 
-def _p_value_under(correction: Correction, study: SampledStudy) -> float | None:
-    """By shuffles or, where those would be too few, by the cautious F of the means. None if there is no test."""
+def _p_value_under(correction: Correction, study: SampledStudy) -> tuple[float | None, bool]:
+    """By shuffles or, if those are too few, by the cautious F of the means; and whether it is the shuffles' floor."""
     validation, design = study.settings["validation"], correction.applied_to(study.design)
     rows = study.corrected_rows(correction)
     if rows is None:
-        return None
+        return None, False
     wanted = validation["permutations"] if validation["permutations"] >= FEWEST_SHUFFLES else SHUFFLES_IF_NONE
     test = permutation_test(rows.values, design, wanted, validation["seed"])
     p_value = p_value_of_means(rows.values, design) if test.is_too_small else test.p_value
-    return None if np.isnan(p_value) else p_value
+    return None if np.isnan(p_value) else p_value, test.is_at_floor and not test.is_too_small
 
 
 def _lower_accuracy(correction: Correction, study: SampledStudy, validated: CrossValidation) -> float | None:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from eigenreport.base.spelling import in_a_series, p_equals, percent, plural, quoted, sentences
 from eigenreport.dataset.plan import Sample
 from eigenreport.design.shuffles import LEVEL
@@ -14,6 +16,7 @@ from eigenreport.statistics.lda.significance import Applicability
 from eigenreport.validation.verdict import Verdict
 from eigenreport.wording.account import sampling_note
 from eigenreport.wording.classical_tests import OBSTACLES, because
+from eigenreport.wording.doubts import ALLOWED_FOR
 from eigenreport.wording.shuffles import how_shuffled
 
 PAIRS_NAMED = 3
@@ -21,17 +24,6 @@ CAUTIONS = {
     "no_evidence": "The verdict finds no evidence that the classes differ, so any small {p} here is only a lead.",
     "suspect": "The doubt about the separation applies here too.",
     "too_small": "There are too few samples for a verdict, so any small {p} here is only a lead.",
-}
-# What a q-value allows for, by the name of the doubt.
-ALLOWED_FOR = {
-    "subjects": "repeats of one subject",
-    "replicates": "replicates",
-    "batch": "a possible batch effect",
-    "covariate": "a covariate",
-    "order": "the order of the rows",
-    "totals": "the rows' totals",
-    "gaps": "the filled gaps",
-    "filter": "the filter's choice",
 }
 
 
@@ -79,15 +71,44 @@ def alike_pairs(pairs: PairFindings, classes: Sequence[str]) -> str:
     return f"These data cannot tell {_named(pairs.alike, classes, 'from', 'or')}."
 
 
+def closest_pair(pairs: PairFindings, classes: Sequence[str]) -> str:
+    """Name the two classes that lie closest."""
+    return _named(pairs.closest[None], classes, "and", "")
+
+
+def differing_pairs(pairs: PairFindings, classes: Sequence[str]) -> str:
+    """Say which pairs differ after Holm's adjustment, by naming the exceptions. Says nothing if no pair could."""
+    tests, differing, every = pairs.shuffles.tested, len(pairs.differing), math.comb(len(classes), 2)
+    if every == 1 or not (pairs.shuffles.permutations and pairs.shuffles.can_reach_level):
+        return ""
+    if differing == every:
+        return f"All {every} pairs of classes differ on average."
+    if not differing:
+        return "No one pair of classes is shown to differ."
+    counted = (
+        f"A difference is shown in {differing} of the {plural(tests, 'pair' if tests == every else 'tested pair')}"
+    )
+    if tests < every:
+        return f"{counted}."
+    is_open = np.triu(np.ones_like(pairs.distances, bool), 1)
+    is_open[*pairs.differing.T] = is_open[*pairs.differing.T[::-1]] = False
+    others = np.argwhere(is_open)[np.argsort(pairs.distances[is_open], kind="stable")]
+    if len(others) <= min(PAIRS_NAMED, differing):
+        return f"All pairs differ but {_named(others, classes, 'and', 'and')}, where no difference is shown."
+    if differing <= PAIRS_NAMED:
+        return f"A difference is shown only between {_named(pairs.differing, classes, 'and', 'and')}."
+    return f"{counted}, but not between {_named(others, classes, 'and', 'or')}."
+
+
 def pairs_summary(pairs: PairFindings, classes: Sequence[str], verdict: Verdict) -> str:
-    """Say which pairs differ after Holm's adjustment, if the verdict lets any, and which is the closest."""
-    distance, tests, differing = pairs.distances[*pairs.closest], pairs.shuffles.tested, len(pairs.differing)
+    """Say which pairs differ, if the verdict lets any, and which is the closest."""
+    distance = pairs.distances[*pairs.closest]
     figures = f"D² = {distance:,.2f}" if math.isfinite(distance) else "an infinite distance"
     if not math.isnan(pairs.accuracy_of_closest):
         figures += f", with {percent(pairs.accuracy_of_closest)} of their unseen rows told apart"
     if pairs.listed == 1:
         return f"The two classes lie at {figures}."
-    nearest = f"The closest are {_named(pairs.closest[None], classes, 'and', '')}, at {figures}."
+    nearest = f"The closest are {closest_pair(pairs, classes)}, at {figures}."
     if math.isinf(distance):
         nearest = "All distances are infinite, since the classes differ where none of them spreads."
     if not verdict.claims_a_difference:
@@ -96,16 +117,7 @@ def pairs_summary(pairs: PairFindings, classes: Sequence[str], verdict: Verdict)
         return nearest
     if not pairs.shuffles.can_reach_level:
         return f"There are too few samples or shuffles for any pair to pass Holm's adjustment. {nearest}"
-    tested = plural(tests, "pair" if tests == pairs.listed else "tested pair")
-    share = "all" if differing == tests else f"{differing or 'none'} of the"
-    are_named = 0 < differing < tests and differing <= PAIRS_NAMED
-    which = f": {_named(pairs.differing, classes, 'against', 'and')}" if are_named else ""
-    undecided = pairs.listed - differing - len(pairs.alike)
-    return sentences(
-        f"After Holm's adjustment, the permutation test shows a difference in {share} {tested}{which}.",
-        undecided and f"It leaves {plural(undecided, 'pair')} open, which these data do not show to be alike either.",
-        nearest,
-    )
+    return sentences(differing_pairs(pairs, classes), nearest)
 
 
 def pairs_method(pairs: PairFindings, is_reduced: bool, is_shrunk: bool) -> Iterator[str]:
@@ -122,6 +134,7 @@ def pairs_method(pairs: PairFindings, is_reduced: bool, is_shrunk: bool) -> Iter
         yield "R² is the share of a pair's scaled variance that lies between its two classes."
     if pairs.shuffles.permutations:
         yield f"Each pair's rows get the verdict's permutation test, {_with_shuffles(pairs.shuffles)}."
+        yield f"A pair is said to differ if its p is at most {LEVEL} after Holm's adjustment."
     if obstacles := pairs.shuffles.obstacles:
         causes = ", or ".join(OBSTACLES[code] for code in dict.fromkeys(obstacles))
         yield f"There is no test of {plural(len(obstacles), 'pair')}: {causes}."

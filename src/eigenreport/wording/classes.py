@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenreport.base.spelling import listing, percent, plural, quoted, sentences
+from eigenreport.base.spelling import in_a_series, listing, percent, plural, quoted, sentences
 from eigenreport.methods.blocks import Array
 from eigenreport.validation.accuracy import LEAST_RECALL, Accuracy
 
@@ -71,6 +71,19 @@ def weak_classes(accuracy: Accuracy) -> str:
     """Name the classes whose recall is low but not near 0, if there are any."""
     weak = accuracy.is_weak & accuracy.is_learnable & ~accuracy.is_missed
     return f"Recall is below {percent(LEAST_RECALL, 0)} for {_names(accuracy, weak)}." if weak.any() else ""
+
+
+def lowest_recalls(accuracy: Accuracy) -> str:
+    """Name the classes that are recognised least often: one of a few, or three of many. Says nothing if all tie."""
+    tested = np.flatnonzero(accuracy.sizes)
+    recall = accuracy.recall[tested]
+    lowest = np.argsort(recall, kind="stable")[: CLASSES_NAMED if len(tested) > 2 * CLASSES_NAMED else 1]
+    named = [
+        f"{quoted(accuracy.classes[tested[at]], accuracy.classes)} ({percent(recall[at], 0)} right)"
+        for at in lowest
+        if recall[at] < recall.max()
+    ]
+    return f"Hardest to recognise: {in_a_series(named)}." if named else ""
 
 
 def _lone_classes(accuracy: Accuracy) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from eigenreport.base.spelling import literal, p_equals, percent, plural, quoted
+from eigenreport.base.spelling import in_a_series, literal, p_equals, percent, plural, quoted
 from eigenreport.checks.advice import as_typed
 from eigenreport.checks.design.doubt import Doubt, Outcome
 
@@ -15,6 +15,17 @@ CORRECTIONS = {
     "totals": "after normalising",
     "gaps": "with random values in them",
     "filter": "without that filter",
+}
+# What a corrected test allows for, by the name of the doubt.
+ALLOWED_FOR = {
+    "subjects": "repeats of one subject",
+    "replicates": "replicates",
+    "batch": "a possible batch effect",
+    "covariate": "a covariate",
+    "order": "the order of the rows",
+    "totals": "the rows' totals",
+    "gaps": "the filled gaps",
+    "filter": "the filter's choice",
 }
 
 
@@ -59,7 +70,7 @@ def finding(outcome: Outcome, in_a_paper: bool = False) -> str:
         return f"{seen}, and no correction could be tried" if outcome.survives else seen
     correction = CORRECTIONS[outcome.name] if len(outcome.doubts) == 1 else "with all of that corrected"
     accuracy = "" if outcome.accuracy is None else f"accuracy is {percent(outcome.accuracy)} and "
-    return f"{seen}; {correction}, {accuracy}{p_equals(outcome.p_value)}"
+    return f"{seen}; {correction}, {accuracy}{p_equals(outcome.p_value, is_at_floor=outcome.is_at_floor)}"
 
 
 def suspicion(outcome: Outcome) -> str:
@@ -74,6 +85,20 @@ def suspicion(outcome: Outcome) -> str:
         f"{finding(outcome)}. To rule it out, {cures}. If it follows from the class, or you know that it plays no "
         f"part, set `validation.dismiss: [{outcome.name}]`."
     )
+
+
+def survived(outcomes: Iterable[Outcome]) -> str:
+    """Name in one sentence the doubts that were weighed and do not stand. The Methods have their numbers."""
+    tried, untried = dict[str, None](), dict[str, None]()
+    for outcome in outcomes:
+        if outcome.survives:
+            column = outcome.doubts[0].column
+            name = ALLOWED_FOR[outcome.name] + (f" ({quoted(column)})" if column else "")
+            (untried if outcome.p_value is None else tried)[name] = None
+    if not tried:
+        return f"No test could allow for {in_a_series(list(untried), 'or')}." if untried else ""
+    rest = f"; no test could allow for {in_a_series(list(untried), 'or')}" if untried else ""
+    return f"The difference holds after allowing for {in_a_series(list(tried), 'or')}{rest}."
 
 
 def dismissals(outcomes: Iterable[Outcome]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from eigenreport.base.messages import Notice
 from eigenreport.base.spelling import listing, percent, plural
 from eigenreport.methods.lda import NEGLIGIBLE_PRIOR, Lda, NoLda
 from eigenreport.validation.degeneracy import Degeneracy, find_degeneracy
@@ -43,8 +44,10 @@ def lda_warnings(lda: Lda, features: Sequence[str], setting: str | float, remove
     if setting == "auto" and lda.shrinkage:
         where = "" if len(features) > lda.degrees_of_freedom else " in an inner fold of `auto`, which has fewer rows"
         warnings.append(
-            f"With {room}, the within-class scatter is singular{where}. The LDA uses Ledoit-Wolf shrinkage of "
-            f"{lda.shrinkage:.4f}: {percent(lda.shrinkage)} of each within-class correlation is removed."
+            Notice(
+                f"With {room}, the within-class scatter is singular{where}. The LDA uses Ledoit-Wolf shrinkage of "
+                f"{lda.shrinkage:.4f}: {percent(lda.shrinkage)} of each within-class correlation is removed."
+            )
         )
     if setting != "ledoit-wolf" and found.is_crowded:
         warnings.append(

@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from eigenreport.base.spelling import in_a_series, listing, p_equals, percent, plural, quoted
+from eigenreport.base.spelling import in_a_series, listing, percent, plural, quoted
 from eigenreport.design.shuffles import LEVEL
 from eigenreport.findings.findings import Findings
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.wording.class_differences import basis_of_q
 from eigenreport.wording.classical_tests import design_in_tests
 from eigenreport.wording.doubts import finding, observation
-from eigenreport.wording.shuffles import permutation_method
+from eigenreport.wording.shuffles import permutation_method, permutation_p
 from eigenreport.wording.verdict import centring_note, unanswered_note
 
 Settings = Mapping[str, Any]
@@ -56,7 +56,7 @@ def validation(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]
     yield from _discrimination(found, cite)
     yield from _what_folds_learned(found, settings)
     if (test := accuracy.permutation).permutations:
-        yield f"A permutation test gave {p_equals(test.p_value)}, from {permutation_method(test, in_a_paper=True)}"
+        yield f"A permutation test gave {permutation_p(test)}, from {permutation_method(test, in_a_paper=True)}"
     if found.verdict.name == "too_small":
         yield "There were too few samples for any permutation test to reach p = 0.05."
     if accuracy.suspicion:

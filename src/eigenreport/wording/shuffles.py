@@ -1,6 +1,6 @@
 """How the labels were shuffled, in words."""
 
-from eigenreport.base.spelling import plural, sentences
+from eigenreport.base.spelling import p_equals, plural, sentences
 from eigenreport.design.shuffles import PermutationTest, ShuffleScheme
 
 
@@ -17,6 +17,11 @@ def how_shuffled(scheme: ShuffleScheme) -> str:
     if scheme.by_row:
         words += " (row by row, since the groups are few and agree on how the classes differ)"
     return words
+
+
+def permutation_p(test: PermutationTest) -> str:
+    """Spell the test's p-value, such as "p ≤ 0.001"."""
+    return p_equals(test.p_value, is_at_floor=test.is_at_floor)
 
 
 def permutation_method(test: PermutationTest, in_a_paper: bool = False) -> str:

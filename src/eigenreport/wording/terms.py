@@ -51,7 +51,8 @@ def which_terms_act(terms: Terms) -> str:
 
     clauses: dict[str, list[str]] = {}
     for test in sorted(terms.tests, key=lambda test: (test not in acting, bool(test.reason))):
-        numbers = f" ({percent(test.r_squared, 0)} of the variance, {p_equals(test.p_value, 2)})" * (test in acting)
+        p_value = p_equals(test.p_value, 2, test.is_at_floor)
+        numbers = f" ({percent(test.r_squared, 0)} of the variance, {p_value})" * (test in acting)
         clauses.setdefault(clause(test), []).append(term_name(terms, test) + numbers)
     text = "; ".join(words.format(in_a_series(names)) for words, names in clauses.items())
     return f"{text[:1].upper()}{text[1:]}." if text else ""

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from eigenreport.base.spelling import listing, p_equals, percent, plural, sentences
+from eigenreport.base.spelling import listing, percent, plural, sentences
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.verdict import verdict_on
 from eigenreport.wording import classes, doubts
-from eigenreport.wording.shuffles import permutation_method
+from eigenreport.wording.shuffles import permutation_method, permutation_p
 
 NO_EVIDENCE = {
     "permutation": "shuffled labels often separate as well.",
@@ -76,7 +76,7 @@ def main_figures(accuracy: Accuracy) -> tuple[str, str]:
     figure = f"{own[0].upper()}{own[1:]} ({baseline})"
     if accuracy.under_groups:
         figure = f"Accuracy {percent(accuracy.expected)} with alike rows held out together ({own}, {baseline})"
-    return figure, f"permutation {p_equals(test.p_value)}" if test.permutations else "no permutation test"
+    return figure, f"permutation {permutation_p(test)}" if test.permutations else "no permutation test"
 
 
 def centring_note(columns: list[str]) -> str:
@@ -115,7 +115,7 @@ def accuracy_note(accuracy: Accuracy) -> str:
         centring,
         accuracy.untested_rows and f"{untested} could not be transformed when held out, and went untested.",
         accuracy.auc_rows and f"The AUC is that of a seeded sample of {accuracy.auc_rows:,} rows.",
-        *(f"A doubt was weighed: {doubts.finding(outcome)}." for outcome in accuracy.outcomes if outcome.survives),
+        doubts.survived(accuracy.outcomes),
     )
 
 

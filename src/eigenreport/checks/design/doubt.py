@@ -56,6 +56,7 @@ class Outcome:
     p_value: float | None = None  # under the correction, if there is one that could be tried
     accuracy: float | None = None  # under its groups, if that is clearly lower than without them
     is_dismissed: bool = False
+    is_at_floor: bool = False  # no random shuffle did as well, so the p-value is a bound
 
     @property
     def name(self) -> str:

@@ -6,7 +6,7 @@ from itertools import compress, islice
 import numpy as np
 import pyarrow as pa
 
-from eigenreport.base.messages import Refusal
+from eigenreport.base.messages import Notice, Refusal
 from eigenreport.base.spelling import listing, plural, quoted
 from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
@@ -19,6 +19,9 @@ class TooManyGaps(Refusal):
     def __init__(self, message: str, table: Table) -> None:
         super().__init__(message)
         self.table = table
+
+
+FEW_DROPPED = 0.05  # the loss of this share of the rows calls for no action
 
 
 def gaps_by_feature(table: Table) -> Array:
@@ -94,15 +97,16 @@ def gap_warnings(table: Table, missing: str, rows_used: int) -> list[str]:
         fill = "half the feature's minimum" if missing == "half-minimum" else f"the feature's {missing}"
         if missing != "median" and lacks_levels(table):
             fill += " (for a categorical column, the levels' shares)"
-        return [f"Filled {plural(sum(gaps.values()), 'missing value')} with {fill}, in {worst}."]
+        return [Notice(f"Filled {plural(sum(gaps.values()), 'missing value')} with {fill}, in {worst}.")]
     places = (block.part.places.row(line) for block in table.all_blocks() for line in block.lines[block.incomplete])
     first = "; ".join(islice(places, 5))
     more = " and more" if rows - rows_used > 5 else ""
     listed = " data/dropped_rows.tsv lists them." if "source" in table.parts[0].origin else ""
-    return [
+    text = (
         f"Dropped {rows - rows_used:,} of {rows:,} rows for missing values in {worst}: {first}{more}.{listed} "
         "`missing: median` would keep them."
-    ]
+    )
+    return [Notice(text) if rows - rows_used <= FEW_DROPPED * rows else text]
 
 
 def with_counts(counts: Mapping[str, int]) -> str:
