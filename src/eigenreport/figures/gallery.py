@@ -24,7 +24,7 @@ from eigenreport.figures.layout.parts import Drawing, settled
 from eigenreport.figures.marks.projection import Projection, projections
 from eigenreport.figures.table import data, spectra
 from eigenreport.findings.findings import Findings
-from eigenreport.results.figure_registry import REGISTRY, Entry
+from eigenreport.results.figure_registry import HEADING_SHARE, REGISTRY, Entry
 
 # The modules that the registry names. Importing them here makes the figures' job rerun when one changes.
 MODULES = {
@@ -166,10 +166,21 @@ def _write_panel(name: str, drawn: set[str]) -> tuple[list[str], str]:
         return _save(name, chart), height_warning(name, chart.figure)
 
 
+def _heading_share(chart: Chart) -> float:
+    """How much of the figure's height, from the top, holds nothing but the verdict."""
+    figure = chart.figure
+    titles = [text for text in figure.texts if chart.heading.lines and text.get_text() == figure.get_suptitle()]
+    if not titles:
+        return 0.0
+    edge = max([titles[0].get_window_extent().y0, *(legend.get_window_extent().y1 for legend in figure.legends)])
+    return max(0.0, 1 - edge / figure.bbox.height)
+
+
 def _save(name: str, chart: Chart) -> list[str]:
     """Write a chart in each format, and return its caption's sentences."""
     settle(chart.figure)
     for kind in dict.fromkeys(["png", *_gallery.canvas.settings["formats"]]):  # the report embeds the PNG
         with (_folder / f"{name}.{kind}").open("wb") as file:  # by its name, an SVG gets Windows' line ends
-            chart.figure.savefig(file, format=kind, **SAVING[kind])
+            notes = {HEADING_SHARE: f"{_heading_share(chart):.4f}"} if kind == "png" else {}
+            chart.figure.savefig(file, format=kind, **SAVING[kind] | {"metadata": SAVING[kind]["metadata"] | notes})
     return [*chart.description, *chart.verdict]

@@ -7,28 +7,31 @@ from typing import Any
 
 import yaml
 
-from eigenreport.base.messages import axes_note, matching_name
-from eigenreport.base.spelling import p_equals
-from eigenreport.figures.layout.names import labels_with_names
+from eigenreport.base.messages import Notice, axes_note, matching_name
+from eigenreport.figures.layout.names import feature_labels, labels_with_names, one_line
 from eigenreport.findings.findings import Findings
 from eigenreport.report.attachments import MAIN_SHARE, MODEL, Attachments, as_json
 from eigenreport.report.exhibits import Exhibits
 from eigenreport.report.explorer import explorer_data, plotly_library
 from eigenreport.report.rendering import render
+from eigenreport.results.figure_registry import is_figure
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
 from eigenreport.wording import class_differences, classical_tests, terms
+from eigenreport.wording.answers import answers, best_rival, closest_column, rotated_lines
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
 from eigenreport.wording.classifier import diagnostic_sentence, rank_conclusion, sampled_for_test
 from eigenreport.wording.crosscheck import explanation
 from eigenreport.wording.intervals import intervals_summary
 from eigenreport.wording.lda import no_lda
 from eigenreport.wording.methods_text import methods_text
-from eigenreport.wording.rotated import rotated_components
+from eigenreport.wording.shuffles import permutation_p
 from eigenreport.wording.stages import SCALED
 from eigenreport.wording.tally import lda_input, tally
 from eigenreport.wording.verdict import main_figures, verdict_sentence
 from eigenreport.wording.walkthrough import in_other_tools, textbook_lines, worked_numbers
+
+OUTLIERS = "pca/outliers.tsv"
 
 
 def write_report(
@@ -41,8 +44,11 @@ def write_report(
     of_the_fits["scikit-learn"] = notes["diff"]["versions"]["scikit-learn"]
     main_table = LOADINGS_TABLE if found.lda.why_absent else MARKERS_TABLE
     labels = matching_name(settings["figures"].get("feature_labels") or "", list(found.plan.annotations))
-    exhibits = Exhibits(found.files, found.files.json("cache/captions.json"), main_table, labels or "")
+    exhibits = Exhibits(found.files, _captions(found), main_table, labels or "")
     feature_names = labels_with_names(found.plan, settings["figures"])
+    labels = dict(zip(found.plan.features, feature_labels(found.plan, settings["figures"]), strict=True))
+    outliers = exhibits.table(OUTLIERS)
+    warnings = warnings_in(notes.values())
     page = render(
         "report.html",
         name=name,
@@ -58,11 +64,16 @@ def write_report(
         reduced=" ".join(stage.sentence() for stage in found.reduction.stages),
         scaled=SCALED[found.scaler.method],
         verdicts=Counter(check.verdict for check in found.checks),
-        warnings=warnings_in(notes.values()),
+        warnings=[text for text in warnings if not isinstance(text, Notice)],
+        notices=[text for text in warnings if isinstance(text, Notice)],
         axes_note=axes_note,
-        p_equals=p_equals,
-        verdict_sentence=verdict_sentence,
-        main_figures=main_figures,
+        permutation_p=permutation_p,
+        answers=answers(found, labels, [row[0] for row in outliers.rows]),
+        outlying=outliers.of_rows,
+        heaviest=labels[found.plan.features[abs(found.pca.loadings[:, 0]).argmax()]],
+        best_rival=best_rival(found) if settings["validation"].get("compare") else "",
+        closest_column=closest_column(found),
+        open_figures=_open_figures(found, exhibits),
         diagnostic_sentence=diagnostic_sentence,
         sampled_for_test=sampled_for_test,
         rank_conclusion=rank_conclusion,
@@ -70,13 +81,12 @@ def write_report(
         no_lda=no_lda,
         explanation=explanation,
         exhibits=exhibits,
-        lda_plots=_lda_plots(found, exhibits),
         methods=methods_text(found, settings, of_the_fits, bibliography),
         bibliography=bibliography,
         tally=tally(found),
         lda_input=lda_input(found),
         values_note=values_note(found.profile),
-        rotated=rotated_components(found, dict(zip(found.plan.features, feature_names, strict=True))),
+        rotated=rotated_lines(found, labels),
         code=textbook_lines(),
         worked=worked_numbers(found, feature_names),
         tests_left_out=classical_tests.tests_left_out(found.applicability),
@@ -101,12 +111,29 @@ def write_report(
     target.write_text(f"{body}{scripts}</body>{end}", encoding="utf-8", newline="\n")
 
 
-def _lda_plots(found: Findings, exhibits: Exhibits) -> list[str]:
-    """Name the LDA's two score plots, the one to believe first."""
-    names = exhibits.names("lda scores")
-    return (
-        names[::-1] if not found.lda.why_absent and (found.is_wide or found.verdict.distrusts_training_rows) else names
+def _captions(found: Findings) -> dict[str, list[str]]:
+    """Read the captions without the verdict, which the page gives once. A panel is shown as it will be published."""
+    captions = found.files.json("cache/captions.json")
+    said = (
+        []
+        if found.lda.why_absent
+        else [verdict_sentence(found.accuracy), "; ".join(main_figures(found.accuracy)) + "."]
     )
+    plain = {one_line(sentence).replace("`", "") for sentence in said}
+    return {
+        name: [own for own in caption if own not in plain or not is_figure(name)] for name, caption in captions.items()
+    }
+
+
+def _open_figures(found: Findings, exhibits: Exhibits) -> list[str]:
+    """Name the figures that are not folded, the lead first."""
+    if found.lda.why_absent:
+        names = ["pca_scores", "pca_variance", "pca_loadings"]
+    else:
+        lead = "lda_held_out" if found.is_wide or found.verdict.distrusts_training_rows else "lda_scores"
+        has_markers = found.verdict.claims_a_difference and found.applicability.markers
+        names = [lead, *["lda_markers"] * bool(has_markers), "pca_scores"]
+    return [name for name in names if name in exhibits.captions]
 
 
 def _load_tables_and_files(attachments: Attachments, exhibits: Exhibits, note_on_values: str) -> None:

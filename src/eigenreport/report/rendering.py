@@ -3,7 +3,7 @@
 import base64
 import io
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from eigenreport.base.spelling import SMALLEST_P, listing, percent, plural
+from eigenreport.results.figure_registry import HEADING_SHARE
 from eigenreport.results.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE, SHARE, TEXT
 from eigenreport.wording.account import numbering_note, sampling_note
 
@@ -72,6 +73,18 @@ def p_value(value: Any) -> str:
 FORMATS: dict[str, Callable[[str], str]] = {TEXT: str, NUMBER: number, FIXED: fixed, SHARE: share, P_VALUE: p_value}
 
 
+def parted(lines: Iterable[str], words: int) -> tuple[list[str], list[str]]:
+    """Part some lines into those that fit in so many `words`, and the rest. Only the first is ever cut in two."""
+    shown, rest = list[str](), list(filter(None, lines))
+    while rest and len(rest[0].split()) <= words:
+        words -= len(rest[0].split())
+        shown.append(rest.pop(0))
+    if rest and not shown:
+        *opening, rest[0] = rest[0].split(maxsplit=words)
+        shown.append(" ".join(opening) + "…")
+    return shown, rest
+
+
 def render(template: str, **context: Any) -> str:
     """Fill a template with the `context`."""
     environment = Environment(
@@ -90,6 +103,7 @@ def render(template: str, **context: Any) -> str:
         "numbering_note": numbering_note,
         "sampling_note": sampling_note,
         "url": quote,
+        "parted": parted,
     }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals |= {"zip": zip, **context}
@@ -103,6 +117,7 @@ class Picture:
     data: str
     width: int
     height: int
+    heading: float  # the share of its height, from the top, that repeats the verdict
 
 
 def pictures_of(paths: Mapping[str, Path], all_bytes: int) -> dict[str, Picture]:
@@ -116,8 +131,9 @@ def picture_of(path: Path, most_bytes: float, box: tuple[int, int] = (1300, 1600
     """Embed a PNG as it is or, if that is too large, as a WebP within the `box`."""
     content = path.read_bytes()
     image, kind = Image.open(io.BytesIO(content)), "png"
+    heading = float(image.info.get(HEADING_SHARE, 0))
     if len(content) > most_bytes:
         image.thumbnail(box)
         image.save(smaller := io.BytesIO(), "WEBP", quality=80, method=0)
         content, kind = smaller.getvalue(), "webp"
-    return Picture(f"data:image/{kind};base64,{base64.b64encode(content).decode()}", *image.size)
+    return Picture(f"data:image/{kind};base64,{base64.b64encode(content).decode()}", *image.size, heading)

@@ -12,6 +12,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted, suggestion
 
 FORMATS = (".png", ".svg", ".pdf")
+HEADING_SHARE = "Heading"  # a PNG's note of how much of its height the verdict takes, which the page hides
 
 
 class Entry(NamedTuple):

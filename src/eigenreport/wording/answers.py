@@ -160,6 +160,24 @@ def _unrotated_lines(found: Findings, labels: Mapping[str, str]) -> Iterator[str
         )
 
 
+def best_rival(found: Findings) -> str:
+    """Say in a clause which classifier came closest to the LDA in cross-validation, or passed it."""
+    rows = [row for row in found.rows_of("lda/classifiers.tsv")[1:] if float(row["accuracy"] or 0) > 0]
+    if not rows:
+        return "none could be fitted"
+    row = max(rows, key=lambda row: float(row["accuracy"]))
+    return f"the best, {row['classifier']}, reaches {percent(float(row['accuracy']))} in cross-validation"
+
+
+def closest_column(found: Findings) -> str:
+    """Say in a clause which other column accounts for most of a component."""
+    rows = [row for row in found.associations if float(row["r_squared"] or 0) > 0]
+    if not rows:
+        return "none goes with a component"
+    row = max(rows, key=lambda row: float(row["r_squared"]))
+    return f"{quoted(row['column'])} accounts for {percent(float(row['r_squared']), 0)} of {row['component']}"
+
+
 def _odd_rows(found: Findings, outlying: Sequence[str]) -> Answer:
     limits, rows = found.outliers, found.profile["rows"]
     if not limits.t2_limit > 0:

@@ -21,14 +21,14 @@ from eigenreport.wording.shuffles import how_shuffled
 
 PAIRS_NAMED = 3
 CAUTIONS = {
-    "no_evidence": "The verdict finds no evidence that the classes differ, so any small {p} here is only a lead.",
+    "no_evidence": "The verdict finds no evidence that the classes differ, so any {p} here is only a lead.",
     "suspect": "The doubt about the separation applies here too.",
-    "too_small": "There are too few samples for a verdict, so any small {p} here is only a lead.",
+    "too_small": "There are too few samples for a verdict, so any {p} here is only a lead.",
 }
 
 
-def caution(verdict: Verdict, p: str = "p") -> str:
-    """Say what a verdict that claims no difference means for a narrower test, whose result is called `p`."""
+def caution(verdict: Verdict, p: str = "small p") -> str:
+    """Say what a verdict that claims no difference means for a narrower test, whose finding is called `p`."""
     return CAUTIONS.get(verdict.name, "").format(p=p)
 
 
@@ -156,7 +156,7 @@ def markers_summary(tests: Applicability, features: int, verdict: Verdict) -> st
         f"Of {plural(features, 'feature')}, {f'{tests.markers:,}' if tests.markers else 'none'} "
         f"{'are markers' if tests.markers > 1 else 'is a marker'} (q ≤ {LEVEL}).",
         basis_of_q(tests),
-        tests.markers and caution(verdict, "q"),
+        tests.markers and caution(verdict, "small q"),
         verdict.claims_a_difference and not tests.markers and "The classes can differ without any one standing out.",
     )
 

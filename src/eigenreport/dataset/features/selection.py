@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from eigenreport.base import limits
-from eigenreport.base.messages import Refusal
+from eigenreport.base.messages import Notice, Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.dataset.features.row_counters import is_surely_row_counter
 from eigenreport.reading.layouts.sample_file import ID_NAME
@@ -122,4 +122,4 @@ def without_variation(
 def left_out_warnings(left_out: dict[str, str]) -> list[str]:
     """Warn of the columns that were left out, once for each reason."""
     grouped = {reason: [name for name, why in left_out.items() if why == reason] for reason in REASONS}
-    return [REASONS[reason].format(listing(names, 20)) for reason, names in grouped.items() if names]
+    return [Notice(REASONS[reason].format(listing(names, 20))) for reason, names in grouped.items() if names]

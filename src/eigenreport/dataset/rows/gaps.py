@@ -12,6 +12,8 @@ from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.preparation import IMPUTATIONS
 
+FEW_DROPPED = 0.05  # the loss of this share of the rows calls for no action
+
 
 class TooManyGaps(Refusal):
     """Dropping incomplete rows would lose most of them."""
@@ -19,9 +21,6 @@ class TooManyGaps(Refusal):
     def __init__(self, message: str, table: Table) -> None:
         super().__init__(message)
         self.table = table
-
-
-FEW_DROPPED = 0.05  # the loss of this share of the rows calls for no action
 
 
 def gaps_by_feature(table: Table) -> Array:

@@ -26,6 +26,9 @@ function partForPaper(table) {
 }
 
 function setForPrint(isPrinting) {
+  for (const fold of document.querySelectorAll(isPrinting ? "details:not([open])" : "details.for-print")) {
+    fold.open = fold.classList.toggle("for-print", isPrinting);
+  }
   document.querySelectorAll(".paper").forEach((paper) => paper.remove());
   if (isPrinting) document.querySelectorAll(".scroll > table").forEach(partForPaper);
 }
