@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
-from eigenreport.base.messages import Notice, axes_note, matching_name
-from eigenreport.figures.layout.names import feature_labels, labels_with_names, one_line
+from eigenreport.base.messages import Notice, axes_note
+from eigenreport.figures.layout.names import feature_labels, one_line
 from eigenreport.findings.findings import Findings
 from eigenreport.report.attachments import MAIN_SHARE, MODEL, Attachments, as_json
-from eigenreport.report.exhibits import Exhibits
+from eigenreport.report.exhibits import MAIN_TABLES, Exhibits
 from eigenreport.report.explorer import explorer_data, plotly_library
 from eigenreport.report.rendering import render
 from eigenreport.results.figure_registry import is_figure
@@ -42,10 +42,8 @@ def write_report(
     notes = {Path(path).stem: found.files.json(path) for path in found.files.matching(f"{NOTES}/*.json")}
     of_the_fits = versions_in(notes[step] for step in ("validate", "pca", "lda", "cross_validate"))
     of_the_fits["scikit-learn"] = notes["diff"]["versions"]["scikit-learn"]
-    main_table = LOADINGS_TABLE if found.lda.why_absent else MARKERS_TABLE
-    labels = matching_name(settings["figures"].get("feature_labels") or "", list(found.plan.annotations))
-    exhibits = Exhibits(found.files, _captions(found), main_table, labels or "")
-    feature_names = labels_with_names(found.plan, settings["figures"])
+    exhibits = Exhibits(found.files, _captions(found), found.plan, settings["figures"])
+    feature_names = list(exhibits.full_names.values())
     labels = dict(zip(found.plan.features, feature_labels(found.plan, settings["figures"]), strict=True))
     outliers = exhibits.table(OUTLIERS)
     warnings = warnings_in(notes.values())
@@ -139,9 +137,10 @@ def _open_figures(found: Findings, exhibits: Exhibits) -> list[str]:
 def _load_tables_and_files(attachments: Attachments, exhibits: Exhibits, note_on_values: str) -> None:
     """What a reader would miss most comes first."""
     folder, rows = exhibits.folder, dict(exhibits.rows)
-    attachments.load_rows(exhibits.main_table, rows.pop(exhibits.main_table), 0.5)
-    attachments.load_left_out(folder)
-    for name in (exhibits.main_table, MODEL):
+    for path in MAIN_TABLES:
+        attachments.load_rows(path, rows.pop(path, []), 0.6)
+    attachments.load_left_out(folder, exhibits.annotation)
+    for name in (LOADINGS_TABLE, MARKERS_TABLE, MODEL):
         attachments.load_file(folder, name, MAIN_SHARE)
     attachments.load_workbook(folder, note_on_values)
     for path in rows:
