@@ -76,3 +76,10 @@ def test_a_clearly_lower_accuracy_comes_first(tmp_path):
         path.write_text(json.dumps(json.loads(path.read_text()) | change))
     (row,) = index_rows(tmp_path, datasets)
     assert row.index("Tested.") < row.index("in cross-validation") and re.search(r"[\d.]+%", row)[0] == "12.3%"
+
+
+@pytest.mark.parametrize("verdict", ["suspect", "no_evidence", "too_small", "overlap"])
+def test_a_verdict_that_claims_nothing_has_its_reason(tmp_path, verdict):
+    datasets, path = {"one": dataset(tmp_path / "one")}, tmp_path / "one/lda/accuracy.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"verdict": verdict, "warning": "The reason."}))
+    assert ("The reason." in index_rows(tmp_path, datasets)[0]) == (verdict != "overlap")

@@ -102,7 +102,7 @@ def test_every_figure_comes_in_three_formats_with_editable_text(out):
 def test_the_verdict_is_printed_on_the_figure(out):
     texts = svg_texts(out / "figures/lda_scores.svg")
     assert any(
-        re.fullmatch(r"Leave-one-out accuracy .*% \(baseline 25\.0%\); permutation p = 0\.001", text) for text in texts
+        re.fullmatch(r"Leave-one-out accuracy .*% \(baseline 25\.0%\); permutation p ≤ 0\.001", text) for text in texts
     )
 
 
@@ -283,7 +283,7 @@ def saved(page, button, path):
 
 
 @contextmanager
-def alone(browser, report, folder, **device):
+def alone(browser, report, folder, unfolded=True, **device):
     """The page, copied away from its results, offline, and free of errors."""
     page, faults = browser.new_page(**{"viewport": {"width": 1200, "height": 800}} | device), []
     address = Path(shutil.copy(report, folder)).as_uri()
@@ -297,7 +297,9 @@ def alone(browser, report, folder, **device):
     )
     page.context.set_offline(True)
     page.goto(address)
-    page.wait_for_selector("#plot .point")
+    if unfolded:
+        page.get_by_role("button", name="Open all").click()
+    page.wait_for_selector("#plot .point", state="visible" if unfolded else "attached")
     yield page
     page.close()
     assert faults == []
@@ -313,6 +315,25 @@ def page(browser, out, tmp_path):
 def wide_page(browser, out, tmp_path):
     with alone(browser, out.with_name("spectra") / "report.html", tmp_path) as page:
         yield page
+
+
+def test_links_and_printing_reach_what_is_folded(browser, out, tmp_path):
+    with alone(browser, out / "report.html", tmp_path, unfolded=False) as page:
+        closed = page.locator("details:not([open])")
+        count = closed.count()
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        assert closed.count() == 0 < count
+        page.evaluate("dispatchEvent(new Event('afterprint'))")
+        assert closed.count() == count
+        for _ in range(2):
+            page.locator("nav").get_by_role("link", name="Loadings").click()
+            expect(page.locator("#figure-pca_biplot")).to_be_in_viewport()
+            page.locator("#loadings > summary").click()
+        page.locator("nav").get_by_role("link", name="Explore").click()
+        page.wait_for_function("document.querySelector('#plot svg').clientWidth > 800", timeout=5000)
+        page.evaluate("location.hash = 'figure-lda_confusion'")
+        page.reload()
+        expect(page.locator("#figure-lda_confusion")).to_be_in_viewport()
 
 
 def test_the_copied_page_hands_over_its_files(page, out, downloads):
@@ -512,9 +533,9 @@ def test_a_swipe_over_the_plot_scrolls_a_phone(browser, out, tmp_path):
 
 
 def test_the_first_screen_has_the_answers_and_markup_stays_text(page):
-    box = page.locator(".overview").bounding_box()
-    assert box["y"] + box["height"] < 800 and page.locator(".answers dt").count() == 5
-    assert page.locator(".lead img").bounding_box()["x"] > page.locator(".verdict").bounding_box()["width"]
+    box = page.locator(".answers").bounding_box()
+    assert box["y"] + box["height"] < 800 and page.locator(".answers dt").count() == 3
+    assert page.locator(".lead img").bounding_box()["x"] > box["width"]
     assert all(name in page.inner_text("main") for name in [*CLASSES, *FEATURES])
     assert page.locator("main u, main s").count() == 0
     assert legend(page, "classes") == sorted(CLASSES)

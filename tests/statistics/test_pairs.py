@@ -75,7 +75,7 @@ def test_twin_classes_are_named(tmp_path):
     twins = values[codes == 1] + 1e-3
     _, findings, _ = compared(tmp_path, np.vstack([values, twins]), np.append(codes, np.full(20, 2)))
     assert findings.alike.tolist() == [[1, 2]] and findings.differing.tolist() == [[0, 1], [0, 2]]
-    assert "'b' from 'c'" in alike_pairs(findings, "abc") and "2 of the 3" in pairs_summary(
+    assert "'b' from 'c'" in alike_pairs(findings, "abc") and "but 'b' and 'c'" in pairs_summary(
         findings, "abc", Verdict("overlap")
     )
     for name in ("no_evidence", "suspect", "too_small"):

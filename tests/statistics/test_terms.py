@@ -58,7 +58,7 @@ def test_unequal_cells_match_r(tmp_path):
     assert_allclose([test.r_squared for test in terms.tests], [0.02660441621759, 0.3543101505318, 0.03136908935751])
     assert_allclose(list(features.loc["m3", "strain"][["f", "adjusted_p_value"]]), [0.05163878226003, 0.8934300760223])
     assert which_terms_act(terms) == (
-        "There is an effect of 'diet' (35% of the variance, p = 0.005); no effect was found for 'strain' and the "
+        "There is an effect of 'diet' (35% of the variance, p ≤ 0.005); no effect was found for 'strain' and the "
         "interaction of 'strain' and 'diet'."
     )
 

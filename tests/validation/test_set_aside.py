@@ -59,7 +59,7 @@ def scored(folder, dataset, table="test"):
     return json.loads((folder / f"results/{dataset}/predictions/{table}.accuracy.json").read_text("utf-8"))
 
 
-OVERVIEW, PREDICTIONS, METHODS = 'class="overview".*?</dl>', 'id="predictions".*?</section>', "<blockquote>.*?</bl"
+OVERVIEW, PREDICTIONS, METHODS = 'class="overview".*?</dl>', 'id="predictions".*?</details>', "<blockquote>.*?</bl"
 
 
 def test_a_test_set_that_shares_groups_is_suspect_wherever_it_is_shown(folder):

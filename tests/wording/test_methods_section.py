@@ -172,7 +172,7 @@ def test_each_feature_stands_under_the_rotated_component_that_it_loads_on_most(t
     assert rotated_components(found) == [("RC1", 0.4, [f"q{at}" for at in range(10)], 2), ("RC2", 0.1, ["last (−)"], 0)]
 
 
-def test_the_first_screen_has_the_rotation(study):
-    overview = part_of(study, 'class="overview".*?<section')
-    assert "After varimax rotation of 2 components" in overview and "RC2" in overview
+def test_the_page_sums_up_the_rotation(study):
+    overview = part_of(study, 'id="rotation".*?<figure')
+    assert "2 components after varimax" in overview and "RC2" in overview
     assert all(name in overview for name in oracle.FEATURES)

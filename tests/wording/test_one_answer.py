@@ -43,5 +43,5 @@ def test_a_lower_accuracy_under_groups_comes_first(study, tmp_path):
     found.accuracy = replace(found.accuracy, outcomes=[Outcome([Doubt("subjects", column="who")], True, 0.01, 0.123)])
     write_report("study", checked_settings(oracle.SETTINGS), found, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
-    for start in ("Do the classes separate?", "How far to trust it", "ross-validated accuracy was"):
+    for start in ("How well can they be told apart?", "<h3>Accuracy", "ross-validated accuracy was"):
         assert re.search(r"\d[\d.]*%", page.split(start)[1])[0] in ("12%", "12.3%")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from eigenreport.results.figure_registry import is_figure
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
 from eigenreport.wording import class_differences, classical_tests, terms
-from eigenreport.wording.answers import answers, best_rival, closest_column, rotated_lines
+from eigenreport.wording.answers import answers, best_rival, closest_column, rotated_lines, strongest_on
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
 from eigenreport.wording.classifier import diagnostic_sentence, rank_conclusion, sampled_for_test
 from eigenreport.wording.crosscheck import explanation
@@ -68,7 +69,7 @@ def write_report(
         permutation_p=permutation_p,
         answers=answers(found, labels, [row[0] for row in outliers.rows]),
         outlying=outliers.of_rows,
-        heaviest=labels[found.plan.features[abs(found.pca.loadings[:, 0]).argmax()]],
+        strongest_on=partial(strongest_on, found=found, labels=labels),
         best_rival=best_rival(found) if settings["validation"].get("compare") else "",
         closest_column=closest_column(found),
         open_figures=_open_figures(found, exhibits),

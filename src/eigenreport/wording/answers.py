@@ -8,6 +8,7 @@ import numpy as np
 from eigenreport.base.spelling import in_a_series, listing, percent, plural, quoted, sentences
 from eigenreport.design.shuffles import LEVEL
 from eigenreport.findings.findings import Findings
+from eigenreport.results.tsv import read_table
 from eigenreport.wording import class_differences, classes, doubts, terms
 from eigenreport.wording.account import numbering_note
 from eigenreport.wording.lda import no_lda
@@ -41,15 +42,20 @@ def answers(found: Findings, labels: Mapping[str, str], outlying: Sequence[str])
         tone = "suspect" if test["verdict"] == "suspect" else "overlap" if test["is_lower"] else ""
         tested = [Answer("How well in the test set?", [test["headline"]], 85, "predictions", tone=tone)]
     how_well = [*tested, _how_well(found)] if found.is_test_set_lower else [_how_well(found), *tested]
-    return [_whether(found), *how_well, _by_what(found, labels), *factors]
+    return [_whether(found), *factors, *how_well, _by_what(found, labels)]
 
 
 def _whether(found: Findings) -> Answer:
     accuracy, verdict, names = found.accuracy, found.verdict, found.plan.classes
     test, support = accuracy.permutation, ""
     if verdict.claims_a_difference:
+        pairs = class_differences.alike_pairs(found.pairs, names)
+        if found.pairs.listed - len(found.pairs.differing) <= class_differences.PAIRS_NAMED:
+            pairs = class_differences.differing_pairs(found.pairs, names) or pairs
+        elif len(found.pairs.alike) > class_differences.PAIRS_NAMED:
+            pairs = ""  # the verdict has named the worst
         support = sentences(
-            class_differences.differing_pairs(found.pairs, names) or class_differences.alike_pairs(found.pairs, names),
+            verdict.name == "overlap" and pairs,
             test.p_value <= LEVEL and f"Chance would seldom give so large a difference ({permutation_p(test)}).",
             doubts.survived(accuracy.outcomes),
         )
@@ -62,22 +68,24 @@ def _whether(found: Findings) -> Answer:
 def _how_well(found: Findings) -> Answer:
     accuracy, verdict = found.accuracy, found.verdict
     low, high = (percent(end, 0) for end in accuracy.accuracy_interval)
-    how = f"when each is hidden from the model (95% interval {low} to {high})"
+    how = f"by a model that has not seen them (95% interval {low} to {high})"
     if accuracy.under_groups:
-        how = "when alike rows are hidden from the model together"
+        how = "by a model that has seen neither them nor the rows that are alike"
     if verdict.claims_a_difference:
         remark = "" if accuracy.under_groups else classes.lowest_recalls(accuracy)
     elif accuracy.accuracy <= accuracy.baseline:
         remark = ""
     else:
         remark = "The gain may have another cause than the class." if accuracy.suspicion else "The gain may be luck."
+    share = percent(accuracy.expected)
+    lead, opening = ("", f"{share} of") if found.is_test_set_lower else (share, "of")  # only one figure is stressed
     lines = [
-        f"of the rows are put in the right class {how}. "
+        f"{opening} the rows are put in the right class {how}. "
         f"Always guessing the largest class gets {percent(accuracy.baseline)}.",
         remark,
     ]
     question = "How well in cross-validation?" if found.test_set else "How well can they be told apart?"
-    return Answer(question, lines, 60, "accuracy", percent(accuracy.expected))
+    return Answer(question, lines, 60, "accuracy", lead)
 
 
 def _by_what(found: Findings, labels: Mapping[str, str]) -> Answer:
@@ -86,11 +94,11 @@ def _by_what(found: Findings, labels: Mapping[str, str]) -> Answer:
     if tests.features:
         opening, count = "The design allows no test of single features. These lie furthest apart:", FEATURES_NAMED
     elif not count:
-        opening = "No single feature stands out from chance."
+        opening = f"No single feature stands out from chance{', once the doubts are allowed for' * bool(tests.doubts)}."
     else:
-        which = f"All {count:,}" if count == features > 1 else f"{count:,} of the {features:,}"
+        which = f"all {count:,}" if count == features > 1 else f"{count:,} of the {features:,}"
         opening = sentences(
-            f"{which} features {'differ on their' if count > 1 else 'differs on its'} own.",
+            f"Taken one at a time, {which} features {'differ' if count > 1 else 'differs'}.",
             class_differences.caution(verdict, "difference"),
             count > FEATURES_NAMED and "The clearest:",
         )
@@ -115,14 +123,12 @@ def _factors(found: Findings) -> Answer:
 def _how_many(found: Findings) -> Answer:
     count, ratios, kept = found.retention.by_parallel_analysis, found.pca.ratios, found.pca.kept
     line = sentences(
+        f"{'component stands' if count < 2 else 'components stand'} out from noise"
+        + (f", with {percent(ratios[:count].sum(), 0)} of all variation." if count else "."),
         "A component is a pattern in which features vary together.",
-        f"{'These stand' if count > 1 else 'This one stands'} out from noise, with "
-        f"{percent(ratios[:count].sum(), 0)} of all variation."
-        if count
-        else "Here, none stands out from noise.",
         kept != count and f"This run keeps {kept}, with {percent(ratios[:kept].sum(), 0)}.",
     )
-    return Answer("How many components matter?", [line], 40, "components", f"{count or 'None'}.")
+    return Answer("How many components matter?", [line], 40, "components", str(count or "No"))
 
 
 def _meaning(found: Findings, labels: Mapping[str, str]) -> Answer:
@@ -160,6 +166,13 @@ def _unrotated_lines(found: Findings, labels: Mapping[str, str]) -> Iterator[str
         )
 
 
+def strongest_on(axis: str, path: str, found: Findings, labels: Mapping[str, str]) -> str:
+    """Name the feature with the largest entry for an `axis`, in the table at `path`."""
+    table = read_table(found.files.path(path))
+    sizes = np.nan_to_num(np.abs(table[axis].replace("", "nan").to_numpy(float)))
+    return quoted(labels[table["feature"].iloc[sizes.argmax()]])
+
+
 def best_rival(found: Findings) -> str:
     """Say in a clause which classifier came closest to the LDA in cross-validation, or passed it."""
     rows = [row for row in found.rows_of("lda/classifiers.tsv")[1:] if float(row["accuracy"] or 0) > 0]
@@ -170,11 +183,11 @@ def best_rival(found: Findings) -> str:
 
 
 def closest_column(found: Findings) -> str:
-    """Say in a clause which other column accounts for most of a component."""
+    """Say in a clause which column accounts for most of a component. The label is named only if no other is."""
     rows = [row for row in found.associations if float(row["r_squared"] or 0) > 0]
     if not rows:
         return "none goes with a component"
-    row = max(rows, key=lambda row: float(row["r_squared"]))
+    row = max(rows, key=lambda row: (row["column"] != found.profile["label"], float(row["r_squared"])))
     return f"{quoted(row['column'])} accounts for {percent(float(row['r_squared']), 0)} of {row['component']}"
 
 
@@ -185,10 +198,10 @@ def _odd_rows(found: Findings, outlying: Sequence[str]) -> Answer:
     elif not outlying:
         lines = ["None lies beyond the 99% limits."]
     else:
-        unfitted = f", and {limits.beyond_q:,} far from them" if limits.q_limit > 0 else ""
+        unfitted = f", and {plural(limits.beyond_q, 'fits', 'fit')} them poorly" if limits.q_limit > 0 else ""
         lines = [
-            f"Furthest out: {listing(outlying[:ROWS_NAMED])}. {plural(limits.beyond_t2, 'row lies', 'rows lie')} far "
-            f"out along the components{unfitted}. Chance alone would put {rows / 100:,.1f} beyond a limit.",
+            f"Furthest out: {listing(outlying[:ROWS_NAMED])}. {plural(limits.beyond_t2, 'row is', 'rows are')} "
+            f"extreme on the components{unfitted}. Chance alone would put {rows / 100:,.1f} beyond each limit.",
             numbering_note(found.named.numbering),
         ]
     return Answer("Which rows are odd?", lines, 70, "outliers")

@@ -85,9 +85,8 @@ def differing_pairs(pairs: PairFindings, classes: Sequence[str]) -> str:
         return f"All {every} pairs of classes differ on average."
     if not differing:
         return "No one pair of classes is shown to differ."
-    counted = (
-        f"A difference is shown in {differing} of the {plural(tests, 'pair' if tests == every else 'tested pair')}"
-    )
+    tested = plural(tests, "pair" if tests == every else "tested pair")
+    counted = f"A difference is shown in {differing} of the {tested}"
     if tests < every:
         return f"{counted}."
     is_open = np.triu(np.ones_like(pairs.distances, bool), 1)

@@ -70,7 +70,10 @@ def untested_classes(accuracy: Accuracy) -> str:
 def weak_classes(accuracy: Accuracy) -> str:
     """Name the classes whose recall is low but not near 0, if there are any."""
     weak = accuracy.is_weak & accuracy.is_learnable & ~accuracy.is_missed
-    return f"Recall is below {percent(LEAST_RECALL, 0)} for {_names(accuracy, weak)}." if weak.any() else ""
+    opening = f"Recall is below {percent(LEAST_RECALL, 0)} for"
+    if weak.sum() > CLASSES_NAMED:
+        return sentences(f"{opening} {weak.sum()} classes.", lowest_recalls(accuracy))
+    return f"{opening} {_names(accuracy, weak)}." if weak.any() else ""
 
 
 def lowest_recalls(accuracy: Accuracy) -> str:
