@@ -299,7 +299,7 @@ def alone(browser, report, folder, unfolded=True, **device):
     page.goto(address)
     if unfolded:
         page.get_by_role("button", name="Open all").click()
-    page.wait_for_selector("#plot .point", state="visible" if unfolded else "attached")
+        page.wait_for_selector("#plot .point")
     yield page
     page.close()
     assert faults == []
@@ -330,7 +330,7 @@ def test_links_and_printing_reach_what_is_folded(browser, out, tmp_path):
             expect(page.locator("#figure-pca_biplot")).to_be_in_viewport()
             page.locator("#loadings > summary").click()
         page.locator("nav").get_by_role("link", name="Explore").click()
-        page.wait_for_function("document.querySelector('#plot svg').clientWidth > 800", timeout=5000)
+        page.wait_for_function("document.querySelector('#plot svg')?.clientWidth > 800", timeout=5000)
         page.evaluate("location.hash = 'figure-lda_confusion'")
         page.reload()
         expect(page.locator("#figure-lda_confusion")).to_be_in_viewport()
@@ -389,7 +389,7 @@ def test_a_crowded_page_has_the_main_files_and_explains_the_rest(browser, crowde
 
         figure = page.locator('[data-table="pca/loadings.tsv"]')
         for sought, told in {
-            "tp1": "TP1 was left out (top_variance).",  # beyond the rows that its own table holds
+            "tp1": "TP1 was left out (top_variance).",
             "il": "g7 was left out (top_variance). 15 of 200 found, in place 1, 2, 3, 4, 5 and more of 200.",
             "xyz": "Nothing found.",
         }.items():

@@ -9,8 +9,6 @@ addEventListener("hashchange", () => reveal(location.hash));
 // A second click on the same link changes no address.
 addEventListener("click", ({ target }) => target.closest("a[href^='#']")?.hash === location.hash && reveal(location.hash));
 addEventListener("load", () => reveal(location.hash));
-// The plot takes its size once it can be seen.
-document.getElementById("explore").addEventListener("toggle", () => dispatchEvent(new Event("resize")));
 
 const openAll = make("button", { textContent: "Open all" });
 openAll.onclick = () => document.querySelectorAll("details").forEach((fold) => (fold.open = true));
