@@ -107,7 +107,7 @@ def _by_what(found: Findings, labels: Mapping[str, str]) -> Answer:
         if row["highest"] != row["lowest"]:
             high, low = quoted(row["highest"], names), quoted(row["lowest"], names)
             direction = f"higher in {high} than in {low}" if len(names) == 2 else f"highest in {high}, lowest in {low}"
-            directions.setdefault(direction, []).append(labels[row["feature"]])
+            directions.setdefault(direction, []).append(labels.get(row["feature"], row["feature"]))
     lines = [f"• {in_a_series(own)}: {direction}." for direction, own in directions.items()]
     return Answer("By which features?", [opening, *lines], 85, "markers")
 
@@ -170,7 +170,8 @@ def strongest_on(axis: str, path: str, found: Findings, labels: Mapping[str, str
     """Name the feature with the largest entry for an `axis`, in the table at `path`."""
     table = read_table(found.files.path(path))
     sizes = np.nan_to_num(np.abs(table[axis].replace("", "nan").to_numpy(float)))
-    return quoted(labels[table["feature"].iloc[sizes.argmax()]])
+    name = table["feature"].iloc[sizes.argmax()]
+    return quoted(labels.get(name, name))
 
 
 def best_rival(found: Findings) -> str:
