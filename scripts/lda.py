@@ -3,11 +3,12 @@
 import numpy as np
 
 from eigenreport.base.messages import warn
-from eigenreport.job.files import open_dataset, write_square, write_table, write_variance
+from eigenreport.job.files import open_dataset, write_records, write_square, write_table, write_variance
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import between_factor
+from eigenreport.pipeline.stages.reduction import Stepwise
 from eigenreport.results.storage import save
 from eigenreport.wording.lda import lda_warnings
 
@@ -29,6 +30,12 @@ def main(job: Job) -> None:
     write_square(job.output.scatter_between, features, between)
     marks = ["yes" if at == tuning.chosen else "" for at in range(len(tuning.choices))]
     write_table(job.output.tuning, tuning.choices, tuning.accuracy, marks)
+    moves = [move for stage in reduced.reduction.stages if isinstance(stage, Stepwise) for move in stage.moves]
+    steps = [
+        (step, features[int(at)], "entered" if is_entry else "removed", f, wilks_lambda)
+        for step, (at, is_entry, f, wilks_lambda) in enumerate(moves, 1)
+    ]
+    write_records(job.output.stepwise, steps)
     save(job.output.lda, reduced)
 
 

@@ -28,7 +28,7 @@ def test_the_schema_and_the_stages_agree_both_ways():
     assert set(KEYS["missing"]["enum"]) == {*IMPUTATIONS, "drop", "error"}
     assert set(KEYS["lda"]["properties"]["reduce"]["properties"]) == set(REDUCTIONS)
     assert "select" in KEYS["lda"]["properties"]
-    assert sorted([*IMPUTATIONS, *TRANSFORMS, *REDUCTIONS, "select"]) == sorted(STAGES)
+    assert sorted([*IMPUTATIONS, *TRANSFORMS, *REDUCTIONS, "select", "stepwise"]) == sorted(STAGES)
 
 
 def test_every_named_stage_is_listed_under_a_name_of_its_own():

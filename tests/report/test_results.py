@@ -147,6 +147,7 @@ TESTED_APART = {
     "pca/robust_outliers.tsv",  # in test_masking.py
     "sklearn/diff.tsv",
     *(f"pca/rotated_{name}.tsv" for name in ("variance", "loadings", "correlations")),
+    "lda/stepwise.tsv",  # in test_stepwise.py
     "lda/ranks.tsv",  # in test_ranks.py
     "lda/tuning.tsv",  # these two in test_report.py
     "lda/classifiers.tsv",

@@ -24,6 +24,7 @@ rule lda:
         scatter_within=f"{OUT}/lda/scatter_within.tsv",
         scatter_between=f"{OUT}/lda/scatter_between.tsv",
         tuning=f"{OUT}/lda/tuning.tsv",
+        stepwise=f"{OUT}/lda/stepwise.tsv",
         lda=f"{CACHE}/lda.npz",
         notes=f"{NOTES}/lda.json",
     log:

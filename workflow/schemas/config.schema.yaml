@@ -247,9 +247,9 @@ properties:
                 - {type: number, minimum: 1.0e-30, maximum: 1}  # less drowns in the rounding error of S_W
               default: auto
             rank: {description: a whole number from 1, type: integer, minimum: 1}
-            select: &count_or_auto
-              description: auto, or a whole number from 1
-              anyOf: [{enum: [auto]}, {type: integer, minimum: 1}]
+            select:
+              description: auto, stepwise, or a whole number from 1
+              anyOf: [{enum: [auto, stepwise]}, {type: integer, minimum: 1}]
             reduce:
               description: 'one of {pca: N} and {pls: N}, where N may be auto'
               type: object
@@ -257,7 +257,16 @@ properties:
               required: []
               minProperties: 1
               maxProperties: 1
-              properties: {pca: *count_or_auto, pls: *count_or_auto}
+              properties:
+                pca:
+                  description: auto, a whole number from 1, or a share of variance between 0 and 1
+                  anyOf:
+                    - enum: [auto]
+                    - {type: integer, minimum: 1}
+                    - {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+                pls:
+                  description: auto, or a whole number from 1
+                  anyOf: [{enum: [auto]}, {type: integer, minimum: 1}]
         rotation: {description: varimax or promax, enum: [varimax, promax]}
         validation:
           type: object

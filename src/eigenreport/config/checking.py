@@ -169,8 +169,10 @@ def _hint(value: Any, rules: Settings) -> str:
 
 def _complete(settings: Settings, place: str) -> Settings:
     _fill_defaults(settings, dataset_schema())
-    if isinstance(settings["components"], float) and settings["components"] == 1:
-        raise Refusal(f"`{place}components` is 1.0. Write 1 for one axis, or a large number for all of them.")
+    reduce = settings["lda"].get("reduce", {})
+    for key, count in (("components", settings["components"]), ("lda.reduce.pca", reduce.get("pca"))):
+        if isinstance(count, float) and count == 1:  # a count, or a share?
+            raise Refusal(f"`{place}{key}` is 1.0. Write 1 for one axis, or a large number for all of them.")
     for key, name in SET_ASIDE.items():
         if key in settings.get("rows", {}) and name in settings["predict"]:
             raise Refusal(
@@ -181,7 +183,6 @@ def _complete(settings: Settings, place: str) -> Settings:
             savgol |= {"order": savgol.get("order", 2), "derivative": savgol.get("derivative", 0)}
             if not savgol["derivative"] <= savgol["order"] < savgol["window"]:
                 raise Refusal(f"In `{place}transform`, `savgol` needs derivative ≤ order < window, but has {savgol}.")
-    reduce = settings["lda"].get("reduce", {})
     for method, count in reduce.items():
         if count != "auto":  # any count beyond the features means all of them, and this one fits in an array
             reduce[method] = min(count, sys.maxsize)

@@ -8,18 +8,30 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import f_classif
 
-from eigenreport.crosscheck.checks import Check, Diff, Remark, centred, judged, relative_gap, skipped, tolerance_for
-from eigenreport.crosscheck.lda import check_lda, check_shrinkage
+from eigenreport.crosscheck.checks import (
+    TEXTBOOK,
+    Check,
+    Diff,
+    Remark,
+    centred,
+    judged,
+    relative_gap,
+    skipped,
+    tolerance_for,
+)
+from eigenreport.crosscheck.lda import check_lda, check_shrinkage, residuals
 from eigenreport.crosscheck.pca import check_pca, check_scalers
 from eigenreport.crosscheck.textbook import check_textbook_lda, check_textbook_pca
 from eigenreport.methods.blocks import UNLABELLED, Array
+from eigenreport.methods.linalg import column_squares
 from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
+from eigenreport.methods.stepwise import F_TO_ENTER, F_TO_REMOVE, LEAST_TOLERANCE
 from eigenreport.methods.summary import Summary
 from eigenreport.methods.whitening import is_estimated
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Rows
-from eigenreport.pipeline.stages.reduction import Components, PlsComponents, SelectByF
+from eigenreport.pipeline.stages.reduction import Components, PlsComponents, SelectByF, Stepwise
 from eigenreport.pipeline.training import ReducedLda
 
 PLS_ITERATIONS = 2000
@@ -62,7 +74,10 @@ def check_reduction(rows: Rows, reduction: Preparation, scale: Array) -> list[Ch
     for stage in reduction.stages:
         with warnings.catch_warnings(action="ignore"):
             if isinstance(stage, SelectByF):
-                checks.append(_selection(rows, stage))
+                if isinstance(stage, Stepwise) and not stage.is_forced:
+                    checks += _last_step(rows, stage)
+                else:
+                    checks.append(_selection(rows, stage))
                 scale = scale[stage.kept]
             elif isinstance(stage, Components):
                 checks += _components(rows, stage, scale)
@@ -77,6 +92,39 @@ def _selection(rows: Rows, stage: SelectByF) -> Check:
     shares = np.nan_to_num(1 - 1 / (1 + np.abs(statistics) / len(rows.codes)))
     gap = max(np.delete(shares, stage.kept).max(initial=0) - shares[stage.kept].min(), 0)
     return judged("selection", "features", gap, 1e-8)
+
+
+def _last_step(rows: Rows, stage: Stepwise) -> list[Check]:
+    """Find, from the rows, Wilks' lambda of the kept features and whether a further step was due."""
+    known, kept = rows.codes != UNLABELLED, stage.kept
+    total, codes = centred(rows.values[known]), rows.codes[known]
+    within = residuals(total, codes)
+    spread = np.linalg.norm(within, axis=0)
+    spread[spread <= 1e-9 * np.linalg.norm(rows.values[known], axis=0)] = np.inf  # too near to rounding to judge
+    spread[kept] = np.linalg.norm(within[:, kept], axis=0)
+    (left, inflation, slopes, size), (left_in_all, inflation_in_all, _, size_in_all) = (
+        _regressed(own / spread, kept) for own in (within, total)
+    )
+    free = np.flatnonzero(left > 1.01 * LEAST_TOLERANCE)
+    free = free[(inflation[:, None] + slopes[:, free] ** 2 / left[free] < 0.99 / LEAST_TOLERANCE).all(axis=0)]
+    freedom, between = stage.freedom - len(kept), len(np.unique(codes)) - 1
+    to_enter = (left_in_all[free] / left[free] - 1).max(initial=0) * freedom / between
+    to_remove = (inflation / inflation_in_all - 1).min() * (freedom + 1) / between
+    # Every kept feature may add its error to a determinant, magnified by its low tolerance.
+    tolerance = tolerance_for(rows.values, spread / np.sqrt(len(codes))) * float(np.sqrt(inflation).sum())
+    gaps = {
+        "Wilks' lambda": abs(np.exp(size - size_in_all) - stage.moves[-1, -1]) / max(stage.moves[-1, -1], 1e-300),
+        "last step": max(to_enter / F_TO_ENTER - 1, 1 - to_remove / F_TO_REMOVE, 0),
+    }
+    return [judged("selection", name, gap, tolerance, against=TEXTBOOK) for name, gap in gaps.items()]
+
+
+def _regressed(values: Array, kept: Array) -> tuple[Array, Array, Array, float]:
+    """Residual squares (p,), the inverse scatter's diagonal (q,), slopes (q, p), and the scatter's log determinant."""
+    basis, triangle = np.linalg.qr(values[:, kept])
+    inverse, along = np.linalg.inv(triangle), basis.T @ values
+    size = 2 * np.log(np.abs(np.diag(triangle))).sum()
+    return column_squares(values - basis @ along), column_squares(inverse.T), inverse @ along, size
 
 
 def _components(rows: Rows, stage: Components, scale: Array) -> list[Check]:

@@ -61,11 +61,12 @@ def fit_pca(summary: Summary, scaler: Scaler, components: float) -> Pca:
     return Pca(eigenvalues, axes * signs(axes), kept, summary.mean, scaler.scale)
 
 
-def leading_axes(summary: Summary, scaler: Scaler, count: int) -> Array:
-    """Find only the first loadings (p, count). Far above rounding error, the covariance matrix gives them sooner."""
-    if 2 * count < summary.features <= 2 * len(summary.within):
+def leading_axes(summary: Summary, scaler: Scaler, count: float) -> Array:
+    """Find only the first `count` loadings or, below 1, those that reach that share of the variance."""
+    # Far above rounding error, the covariance matrix gives a few of them sooner.
+    if 2 <= 2 * count < summary.features <= 2 * len(summary.within):
         factor, features = covariance_factor(summary, scaler), summary.features
-        eigenvalues, axes = scipy.linalg.eigh(factor.T @ factor, subset_by_index=(features - count, features - 1))
+        eigenvalues, axes = scipy.linalg.eigh(factor.T @ factor, subset_by_index=(features - int(count), features - 1))
         noise = np.sum((summary.noise * summary.varying / scaler.scale) ** 2) / (summary.rows - 1)
         if SAFE_FOR_PRODUCTS * eigenvalues[0] > max(SAFE_FOR_PRODUCTS**2 * eigenvalues[-1], noise):
             return axes[:, ::-1] * signs(axes[:, ::-1])

@@ -25,7 +25,7 @@ from eigenreport.pipeline.stages.normalisation import (
     UnitLength,
     UnitTotal,
 )
-from eigenreport.pipeline.stages.reduction import REDUCTIONS, SelectByF, TopVariance
+from eigenreport.pipeline.stages.reduction import REDUCTIONS, SelectByF, Stepwise, TopVariance
 from eigenreport.pipeline.stages.removal import Adjust, RemoveEffects
 from eigenreport.pipeline.stages.smoothing import SavitzkyGolay
 
@@ -36,7 +36,7 @@ _KINDS: list[type[Stage]] = [
     *(UnitLength, UnitTotal, CountsPerMillion, Hellinger, CentreRows, StandardNormalVariate),
     *(SizeFactors, ProbabilisticQuotient, ScatterCorrection),
     *(SavitzkyGolay, TopVariance, RemoveEffects, Adjust),
-    SelectByF,
+    *(SelectByF, Stepwise),
     *REDUCTIONS.values(),
 ]
 STAGES = {kind.name: kind for kind in _KINDS}
@@ -95,6 +95,13 @@ class Preparation:
     def design(self) -> dict[str, bool]:
         """The metadata columns that the stages read, and whether each has a slope."""
         return {column: has_slope for stage in self.stages for column, has_slope in stage.design.items()}
+
+    @property
+    def freedom_removed(self) -> int:
+        """The degrees of freedom that `remove` and `adjust` have used up in the training rows, at most."""
+        removals = [stage for stage in self.stages if isinstance(stage, RemoveEffects)]
+        levels = {name: len(own) for stage in removals for name, own in zip(stage.columns, stage.levels, strict=True)}
+        return sum(count - 1 for count in levels.values()) + sum(self.design.values())
 
     def empty_design(self, rows: int) -> dict[str, Array]:
         """Make a `Rows.design` in which every cell is a gap."""

@@ -18,7 +18,7 @@ from eigenreport.methods.summary import Summary, summarise_blocks
 from eigenreport.methods.whitening import choose_shrinkage
 from eigenreport.pipeline.preparation import IMPUTATIONS, Preparation, Step, learn, steps_of
 from eigenreport.pipeline.rows import Stream, as_blocks, indicators_of, joined
-from eigenreport.pipeline.stages.reduction import REDUCTIONS, LinearStage, ReductionOptions, SelectByF
+from eigenreport.pipeline.stages.reduction import REDUCTIONS, LinearStage, ReductionOptions, SelectByF, Stepwise
 from eigenreport.pipeline.tuning import LEDOIT_WOLF, Search, Tuning, tune
 
 SMALLEST_RATIO = 1e-308  # below it, a prior may round to 0, which stands for a class without rows
@@ -35,7 +35,7 @@ class Recipe:
     priors: str | Mapping[str, float] | Array = "proportional"
     shrinkage: str | float = "auto"
     select: int | str | None = None
-    reduce: Mapping[str, int | str] = field(default_factory=dict)
+    reduce: Mapping[str, float | str] = field(default_factory=dict)
     seed: int = 0
     rank: int = 0  # 0 classifies on every axis
 
@@ -164,6 +164,7 @@ class Fit:
         rows = joined(self.rows)
         labelled = rows if rows.codes.min() >= 0 else rows.where(rows.codes >= 0)
         search = Search(recipe.select, recipe.reduce, recipe.scaling, recipe.shrinkage, recipe.seed, recipe.rank)
+        search = search._replace(freedom_removed=self.preparation.freedom_removed)
         return tune(labelled, self.priors, search, self._plain_lda)
 
     def _reduce(self, tuning: Tuning) -> Preparation:
@@ -171,13 +172,15 @@ class Fit:
         method, components = next(iter(recipe.reduce.items()), ("", 0))
         features, components = tuning.choices[tuning.chosen] if recipe.tunes else (recipe.select, components)
         stages: list[LinearStage] = []
-        if features:
-            selection = SelectByF.fit(self.rows, ReductionOptions(summary, int(features)))
-            summary = selection.summarised(summary)
-            stages.append(selection)
+        if recipe.select == Stepwise.name:
+            options = ReductionOptions(summary, freedom_removed=self.preparation.freedom_removed)
+            stages.append(Stepwise.fit(self.rows, options))
+        elif features:
+            stages.append(SelectByF.fit(self.rows, ReductionOptions(summary, int(features))))
         if method:
-            selected = Preparation(tuple(stages)).of(self.rows)
-            stages.append(REDUCTIONS[method].fit(selected, ReductionOptions(summary, int(components), recipe.scaling)))
+            selection = Preparation(tuple(stages))
+            options = ReductionOptions(_reduced_summary(selection, summary), float(components), recipe.scaling)
+            stages.append(REDUCTIONS[method].fit(selection.of(self.rows), options))
         return Preparation(stages)
 
 

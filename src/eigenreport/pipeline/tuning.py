@@ -15,7 +15,14 @@ from eigenreport.methods.whitening import is_estimated
 from eigenreport.methods.wide import WideTable
 from eigenreport.pipeline.folds import Folds, make_folds
 from eigenreport.pipeline.rows import GROUP, Held, Rows, Stream
-from eigenreport.pipeline.stages.reduction import REDUCTIONS, LinearStage, ReductionOptions, SelectByF, separation
+from eigenreport.pipeline.stages.reduction import (
+    REDUCTIONS,
+    LinearStage,
+    ReductionOptions,
+    SelectByF,
+    Stepwise,
+    separation,
+)
 
 INNER_FOLDS = 5
 FEATURES_TRIED = (1, 2, 5, 10, 20, 50, 100)
@@ -30,11 +37,12 @@ class Search(NamedTuple):
     """The settings that shape the inner cross-validation."""
 
     select: int | str | None
-    reduce: Mapping[str, int | str]
+    reduce: Mapping[str, float | str]
     scaling: str
     shrinkage: str | float
     seed: int
     rank: int = 0
+    freedom_removed: int = 0
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,7 @@ def tune(rows: Rows, priors: Array, search: Search, fit_lda: FitLda) -> Tuning:
     if search.select == "auto":
         sizes = [size for size in FEATURES_TRIED if size < features] + [features]
     else:
-        sizes = [min(int(search.select or 0), features)]
+        sizes = [0 if search.select == Stepwise.name else min(int(search.select or 0), features)]
     counts = _counts_tried(search, max(sizes) or features, row_count * (folds.count - 1) // folds.count - classes)
     is_shrunk = _shrunk_choices(rows, folds, sizes, counts, search.shrinkage)
 
@@ -85,7 +93,8 @@ def tune(rows: Rows, priors: Array, search: Search, fit_lda: FitLda) -> Tuning:
                 is_right[at, 0, is_held] = whitened.evidence(priors, search.rank).argmax(axis=1) == rows.codes[is_held]
                 continue
             inner = ranked.with_first(size) if size in subsets else _InnerFold.of(rows, is_held, classes, search)
-            predicted = inner.reduced(search, max(counts)).classes(counts, settings, priors, search.rank, fit_lda)
+            inner = inner.reduced(search, max(counts))
+            predicted = inner.classes([int(count) for count in counts], settings, priors, search.rank, fit_lda)
             is_right[at][:, is_held] = predicted == rows.codes[is_held]
 
     class_sizes = np.maximum(np.bincount(rows.codes, minlength=classes), 1)
@@ -109,14 +118,18 @@ class _InnerFold:
     def of(cls, rows: Rows, is_held: Array, classes: int, search: Search) -> "_InnerFold":
         training = rows.where(~is_held)
         summary = summarise(training.values, training.codes, classes, ranges=search.scaling == "minmax")
-        return cls(training, summary, rows.where(is_held))
+        fold = cls(training, summary, rows.where(is_held))
+        if search.select != Stepwise.name:
+            return fold
+        options = ReductionOptions(summary, freedom_removed=search.freedom_removed)
+        return fold._through(Stepwise.fit(Held(training), options))
 
     def with_first(self, columns: int) -> "_InnerFold":
         if not 0 < columns < self.summary.features:
             return self
         return self._through(SelectByF(np.arange(columns), self.summary.features))
 
-    def reduced(self, search: Search, count: int) -> "_InnerFold":
+    def reduced(self, search: Search, count: float) -> "_InnerFold":
         """To `count` components. The leading ones do not depend on how many follow, so one fit serves every number."""
         if not search.reduce:
             return self
@@ -155,23 +168,24 @@ def _groups(rows: Rows) -> Array | None:
     return np.asarray(groups) if len(names) > 1 else None
 
 
-def _counts_tried(search: Search, features: int, degrees_of_freedom: int) -> list[int]:
-    """The numbers of components; 0 alone without a reduction."""
+def _counts_tried(search: Search, features: int, degrees_of_freedom: int) -> list[float]:
+    """The numbers of components, or their share of the variance; 0 alone without a reduction."""
     method, components = next(iter(search.reduce.items()), ("", 0))
     if components != "auto":
-        return [int(components)]
+        return [float(components) if 0 < float(components) < 1 else int(components)]
     most = min(features, max(1, degrees_of_freedom))
     return [count for count in COMPONENTS_TRIED[method] if count <= most]
 
 
 def _shrunk_choices(
-    rows: Rows, folds: Folds, sizes: Sequence[int], counts: Sequence[int], shrinkage: str | float
+    rows: Rows, folds: Folds, sizes: Sequence[int], counts: Sequence[float], shrinkage: str | float
 ) -> Array:
     """Which choices (sizes, counts) `shrinkage: auto` shrinks: those with too many columns for some fold."""
     freedom = folds.least_freedom(rows.codes)
     if shrinkage != "auto" or freedom is None:
         return np.zeros((len(sizes), len(counts)), bool)
     varying = np.count_nonzero((rows.values != rows.values[0]).any(axis=0))
+    # A share of the variance counts as no column here, so each fit decides for itself.
     widths = [[min(varying, size or varying, count or varying) for count in counts] for size in sizes]
     return np.array([[is_estimated(shrinkage, int(width), freedom) for width in of_size] for of_size in widths])
 

@@ -268,9 +268,16 @@ _DECLARED = [
     ),
     Table(
         "lda/tuning.tsv",
-        "The choices that the inner cross-validation tried; 0 means all features, or no reduction.",
+        "The choices that the inner cross-validation tried; 0 means that no such number was set.",
         {"features": NUMBER, "components": NUMBER, "accuracy": SHARE, "chosen": TEXT},
         is_optional=True,
+    ),
+    Table(
+        "lda/stepwise.tsv",
+        "The steps of the selection on all fitted rows, with Wilks' lambda after each.",
+        {"step": NUMBER, "feature": TEXT, "action": TEXT, "f": NUMBER, "wilks_lambda": NUMBER},
+        is_optional=True,
+        note="Each F is the most extreme of many, so it is no test. Each fold made its own selection.",
     ),
     Table(
         "lda/classifiers.tsv",

@@ -27,6 +27,8 @@ HOW = {
         ("LDA", "scores from the features"): "With the stages folded in.",
     },
     TEXTBOOK: {
+        ("selection", "Wilks' lambda"): "Of the kept features, as a ratio of determinants.",
+        ("selection", "last step"): "How far any F lies beyond its threshold to enter or to leave.",
         **{(method, "eigenvalues"): "All of them." for method in ("PCA", "LDA")},
         **{(method, "scores"): "With signs and ties aligned." for method in ("PCA", "LDA")},
         ("PCA", "eigenvalue equation"): "C v − λ v, relative to the first λ.",

@@ -174,6 +174,8 @@ def _lda(found: Findings, settings: Settings, cite: Cite) -> Iterator[str]:
 def _reduction(found: Findings, own: Settings) -> Iterator[str]:
     for at, stage in enumerate(found.reduction.stages):
         yield stage.sentence("These") if at and isinstance(stage, Components) else stage.sentence()
+    if (wanted := own.get("reduce", {}).get("pca", 1)) != "auto" and wanted < 1:
+        yield f"That is the smallest number to reach {100 * wanted:.10g}% of the variance."
     if found.tuning.choices.size:
         both = own.get("select") == "auto" and "auto" in own.get("reduce", {}).values()
         what = (

@@ -53,6 +53,6 @@ def lda_input(found: Findings) -> str:
     phrases, names = [], list(found.plan.features)
     for stage in found.reduction.stages:
         names = list(stage.features(names))
-        noun = {"select": "selected feature", "pca": "principal component", "pls": "PLS component"}[stage.name]
+        noun = {"pca": "principal component", "pls": "PLS component"}.get(stage.name, "selected feature")
         phrases.append(plural(len(names), noun))
     return " of ".join(reversed(phrases))

@@ -91,7 +91,7 @@ def tuning(canvas: Canvas) -> Chart | None:
     )
     axes.set(xscale="log" if by_size else "linear", ylabel="Accuracy in the inner folds")
     axes.set_xlabel("Features selected" if by_size else "Components")
-    axes.set_xticks(np.unique(along), [str(own) for own in np.unique(along)])
+    axes.set_xticks(np.unique(along), [f"{own:.0f}" for own in np.unique(along)])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     return canvas.chart(

@@ -103,7 +103,7 @@ def _lda(found: Findings, wanted: Sequence[int]) -> Projection:
         count = len(stage.features(found.plan.features))
         columns = (
             f"{count:,} selected of {columns}"
-            if stage.name == "select"
+            if stage.name in ("select", "stepwise")
             else f"{plural(count, stage.name.upper() + ' component')} of {columns}"
         )
     title = f"Linear discriminant analysis of {columns}{shrunk}."

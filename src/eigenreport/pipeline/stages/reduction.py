@@ -16,6 +16,7 @@ from eigenreport.methods.linalg import column_squares
 from eigenreport.methods.pca import leading_axes
 from eigenreport.methods.pls import fit_pls
 from eigenreport.methods.scaling import fit_scaler
+from eigenreport.methods.stepwise import F_TO_ENTER, F_TO_REMOVE, LEAST_TOLERANCE, Move, partial_f, stepwise
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.rows import Rows, Stream, indicators_of
 from eigenreport.pipeline.stage import Stage
@@ -70,8 +71,9 @@ class ReductionOptions(NamedTuple):
     """The option of these stages. It brings the training rows' summary, which spares them a pass."""
 
     summary: Summary
-    columns: int  # how many come out
+    columns: float = 0  # how many come out; for a PCA, a number below 1 is the share of variance to reach
     scaling: str = "none"
+    freedom_removed: int = 0  # by the stages before
 
 
 def separation(within: Array, between: Array) -> Array:
@@ -88,7 +90,9 @@ class SelectByF(Selection):
     @classmethod
     def fit(cls, training: Stream, option: Any) -> Self:
         summary = option.summary
-        return cls.best(separation(summary.within_squares, summary.between_squares) * summary.varying, option.columns)
+        return cls.best(
+            separation(summary.within_squares, summary.between_squares) * summary.varying, int(option.columns)
+        )
 
     def summarised(self, summary: Summary) -> Summary:
         """Derive the summary of what comes out from that of what goes in."""
@@ -106,6 +110,43 @@ class SelectByF(Selection):
         return (
             f"For the LDA, we selected the {plural(len(self.kept), 'variable')} with the largest one-way ANOVA F, of "
             f"{self.out_of:,}."
+        )
+
+
+@dataclass(frozen=True)
+class Stepwise(SelectByF):
+    """The features that each add to the others' separation of the classes."""
+
+    name = "stepwise"
+
+    moves: Array  # (steps, 4), with the fields of `Move`
+    freedom: int  # within classes, before any feature entered
+    is_forced: bool  # no feature could enter, so the strongest was kept
+
+    @classmethod
+    def fit(cls, training: Stream, option: Any) -> Self:
+        summary = option.summary
+        freedom = max(summary.degrees_of_freedom - option.freedom_removed, 0)
+        moves = stepwise(summary, freedom)
+        if is_forced := not moves:
+            (best,) = SelectByF.fit(training, option._replace(columns=1)).kept
+            within, between = summary.within_squares[best], summary.between_squares[best]
+            with np.errstate(all="ignore"):  # F is infinite or undefined without spread in the classes
+                alone = within / (within + between)
+                f = partial_f(alone, np.count_nonzero(summary.class_counts) - 1, freedom) if freedom else np.nan
+            moves = [Move(best, True, float(f), alone)]
+        kept = np.flatnonzero(np.bincount([move.feature for move in moves]) % 2)  # entered once more than removed
+        return cls(kept, summary.features, np.array(moves, float), freedom, is_forced)
+
+    def sentence(self) -> str:
+        outcome = (
+            f"let none of {plural(self.out_of, 'variable')} enter, so the strongest was kept"
+            if self.is_forced
+            else f"kept {len(self.kept):,} of {plural(self.out_of, 'variable')}"
+        )
+        return (
+            f"For the LDA, stepwise selection by Wilks' lambda (F to enter {F_TO_ENTER}, F to remove {F_TO_REMOVE}, "
+            f"tolerance {LEAST_TOLERANCE}) {outcome}."
         )
 
 
@@ -159,7 +200,7 @@ class PlsComponents(Components):
     @classmethod
     def fit(cls, training: Stream, option: Any) -> Self:
         scale = fit_scaler(option.summary, option.scaling, indicators_of(training)).scale
-        pls = fit_pls(option.summary, scale, option.columns)
+        pls = fit_pls(option.summary, scale, int(option.columns))
         if not pls.explained.size:  # the class means are equal, which the LDA will say
             return cls(option.summary.mean, np.eye(len(scale), 1), np.full(len(scale), np.nan))
         return cls(option.summary.mean, pls.rotation / scale[:, None], pls.vip)

@@ -18,6 +18,7 @@ PER_CELL = 6e-9  # for each pass over the values
 PER_PRODUCT = 6e-11  # for each term of a matrix product
 PER_CUBE = 6e-10  # times the cube of its side, to decompose a matrix
 PER_LEVEL = 4e-6
+PER_STEP = 3e-4  # of a stepwise selection
 PASSES_PER_STAGE = {"median": 5, "pqn": 7, "size_factors": 7, "remove": 5, "adjust": 6}  # others take 3
 # Refits for a few gaps' sake may touch this many cells, which takes seconds. Each also has a fixed cost.
 IMPUTING_CELLS, CELLS_PER_REFIT = 4e8, 40_000
@@ -50,13 +51,15 @@ def _seconds(lda: Lda, recipe: Recipe, design: Design, width: int) -> float:
 
 def _lda(recipe: Recipe, rows: int, features: int, side: int) -> float:
     """Of the largest decomposition, once the rows are summarised."""
+    if recipe.select == "stepwise":  # on noise, a wide table takes about a step for every other row
+        steps = min(features, rows // 2)
+        return steps * (PER_STEP + PER_CELL * features * (side + steps)) + PER_CUBE * steps**3
     if isinstance(recipe.select, int):
         features, side = min(features, recipe.select), min(side, recipe.select)
     if "pls" in recipe.reduce:
         return 2 * PER_CELL * side * features
-    return (PER_CUBE * side**3 + 2 * PER_PRODUCT * side**2 * features) / (
-        3 if recipe.reduce and rows >= features else 1
-    )
+    needs_few = any(count == "auto" or float(count) >= 1 for count in recipe.reduce.values())  # a share needs all axes
+    return (PER_CUBE * side**3 + 2 * PER_PRODUCT * side**2 * features) / (3 if needs_few and rows >= features else 1)
 
 
 def _inner_fold(recipe: Recipe, rows: int, features: int, classes: int) -> float:
