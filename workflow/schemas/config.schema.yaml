@@ -145,7 +145,11 @@ properties:
             drop: *conditions
             project: *conditions
             keep: *conditions
-            test: *conditions
+            test:
+              description: 'a share between 0 and 1, such as 0.25, or a mapping from a column to values, such as {year: 2025}'
+              anyOf:
+                - *conditions
+                - {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
             average: *column
         filter:
           type: object
@@ -361,7 +365,8 @@ properties:
                 legend: {description: a title, type: string}
                 position: {description: a title, type: string}
             shape: {description: the name of a metadata column, type: string}
-            ellipse: {description: 'data, confidence, hull or none', enum: [data, confidence, hull, none], default: data}
+            ellipse: {description: 'data, confidence, hull or none', enum: [data, confidence, hull, none]}
+            points: {description: true or false, type: boolean, default: true}
             verdict: {description: true or false, type: boolean, default: true}
             panels:
               description: 'a mapping from a name to a list of figures, such as {figure_1: [pca_scores, lda_roc]}'
