@@ -113,7 +113,7 @@ def test_the_walk_reaches_keys_at_every_depth():
 def test_a_whole_float_is_the_integer(path):
     assert any(outcome(path, number) for number in WHOLE)
     for number in WHOLE:
-        if (path, number) == (("components",), 1):
+        if number == 1 and path in (("components",), ("lda", "reduce", "pca")):
             assert outcome(path, 1.0) is None  # one axis, or all of the variance?
         elif "integer" in KEYS[path]:
             assert outcome(path, float(number)) == outcome(path, number)

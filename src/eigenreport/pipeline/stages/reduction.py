@@ -133,7 +133,7 @@ class Stepwise(SelectByF):
             within, between = summary.within_squares[best], summary.between_squares[best]
             with np.errstate(all="ignore"):  # F is infinite or undefined without spread in the classes
                 alone = within / (within + between)
-                f = partial_f(alone, np.count_nonzero(summary.class_counts) - 1, freedom) if freedom else np.nan
+                f = partial_f(alone, len(summary.between(summary.class_counts)), freedom) if freedom else np.nan
             moves = [Move(best, True, float(f), alone)]
         kept = np.flatnonzero(np.bincount([move.feature for move in moves]) % 2)  # entered once more than removed
         return cls(kept, summary.features, np.array(moves, float), freedom, is_forced)
