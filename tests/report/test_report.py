@@ -158,6 +158,13 @@ def test_the_tables_of_auto_and_of_other_classifiers(out):
     )
 
 
+def test_the_page_says_which_reduction_to_take(out):
+    folder = out.with_name("spectra")
+    page = (folder / "report.html").read_text("utf-8")
+    assert [row["axes"] for row in read_tsv(folder / "lda/reductions.tsv") if row["method"] == "none"] == ["90"]
+    assert "For a later model, take" in page and 'id="figure-lda_reductions"' in page
+
+
 def test_chosen_axes_shapes_hulls_and_curves(out):
     folder, settings = out.with_name("spectra"), checked_settings(DATASETS["spectra"])["figures"]
     canvas, table = Canvas(findings_of(folder), settings), spectra()[4:]

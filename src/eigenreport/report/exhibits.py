@@ -89,7 +89,8 @@ class Exhibits:
     def table(self, path: str) -> Listing:
         """Format a table's strongest rows, without the columns that are empty in this run."""
         table = declared(path)
-        most = MAIN_ROWS if "feature" in table.columns else limits.LISTED_ROWS
+        # A line for each feature in each class would crowd out the model, and still not hold a genome.
+        most = MAIN_ROWS if "feature" in table.columns and "class" not in table.columns else limits.LISTED_ROWS
         cells = COLUMNS_SHOWN * most if path in MAIN_TABLES else OTHER_CELLS
         if table is PREDICTIONS:
             excerpt, on_predictions = prediction_excerpt(self.folder, path, cells)

@@ -18,7 +18,7 @@ from eigenreport.report.rendering import render
 from eigenreport.results.figure_registry import is_figure
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
-from eigenreport.wording import class_differences, classical_tests, terms
+from eigenreport.wording import class_differences, classical_tests, reductions, terms
 from eigenreport.wording.answers import answers, best_rival, closest_column, rotated_lines, strongest_on
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
 from eigenreport.wording.classifier import diagnostic_sentence, rank_conclusion, sampled_for_test
@@ -92,6 +92,7 @@ def write_report(
         design_in_tests=classical_tests.design_in_tests(found.applicability, found.profile["group"]),
         class_differences=class_differences,
         terms=terms,
+        reductions=reductions,
         on_intervals=intervals_summary(found.intervals),
         other_tools=in_other_tools(found, feature_names),
         versions=versions_in(notes.values()),

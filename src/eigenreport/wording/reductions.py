@@ -12,7 +12,7 @@ def reduction_name(found: Reductions, at: int) -> str:
     return "all features" if method == UNREDUCED else plural(found.axes[at], AXIS_NOUNS[method])
 
 
-def reduction_heading(found: Reductions) -> str:
+def heading(found: Reductions) -> str:
     """Give the choice in a few words."""
     return "none can be recommended" if found.chosen is None else f"take {reduction_name(found, found.chosen)}"
 
