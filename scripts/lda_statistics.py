@@ -133,7 +133,7 @@ def _write_markers(
     for at, stage in enumerate(reduction.stages):
         if isinstance(stage, PlsComponents):
             table["vip"] = pd.Series(stage.vip, Preparation(reduction.stages[:at]).features(features))
-    order = np.lexsort([-tests[:, 1]] if is_left_out else [-tests[:, 1], tests[:, -1]])  # by q, and then by F
+    order = np.argsort(-tests[:, 1], kind="stable")
     write_by_feature(job.output.feature_tests, dataset.plan, table, list(table.columns[declared:]), order)
 
 

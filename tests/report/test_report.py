@@ -216,6 +216,15 @@ def test_a_cut_table_keeps_its_strongest_rows(tmp_path, monkeypatch, rows, alway
             ["feature LD1", "a nan", "b 1", "c -2", "(constant) 0"],
             ["(constant)", "c", "b", "a"],
         ),
+        (
+            "lda/feature_tests.tsv",
+            ["feature wilks_lambda f p_value adjusted_p_value highest lowest difference q_value"]
+            + [
+                f"{name} 0.5 {f} 0 0 x y 1 {q}"
+                for name, f, q in zip("abcd", [9, 8, 7, 6], [0.4, 0.01, 0, 0.01], strict=True)
+            ],
+            ["c", "b", "d", "a"],
+        ),
     ],
 )
 def test_rows_are_ranked_against_their_limits_and_the_constant_leads(tmp_path, name, lines, order):

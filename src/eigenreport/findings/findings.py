@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from eigenreport.base.spelling import axis_names
 from eigenreport.crosscheck.checks import Diff
@@ -19,6 +20,7 @@ from eigenreport.methods.summary import Summary
 from eigenreport.models.shown_rows import ShownRows
 from eigenreport.pipeline.training import ReducedLda
 from eigenreport.results.folder import ResultsFolder
+from eigenreport.results.outputs import MARKERS_TABLE, declared
 from eigenreport.results.tsv import read_table
 from eigenreport.statistics.lda.pairs import PairFindings
 from eigenreport.statistics.lda.permanova import Permanova
@@ -151,6 +153,12 @@ class Findings:
         scores = read_table(self.files.path(self.predictions["projected"]))[axis_names("PC", self.pca.kept)]
         scores = scores[scores["PC1"] != ""].astype(float)
         return (scores.var().sum() / self.pca.eigenvalues[: self.pca.kept].sum()) ** 0.5 if len(scores) > 1 else None
+
+    @cached_property
+    def feature_tests(self) -> pd.DataFrame:
+        """Return the features' tests as text: the smallest q first, and then in the file's order, which is by F."""
+        tests = read_table(self.files.path(MARKERS_TABLE)).iloc[:, : len(declared(MARKERS_TABLE).columns)]
+        return tests.sort_values("q_value", key=lambda q: q.replace("", "nan").astype(float), kind="stable")
 
     def rows_of(self, name: str, limit: int | None = None) -> list[dict[str, str]]:
         """Read a table's leading rows, each as text by its heading."""

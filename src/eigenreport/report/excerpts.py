@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from eigenreport.base.spelling import SMALLEST_P
 from eigenreport.methods.blocks import Array
-from eigenreport.results.outputs import TEXT, Table
+from eigenreport.results.outputs import P_VALUE, TEXT, Table
 
 Row = list[str]
 CONSTANT = "(constant)"
@@ -63,7 +64,7 @@ def blocks_of(path: Path, columns: int | None = None) -> Iterator[Array]:
 
 
 def _strongest(path: Path, table: Table, header: list[str], most: int) -> list[Row]:
-    """By a row's largest value in size, as a multiple of its limit if it has one."""
+    """By a row's largest value in size, as a multiple of its limit if it has one; or by its smallest q."""
     ranked = [
         at for at, name in enumerate(header) if re.fullmatch(table.ranked_by, name) and table.kind(at, name) != TEXT
     ]
@@ -73,7 +74,8 @@ def _strongest(path: Path, table: Table, header: list[str], most: int) -> list[R
         strengths = np.where(best[:, 0] == CONSTANT, np.inf, 0)
         for at in ranked:
             limits = _numbers(best[:, at + 1]) if f"{header[at]}_limit" in table.columns else 1
-            strengths = np.fmax(strengths, np.abs(_numbers(best[:, at])) / limits)
+            sizes = np.abs(_numbers(best[:, at])) / limits
+            strengths = np.fmax(strengths, 1 / (sizes + SMALLEST_P) if table.kind(at, header[at]) == P_VALUE else sizes)
         best = best[np.argsort(-strengths, kind="stable")[:most]]
     return list(best.tolist())
 

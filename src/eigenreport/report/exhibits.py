@@ -104,7 +104,7 @@ class Exhibits:
         if of_rows > ROWS_SHOWN:
             self.rows[path] = rows
         order = "Largest first, in any column." if "feature" in table.columns else "Strongest first."
-        notes = [order] if table.ranked_by else []
+        notes = [order] if table.ranked_by and path != MARKERS_TABLE else []  # the markers' caption says its own
         if table is PREDICTIONS:
             notes += on_predictions
         elif excerpt.of_columns > COLUMNS_SHOWN:

@@ -29,6 +29,7 @@ RANKED_BY = {
     "pca/associations.tsv": "r_squared",
     "pca/outliers.tsv": "t2|q",
     "lda/misclassified.tsv": "posterior",
+    MARKERS_TABLE: "q_value",
     "lda/classification_functions.tsv": ".*",
 }
 
@@ -54,7 +55,7 @@ class Table:
 
     @property
     def ranked_by(self) -> str:
-        """Return a pattern for the headings whose largest value makes a row strong, or "" to keep the file's order."""
+        """Return a pattern for the headings whose values make a row strong, or "" to keep the file's order."""
         return RANKED_BY.get(self.path, "")
 
     def kind(self, position: int, heading: str) -> str:

@@ -103,7 +103,7 @@ def _by_what(found: Findings, labels: Mapping[str, str]) -> Answer:
             count > FEATURES_NAMED and "The clearest:",
         )
     directions: dict[str, list[str]] = {}
-    for row in found.rows_of("lda/feature_tests.tsv", FEATURES_NAMED)[:count]:
+    for row in found.feature_tests.head(min(count, FEATURES_NAMED)).to_dict("records"):
         if row["highest"] != row["lowest"]:
             high, low = quoted(row["highest"], names), quoted(row["lowest"], names)
             direction = f"higher in {high} than in {low}" if len(names) == 2 else f"highest in {high}, lowest in {low}"

@@ -22,7 +22,6 @@ from eigenreport.figures.table.data import as_analysed, value_label
 from eigenreport.findings.findings import Findings
 from eigenreport.methods.blocks import Array
 from eigenreport.pipeline.stages.imputation import Imputation
-from eigenreport.results.tsv import read_table
 from eigenreport.validation.accuracy import design_effect_of, interval
 from eigenreport.wording.class_differences import markers_summary
 from eigenreport.wording.classical_tests import design_in_tests
@@ -34,7 +33,7 @@ MIRRORED = -0.98  # a correlation; not -1, since a column may have a rare third 
 
 def _tests(canvas: Canvas, rows: int | None = None) -> pd.DataFrame:
     """Smallest q first, with each feature's position as the index, and its label in place of its name."""
-    table = read_table(canvas.found.files.path("lda/feature_tests.tsv"), rows).iloc[:, :9]
+    table = canvas.found.feature_tests.iloc[:rows]
     numbers = ["q_value", "difference"]
     tests = table[numbers].replace("", "nan").astype(float).join(table[["feature", "highest"]])
     tests.index = pd.Index(canvas.found.plan.features).get_indexer(tests["feature"])
