@@ -1,4 +1,4 @@
-"""How often the AUC's interval holds the fitted LDA's true AUC. docs/diagnostic-tests.md keeps the table."""
+"""How often the AUC's interval holds the fitted LDA's true AUC. README.md keeps the table."""
 
 import argparse
 import logging

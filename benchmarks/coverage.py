@@ -1,4 +1,4 @@
-"""How often the PCA's bootstrap intervals hold the truth, where they are shown. docs/components.md keeps the table."""
+"""How often the PCA's bootstrap intervals hold the truth, where they are shown. README.md keeps the table."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""How often parallel analysis keeps a component of noise, and finds a real one. docs/components.md keeps the table."""
+"""How often parallel analysis keeps a component of noise, and finds a real one. README.md keeps the table."""
 
 import argparse
 

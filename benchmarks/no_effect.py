@@ -1,4 +1,4 @@
-"""How often the verdict claims a difference, without a true effect and with one. docs/verdict.md keeps the table."""
+"""How often the verdict claims a difference, without a true effect and with one. README.md keeps the table."""
 
 import argparse
 import logging

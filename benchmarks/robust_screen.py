@@ -1,4 +1,4 @@
-"""How often the robust screen flags rows, sets them apart, and warns. docs/outliers.md keeps the table."""
+"""How often the robust screen flags rows, sets them apart, and warns. README.md keeps the table."""
 
 import argparse
 
