@@ -185,17 +185,31 @@ def write(name: str, *arguments: object) -> None:
     getattr(tables, name)(*arguments)
 
 
-def iris(folder: Path, repeats: int) -> Iterator[Row]:
+def empty_snakefile(folder: Path) -> Cost:
     (folder / "empty.smk").write_text("rule all:\n    input: []\n")
+    return command([*SNAKEMAKE, "empty.smk"], folder)
+
+
+def iris(folder: Path, repeats: int) -> Iterator[Row]:
     run = [*SNAKEMAKE, eigenreport.SNAKEFILE]
     empty, scratch, idle = in_turn(
         repeats,
-        lambda: command([*SNAKEMAKE, "empty.smk"], folder),
+        lambda: empty_snakefile(folder),
         lambda: command(run, folder),
         lambda: command(run, folder, fresh=False),
     )
     yield beside("Iris from scratch", scratch.seconds, "an empty Snakefile", empty.seconds)
     yield beside("Iris, nothing to do", idle.seconds, "an empty Snakefile", empty.seconds)
+
+
+def files(folder: Path, repeats: int) -> Iterator[Row]:
+    apart(write, "write_samples", folder)
+    empty, ours = in_turn(
+        repeats,
+        lambda: empty_snakefile(folder),
+        lambda: workflow(folder, source="samples", samples={"source": "sheet.csv"}, read={"transpose": True}),
+    )
+    yield beside("Workflow, 500 files of one sample each", ours.seconds, "an empty Snakefile", empty.seconds)
 
 
 def tall(folder: Path, repeats: int) -> Iterator[Row]:
@@ -252,7 +266,7 @@ def counts(folder: Path) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = ["fits", "folds", "iris", "refits", "tall", "wide", "counts"]
+    parts = ["fits", "folds", "iris", "files", "refits", "tall", "wide", "counts"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--repeats", type=int, default=3)
@@ -265,6 +279,7 @@ def main() -> None:
             "fits": lambda: apart(fits, options.repeats),
             "folds": lambda: apart(folds_with_stages),
             "iris": lambda: iris(folder, options.repeats),
+            "files": lambda: files(folder, options.repeats),
             "refits": lambda: refits(folder, options.repeats),
             "tall": lambda: tall(folder, options.repeats),
             "wide": lambda: wide(folder),

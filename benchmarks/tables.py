@@ -55,6 +55,16 @@ def write_wide(path: Path, transposed: bool) -> None:
         stream.writelines(",".join(line) + "\n" for line in (zip(*lines, strict=True) if transposed else lines))
 
 
+def write_samples(folder: Path) -> None:
+    """500 files of one sample each, with 1,000 positions, and a sample sheet that gives their 4 classes."""
+    values, codes = gaussian(500, 1000, 4)
+    (folder / "samples").mkdir()
+    for at, row in enumerate(values.round(5)):
+        pd.DataFrame({"position": range(400, 1400), "value": row}).to_csv(folder / f"samples/s{at:03}.csv", index=False)
+    sheet = {"id": [f"s{at:03}" for at in range(500)], "class": np.array(list("abcd"))[codes]}
+    pd.DataFrame(sheet).to_csv(folder / "sheet.csv", index=False)
+
+
 def write_for_folds(path: Path, rows: int, features: int, gaps: float = 0, levels: int = 0) -> None:
     """3 classes, with that share of `gaps`, and a column `batch` with so many `levels`."""
     values, codes = gaussian(rows, features, 3)

@@ -1,10 +1,11 @@
-"""Parse one file into a typed columnar table."""
+"""Parse one file, or several small ones, into a typed columnar table."""
 
 from pathlib import Path
 
+from eigenreport.config.settings import as_list
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
-from eigenreport.reading.part import ArrowFile
+from eigenreport.reading.part import ArrowFile, ParsedFiles
 from eigenreport.reading.reader import read_part
 from eigenreport.results.checksums import file_digest
 from eigenreport.results.json_files import write_json
@@ -12,11 +13,15 @@ from eigenreport.results.storage import save
 
 
 def main(job: Job) -> None:
-    source = job.settings["parts"][job.wildcards["part"]]
-    path = job.input.download or Path(source)
-    part = read_part(path, source, job.settings, ArrowFile(job.output.rows), file_digest(path))
-    save(job.output.facts, part)
-    write_json(job.output.shape, {"rows": part.rows, "numeric_columns": len(part.numeric)})
+    parts, starts, end = [], [], 0
+    for source in as_list(job.settings["parts"][job.wildcards["part"]]):
+        path = job.input.download or Path(source)
+        parts.append(read_part(path, source, job.settings, ArrowFile(job.output.rows, end), file_digest(path)))
+        starts.append(end)
+        end = job.output.rows.stat().st_size
+    save(job.output.facts, ParsedFiles(parts, starts))
+    rows, width = sum(part.rows for part in parts), max(len(part.numeric) for part in parts)
+    write_json(job.output.shape, {"rows": rows, "numeric_columns": width})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Summarise one of several files."""
+"""Summarise each file that one `read` job has parsed."""
 
-from eigenreport.dataset.part_summary import summarise_part
+from eigenreport.dataset.part_summary import PartSummaries, summarise_part
 from eigenreport.job.files import open_parts
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
@@ -8,8 +8,8 @@ from eigenreport.results.storage import save
 
 
 def main(job: Job) -> None:
-    (part,), (store,) = open_parts(job)
-    save(job.output.summary, summarise_part(part, store, job.settings))
+    summaries = [summarise_part(part, store, job.settings) for part, store in zip(*open_parts(job), strict=True)]
+    save(job.output.summary, PartSummaries(summaries))
 
 
 if __name__ == "__main__":

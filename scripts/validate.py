@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eigenreport.base.messages import warn
 from eigenreport.dataset.check_settings import refuse_impossible
-from eigenreport.dataset.part_summary import PartSummary
+from eigenreport.dataset.part_summary import PartSummaries, PartSummary
 from eigenreport.dataset.validation import validate
 from eigenreport.job.files import open_parts
 from eigenreport.job.job import Job
@@ -18,7 +18,7 @@ def main(job: Job) -> None:
     folder = job.folder_for("cache/rows")
 
     def cached() -> Iterator[PartSummary]:
-        return (restore(path, PartSummary) for path in job.input.summaries)
+        return (own for path in job.input.summaries for own in restore(path, PartSummaries).files)
 
     def new_store(name: str) -> ArrowFile:
         return ArrowFile(folder / f"{name}.arrow")

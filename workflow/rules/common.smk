@@ -9,7 +9,7 @@ from pathlib import Path
 
 from eigenreport.config import planning
 from eigenreport.config.checking import checked_datasets, dataset_schema
-from eigenreport.config.settings import files_of, is_remote
+from eigenreport.config.settings import as_list, is_remote
 from eigenreport.base.messages import WARNING_MARK, Refusal
 from eigenreport.cli.closing import RUN_VARIABLE
 from eigenreport.cli.opening import OUT_OF_DATE
@@ -43,9 +43,9 @@ def refusals_as_errors():
 
 
 with refusals_as_errors():
-    DATASETS = {name: planning.with_parts(name, given) for name, given in checked_datasets(config).items()}
-for given in DATASETS.values():
-    given["made_by_host"] = list(filter(is_made_by_a_rule, planning.input_files(given)))
+    DATASETS = {
+        name: planning.with_parts(name, given, is_made_by_a_rule) for name, given in checked_datasets(config).items()
+    }
 
 OUT = "<results>/{dataset}"
 CACHE = f"{OUT}/cache"
@@ -124,17 +124,17 @@ def from_the_host(files):
     ]
 
 
-def source_of(wildcards):
-    return DATASETS[wildcards.dataset]["parts"][wildcards.part]
+def sources_of(wildcards):
+    return as_list(DATASETS[wildcards.dataset]["parts"][wildcards.part])
 
 
 def files_to_read(wildcards):
-    return files_of(DATASETS[wildcards.dataset] | {"source": source_of(wildcards)})
+    return planning.files_behind(DATASETS[wildcards.dataset], sources_of(wildcards))
 
 
 def files_to_predict(wildcards):
     table = DATASETS[wildcards.dataset]["predict"].get(wildcards.table)
-    return planning.new_table_files(table) if table else []
+    return planning.table_files(table) if table else []
 
 
 def has_test_set(given):
@@ -148,7 +148,7 @@ def doubts_to_inherit(wildcards):
 
 
 def each_part(*patterns):
-    """For each of the dataset's files."""
+    """For each of the dataset's parts."""
     return lambda wildcards: expand(patterns, dataset=wildcards.dataset, part=DATASETS[wildcards.dataset]["parts"])
 
 
@@ -158,7 +158,7 @@ def each_prediction(*patterns):
 
 
 def parsed_files(wildcards):
-    """The rows of each of the dataset's files, and what is known of it."""
+    """The rows of each of the dataset's parts, and what is known of it."""
     rows, facts = each_part(f"{OUT}/data/table/{{part}}.arrow"), each_part(f"{CACHE}/parts/{{part}}.facts.npz")
     return {"rows": rows(wildcards), "facts": facts(wildcards)}
 
@@ -182,7 +182,30 @@ def result_tables(wildcards):
     return expand(f"{OUT}/{{name}}", dataset=wildcards.dataset, name=names)
 
 
-# Resources, and `snakemake --report`.
+# The order of jobs, resources, and `snakemake --report`.
+
+
+def later_datasets(wildcards):
+    names = list(DATASETS)
+    return names[names.index(wildcards.dataset) + 1 :]
+
+
+def in_turn(urgency=0):
+    """A `priority` that puts a dataset's jobs before all those of the next. Among its own, `urgency` (0 to 9) decides."""
+    return lambda wildcards: 10 * len(later_datasets(wildcards)) + urgency
+
+
+def spare_threads(most):
+    """One thread while later datasets have work to do, since Snakemake saves up no cores for a job that needs several.
+
+    It would hand each free core to their jobs, whatever the priority, and this dataset's report would wait for them all.
+    """
+
+    def threads(wildcards):
+        is_last = all(ledger(name).is_done("verify") for name in later_datasets(wildcards))
+        return most if is_last else 1
+
+    return threads
 
 
 def shape(wildcards):
@@ -206,7 +229,7 @@ def fold_memory(wildcards, threads):
 
 def reading_memory(wildcards):
     read = DATASETS[wildcards.dataset]["read"]
-    return planning.reading_memory_mb(source_of(wildcards), read["transpose"], bool(read.get("long")))
+    return planning.reading_memory_mb(sources_of(wildcards), read["transpose"], bool(read.get("long")))
 
 
 @cache

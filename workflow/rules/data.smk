@@ -13,6 +13,7 @@ rule download:
         file=f"{OUT}/data/raw/{{part}}",
     log:
         f"{LOGS}/download/{{part}}.log",
+    priority: in_turn()
     localrule: True
     conda:
         ENVIRONMENT
@@ -25,10 +26,10 @@ rule download:
 
 
 rule read:
-    """Parse one file, once, into a typed columnar table. Each file of a dataset is a `part`."""
+    """Parse a `part` of the dataset, once, into a typed columnar table. That is one file, or many small ones."""
     input:
         download=branch(
-            lambda wildcards: is_remote(source_of(wildcards)), then=f"{OUT}/data/raw/{{part}}", otherwise=[]
+            lambda wildcards: is_remote(sources_of(wildcards)[0]), then=f"{OUT}/data/raw/{{part}}", otherwise=[]
         ),
         made_by_host=from_the_host(files_to_read),
         check=out_of_date("read"),
@@ -38,6 +39,7 @@ rule read:
         shape=f"{CACHE}/parts/{{part}}.json",
     log:
         f"{LOGS}/read/{{part}}.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     threads: 2
@@ -50,7 +52,7 @@ rule read:
 
 
 rule summarise:
-    """Reduce one of several files to class counts, means, ranges and scatter."""
+    """Reduce the files of one of several parts to class counts, means, ranges and scatter."""
     input:
         rows=f"{OUT}/data/table/{{part}}.arrow",
         facts=f"{CACHE}/parts/{{part}}.facts.npz",
@@ -59,6 +61,7 @@ rule summarise:
         summary=f"{CACHE}/parts/{{part}}.summary.npz",
     log:
         f"{LOGS}/summarise/{{part}}.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -85,6 +88,7 @@ rule validate:
         notes=f"{NOTES}/validate.json",
     log:
         f"{LOGS}/validate.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -110,6 +114,7 @@ rule profile:
         notes=f"{NOTES}/profile.json",
     log:
         f"{LOGS}/profile.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:

@@ -29,7 +29,7 @@ rule lda:
         notes=f"{NOTES}/lda.json",
     log:
         f"{LOGS}/lda.log",
-    priority: 2
+    priority: in_turn(2)
     conda:
         ENVIRONMENT
     resources:
@@ -51,6 +51,7 @@ rule lda_scores:
         scores=f"{OUT}/lda/scores.tsv",
     log:
         f"{LOGS}/lda_scores.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -71,7 +72,7 @@ rule share_of_folds:
         share=f"{CACHE}/folds/{{scatteritem}}.npz",
     log:
         f"{LOGS}/share_of_folds/{{scatteritem}}.log",
-    priority: 2
+    priority: in_turn(2)
     conda:
         ENVIRONMENT
     threads: fold_threads
@@ -105,7 +106,7 @@ rule cross_validate:
         notes=f"{NOTES}/cross_validate.json",
     log:
         f"{LOGS}/cross_validate.log",
-    priority: 2
+    priority: in_turn(2)
     conda:
         ENVIRONMENT
     threads: fold_threads if len(FOLD_SHARES) == 1 else 1
@@ -131,7 +132,7 @@ rule held_out:
         sampled=f"{CACHE}/held_out.npz",
     log:
         f"{LOGS}/held_out.log",
-    priority: 1
+    priority: in_turn(1)
     conda:
         ENVIRONMENT
     resources:
@@ -162,6 +163,7 @@ rule lda_statistics:
         applicability=f"{CACHE}/applicability.npz",
     log:
         f"{LOGS}/lda_statistics.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -191,6 +193,7 @@ rule compare_classes:
         findings=f"{CACHE}/pairs.npz",
     log:
         f"{LOGS}/compare_classes.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -216,6 +219,7 @@ rule compare_classifiers:
         choice=f"{CACHE}/reductions.npz",
     log:
         f"{LOGS}/compare_classifiers.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:

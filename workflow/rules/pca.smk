@@ -13,7 +13,7 @@ rule pca:
         notes=f"{NOTES}/pca.json",
     log:
         f"{LOGS}/pca.log",
-    priority: 1
+    priority: in_turn(1)
     conda:
         ENVIRONMENT
     resources:
@@ -46,6 +46,7 @@ rule pca_statistics:
         notes=f"{NOTES}/pca_statistics.json",
     log:
         f"{LOGS}/pca_statistics.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -71,6 +72,7 @@ rule outliers:
         notes=f"{NOTES}/outliers.json",
     log:
         f"{LOGS}/outliers.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -93,6 +95,7 @@ rule pca_intervals:
         intervals=f"{CACHE}/intervals.npz",
     log:
         f"{LOGS}/pca_intervals.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:

@@ -11,7 +11,7 @@ rule model:
         notes=f"{NOTES}/model.json",
     log:
         f"{LOGS}/model.log",
-    priority: 1
+    priority: in_turn(1)
     conda:
         ENVIRONMENT
     resources:
@@ -41,6 +41,7 @@ rule predict:
         f"{LOGS}/predict/{{table}}.log",
     wildcard_constraints:
         table="|".join(re.escape(table) for given in DATASETS.values() for table in given["predicted"]) or "(?!)",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:

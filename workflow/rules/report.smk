@@ -44,10 +44,10 @@ rule figures:
         notes=f"{NOTES}/figures.json",
     log:
         f"{LOGS}/figures.log",
-    priority: 1
+    priority: in_turn(1)
     conda:
         ENVIRONMENT
-    threads: 3
+    threads: spare_threads(3)
     resources:
         mem_mb=lambda wildcards, threads: memory(wildcards) + 150 * threads,
     params:
@@ -67,6 +67,7 @@ rule workbook:
         workbook=reported(f"{OUT}/tables.xlsx", "report", "workbook"),
     log:
         f"{LOGS}/workbook.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -101,9 +102,10 @@ rule report:
         references=f"{OUT}/references.bib",
     log:
         f"{LOGS}/report.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
-    threads: 2
+    threads: spare_threads(2)
     resources:
         mem_mb=memory,
     params:

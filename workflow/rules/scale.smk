@@ -9,7 +9,7 @@ rule scale:
         scaler=f"{CACHE}/scaler.npz",
     log:
         f"{LOGS}/scale.log",
-    priority: 1
+    priority: in_turn(1)
     conda:
         ENVIRONMENT
     resources:
@@ -31,6 +31,7 @@ rule compare_scalings:
         scores=f"{CACHE}/comparison.npz",
     log:
         f"{LOGS}/compare_scalings.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -51,6 +52,7 @@ rule scaled_table:
         scaled=f"{OUT}/scale/scaled.parquet",
     log:
         f"{LOGS}/scaled_table.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:

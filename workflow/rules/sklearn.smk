@@ -13,6 +13,7 @@ rule diff:
         notes=f"{NOTES}/diff.json",
     log:
         f"{LOGS}/diff.log",
+    priority: in_turn()
     conda:
         ENVIRONMENT
     resources:
@@ -33,6 +34,7 @@ rule verify:
         passed=f"{OUT}/sklearn/passed.txt",
     log:
         f"{LOGS}/verify.log",
+    priority: in_turn()
     localrule: True
     conda:
         ENVIRONMENT

@@ -5,7 +5,8 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +16,34 @@ from eigenreport.config.settings import SET_ASIDE, as_list, drawn_share, files_o
 
 # What jobs find among a dataset's settings beside the config's own keys.
 DERIVED = (
-    "parts",  # the files, each under its key
+    "parts",  # the file, or the list of small files, that each `read` job takes
     "several_files",
     "drawing_seed",  # `validation.seed` if it draws the test rows, for only then do the fitted rows depend on it
-    "sharded",  # whether each file is summarised by a job of its own
+    "sharded",  # whether each part is summarised by a job of its own
     "named",  # see `named_columns`
     "predicted",  # the names of the tables in predictions/
     "reduction",  # the settings that `lda.select` and `lda.reduce` depend on
-    "made_by_host",  # the files that a workflow makes which uses ours as a module; the Snakefile adds this one
+    "made_by_host",  # the files that a workflow makes which uses ours as a module
 )
+SMALL_FILE_BYTES = 1_000_000  # below this, a file is parsed in less time than a job takes to start
+FILES_IN_A_PART = 250
 
 
-def parts_of(name: str, settings: Mapping[str, Any]) -> dict[str, str]:
-    """A dataset's files, each under a key that does not change when others are added."""
+def parts_of(name: str, settings: Mapping[str, Any], made_by_host: Collection[str] = ()) -> dict[str, str | list[str]]:
+    """A dataset's files in their order, with small neighbours together. A key depends only on the part's first file."""
+
+    def is_small(source: str) -> bool:
+        """A host's file has no size until it is made, and the parts must not change then."""
+        return source not in made_by_host and os.path.isfile(source) and os.path.getsize(source) < SMALL_FILE_BYTES
+
     sources = source_files(settings)
     if "sha256" in settings and len(sources) > 1:
         raise Refusal(f"`datasets.{name}.sha256` checks one file, but `source` gives {len(sources)}. Remove it.")
-    return {_key(source): source for source in sources}
+    parts = []
+    for small, neighbours in groupby(sources, is_small):
+        files, size = list(neighbours), FILES_IN_A_PART if small else 1
+        parts += [files[at : at + size] for at in range(0, len(files), size)]
+    return {_key(files[0]): files if len(files) > 1 else files[0] for files in parts}
 
 
 def source_files(table: Mapping[str, Any]) -> list[str]:
@@ -63,16 +75,20 @@ def _key(source: str) -> str:
     return f"{stem}-{hashlib.sha256(source.encode()).hexdigest()[:10]}"
 
 
-def with_parts(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+def with_parts(
+    name: str, settings: Mapping[str, Any], host_makes: Callable[[str], bool] = lambda path: False
+) -> dict[str, Any]:
     """A dataset's settings as jobs get them, with the keys in DERIVED."""
-    parts = parts_of(name, settings)
+    tables = [settings, *settings["predict"].values()]
+    made_by_host = [path for table in tables for path in table_files(table) if host_makes(path)]
+    parts = parts_of(name, settings, made_by_host)
     # A file can be summarised alone only if what is analysed does not depend on the others.
     sharded = len(parts) > 1 and not any(settings.get(key) for key in ("rows", "classes", "filter"))
     sharded &= not settings["read"]["transpose"]  # such a file has few samples, and is not worth a job
     set_aside = [table for key, table in SET_ASIDE.items() if key in settings.get("rows", {})]
-    tables = [*set_aside, *settings["predict"]]
-    if "label" in settings and "unlabelled" not in tables:
-        tables.append("unlabelled")
+    predicted = [*set_aside, *settings["predict"]]
+    if "label" in settings and "unlabelled" not in predicted:
+        predicted.append("unlabelled")
     # What `lda` needs of other settings. A plain LDA needs none, and so is not refitted when they change.
     reduction = picked(settings, ["scaling", "validation/seed"]) if {"select", "reduce"} & set(settings["lda"]) else {}
     return {
@@ -80,24 +96,28 @@ def with_parts(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
         "reduction": reduction,
         "drawing_seed": settings["validation"]["seed"] if drawn_share(settings) else None,
         "parts": parts,
-        "several_files": len(parts) > 1,
+        "several_files": sum(len(as_list(files)) for files in parts.values()) > 1,
         "sharded": sharded,
         "named": named_columns(settings),
-        "predicted": tables,
+        "predicted": predicted,
+        "made_by_host": made_by_host,
     }
 
 
 def input_files(settings: Mapping[str, Any]) -> list[str]:
     """All local files that a dataset reads."""
-    tables = [{**settings, "source": source} for source in settings["parts"].values()]
-    files = [path for table in tables for path in files_of(table)]
-    files += [path for table in settings["predict"].values() for path in new_table_files(table)]
+    files = [path for sources in settings["parts"].values() for path in files_behind(settings, as_list(sources))]
+    files += [path for table in settings["predict"].values() for path in table_files(table)]
     return list(dict.fromkeys(files))
 
 
-def new_table_files(table: Mapping[str, Any]) -> list[str]:
-    """The local files of a `predict` entry, whose source may be a glob or a folder."""
-    sources = source_files(table)
+def table_files(table: Mapping[str, Any]) -> list[str]:
+    """The local files of a dataset or a `predict` entry, whose source may be a glob or a folder."""
+    return files_behind(table, source_files(table))
+
+
+def files_behind(table: Mapping[str, Any], sources: Sequence[str]) -> list[str]:
+    """The local files that it takes to read these `sources` of a table, with its sheets."""
     return list(dict.fromkeys(path for source in sources for path in files_of({**table, "source": source})))
 
 
@@ -122,8 +142,8 @@ def memory_mb(rows: int, width: int) -> int:
     return 600 + round(width * (11 * 8e-6 * min(rows, max(4 * width, 5000)) + 1e-3))
 
 
-def reading_memory_mb(path: str, transposed: bool, is_long: bool = False) -> int:
+def reading_memory_mb(paths: Sequence[str], transposed: bool, is_long: bool = False) -> int:
     """Text and Parquet stream. A workbook, or a table to transpose, is held whole; of a long table, the values."""
-    size = os.path.getsize(path) / 1e6 if os.path.isfile(path) else 0
-    packed = Path(path).suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+    size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path)) / 1e6
+    packed = any(Path(path).suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods") for path in paths)
     return 600 + round(size * (30 if packed else 10 if transposed else 2 if is_long else 0))

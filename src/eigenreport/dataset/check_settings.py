@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenreport.base.messages import Refusal, axis_not_kept, matching_name, no_such_annotation
 from eigenreport.base.spelling import listing, quoted
-from eigenreport.config.planning import new_table_files
+from eigenreport.config.planning import table_files
 from eigenreport.config.settings import SET_ASIDE
 from eigenreport.pipeline.training import resolve_priors
 from eigenreport.results.figure_registry import refuse_wrong_panels
@@ -18,7 +18,7 @@ def refuse_impossible(settings: Mapping[str, Any], profile: Mapping[str, Any]) -
     """Hold the settings of later steps against the validated table's `profile`."""
     resolve_priors(settings["lda"]["priors"], list(profile["classes"]), np.array(list(profile["classes"].values())))
     for name, table in settings["predict"].items():
-        for path in new_table_files(table):
+        for path in table_files(table):
             if not Path(path).expanduser().is_file() and path not in settings.get("made_by_host", []):
                 raise Refusal(
                     f"`predict.{name}` names {path}, but there is no such file. Paths are relative to the "

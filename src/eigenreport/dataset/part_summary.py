@@ -27,6 +27,13 @@ class PartSummary:
     summary: Summary
 
 
+@dataclass(frozen=True)
+class PartSummaries:
+    """The summaries that one job has made."""
+
+    files: list[PartSummary]
+
+
 def summarise_part(part: Part, store: Store, settings: Mapping[str, Any]) -> PartSummary:
     """Summarise as much of one file as can be before the others are known."""
     classes = natural_order(filter(None, part.labels))

@@ -20,7 +20,7 @@ from eigenreport.job.job import Job
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.training import ReducedLda
-from eigenreport.reading.part import ArrowFile, Part
+from eigenreport.reading.part import ArrowFile, ParsedFiles, Part
 from eigenreport.results import tsv
 from eigenreport.results.drafts import final_path
 from eigenreport.results.json_files import read_json
@@ -32,7 +32,12 @@ CELLS_AT_A_TIME = 1_000_000
 
 def open_parts(job: Job) -> tuple[list[Part], list[ArrowFile]]:
     """Open each parsed file's facts and rows."""
-    return [restore(path, Part) for path in as_list(job.input.facts)], list(map(ArrowFile, as_list(job.input.rows)))
+    parts, stores = [], []
+    for facts, rows in zip(as_list(job.input.facts), as_list(job.input.rows), strict=True):
+        parsed = restore(facts, ParsedFiles)
+        parts += parsed.parts
+        stores += [ArrowFile(rows, start) for start in parsed.starts]
+    return parts, stores
 
 
 def subset_files(job: Job, name: str) -> list[Path]:

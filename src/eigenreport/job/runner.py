@@ -109,8 +109,9 @@ def _carry_out(main: Script, described: JobDescription, run: Run, threads: int, 
             drafts=drafts,
         )
         main(job)
-        if digests != ingredients.digests(described.rule, described.reads):
-            raise Refusal(f"{' or '.join(described.reads)} was saved while it was being read. Run again.")
+        for path in described.reads:
+            if not set(ingredients.digests(described.rule, [path])).issubset(digests):
+                raise Refusal(f"{path} was saved while it was being read. Run again.")
         if described.name in ledger.receipts:  # without one, nothing tells an earlier release's files from the user's
             warn(ledger.keep_copies(drafts.files_in_folders()))
         if "notes" in described.output:

@@ -101,15 +101,25 @@ class Part:
         return {spelling: name for spelling, name in self.named.items() if spelling.isdecimal() and spelling != name}
 
 
-class ArrowFile:
-    """A part's rows on disk."""
+@dataclass(frozen=True)
+class ParsedFiles:
+    """The parts that one job has read. Their rows follow each other in one Arrow file."""
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = str(path)
+    parts: list[Part]
+    starts: list[int]  # in bytes
+
+
+class ArrowFile:
+    """A part's rows on disk, as an Arrow stream that begins at the byte `start`."""
+
+    def __init__(self, path: str | Path, start: int = 0) -> None:
+        self.path, self.start = str(path), start
 
     def write(self, batches: Iterable[pa.RecordBatch]) -> None:
-        """Replace the file's rows."""
-        with pa.OSFile(self.path, "wb") as file, ExitStack() as closing:
+        """Replace all that the file holds from `start` on."""
+        with open(self.path, "ab") as before:
+            before.truncate(self.start)
+        with pa.OSFile(self.path, "ab") as file, ExitStack() as closing:
             writer = None
             for batch in batches:
                 writer = writer or closing.enter_context(pa.ipc.new_stream(file, batch.schema))
@@ -117,7 +127,8 @@ class ArrowFile:
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         with pa.OSFile(self.path) as file:  # not mapped: mapped pages would count as our memory
-            yield from pa.ipc.open_stream(file) if file.size() else []
+            file.seek(self.start)
+            yield from pa.ipc.open_stream(file) if file.size() > self.start else []
 
 
 class InMemory(list[pa.RecordBatch]):
