@@ -6,7 +6,8 @@ from pathlib import Path
 from eigenreport.reading.programs import known_programs
 
 MANUAL = Path(__file__).with_name("your-data.md")
-HEAD = "| Program | File | Options |\n|---|---|---|\n"
+HEAD = "| Program | File |\n|---|---|\n"
+USUAL_OPTIONS = "--samples SHEET --label NAME"  # the manual gives them above the table
 
 
 def with_current_table(manual: str) -> str:
@@ -14,7 +15,8 @@ def with_current_table(manual: str) -> str:
     rows = []
     for program in sorted(known_programs().values(), key=lambda program: program.name.casefold()):
         options = program.options if "`" in program.options else f"`{program.options}`"
-        rows.append(f"| {program.name} | {program.file} | {options} |\n")
+        file = program.file if program.options == USUAL_OPTIONS else f"{program.file}: {options}"
+        rows.append(f"| {program.name} | {file} |\n")
     before, after = manual.split(HEAD)
     return before + HEAD + "".join(rows) + re.sub(r"\A(\|.*\n)*", "", after)
 

@@ -114,7 +114,8 @@ def test_the_manuals_table_is_current():
     manual = (DOCS / "your-data.md").read_text(encoding="utf-8")
     rewrite = runpy.run_path(str(DOCS / "program_table.py"))["with_current_table"]
     assert rewrite(manual) == manual, "Run: python docs/program_table.py"
-    assert "| MaxQuant | `proteinGroups.txt` | `--samples SHEET --label NAME` |" in manual
+    assert "| MaxQuant | `proteinGroups.txt` |\n" in manual
+    assert "| MS-DIAL | alignment result: `--label Class` |\n" in manual
 
 
 @pytest.mark.parametrize("has_sheet", [True, False])
