@@ -1,4 +1,4 @@
-"""eigenreport beside its peers. Prints a Markdown table of medians; docs/performance.md keeps the latest."""
+"""eigenreport beside its peers. Prints a Markdown table of medians; benchmarks/README.md keeps the latest."""
 
 import argparse
 import json

@@ -20,7 +20,13 @@ class Domain(NamedTuple):
 class Stage:
     """A fitted step. Its fields are arrays or JSON values, which is how it goes into a model file.
 
-    A stage that learns nothing needs only `apply` and `sentence`.
+    A stage that learns nothing needs only `name`, `apply` and `sentence`. One that changes the columns also overrides
+    `features`, and one that is undefined for some values says why in `domain`. `fit` may pass over its stream more
+    than once; learn sums from it where you can, so that memory stays flat.
+
+    To add one, put it in `stages/` and list it in `preparation.py`, under `transform` in the schema, and in
+    config/README.md; a test fails until the three agree. The folds, the model file and the Methods section then have
+    it. If it takes much more than three passes, enter it in `PASSES_PER_STAGE` in validation/folds/fold_cost.py.
     """
 
     name: ClassVar[str]  # as the config writes it

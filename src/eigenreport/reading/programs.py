@@ -1,4 +1,9 @@
-"""The programs whose exports we know. Each is a YAML file in `programs/`; docs/architecture.md gives the format."""
+"""The programs whose exports we know. Each is a YAML file in `programs/`, with the fields of `Program` and `Cure`.
+
+To add one, start from `fragpipe.yaml`, and put a small made-up export in tests/data/programs/ under the same stem. Run
+`python docs/program_table.py`, which rewrites the manual's table, and then tests/checks/test_layout_programs.py. A line
+in that file's `EXPORTS` tests the values too.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,7 +24,12 @@ WILDCARD = re.compile(r"(\*|\{\w+\})")
 
 @dataclass(frozen=True)
 class Cure:
-    """Settings that a program's files call for, and why."""
+    """Settings that a program's files call for, and why. `init` writes them, with the reason as their comment.
+
+    Of several cures for one setting, the first that applies wins. `run` warns of a cure that has only `ignore` or only
+    `filter`. One that is `once_read` has only one of those or `rows.drop`, whose values may have a `*`, and `run` warns
+    of it too. In `because`, `{names}` stands for the names that are ignored.
+    """
 
     because: str
     settings: Mapping[str, Any]
@@ -36,7 +46,7 @@ class Program:
     name: str
     file: str  # these two are for the manual's table
     options: str
-    checked_against: Sequence[str]
+    checked_against: Sequence[str]  # the documentation, source code or real export that was read
     recognised_by: Sequence[Sequence[str]] = ()  # sets of headings, of which the file must have one whole
     unless: Sequence[str] = ()  # headings of which it must have none
     cures: Sequence[Cure] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """What one fold costs, from the table's shape alone.
 
-The unit is a second on one core of the machine that docs/performance.md describes. No clock is read, so the folds are
-the same on every machine.
+The unit is a second on one core of the machine that benchmarks/README.md describes. No clock is read, so the folds
+are the same on every machine.
 """
 
 from eigenreport.config.settings import REMOVALS
