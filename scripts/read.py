@@ -6,17 +6,20 @@ from eigenreport.config.settings import as_list
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile, ParsedFiles
-from eigenreport.reading.reader import read_part
+from eigenreport.reading.reader import naming, read_part, sample_sheet
 from eigenreport.results.checksums import file_digest
 from eigenreport.results.json_files import write_json
 from eigenreport.results.storage import save
 
 
 def main(job: Job) -> None:
+    sources = as_list(job.settings["parts"][job.wildcards["part"]])
+    with naming(sources[0]):
+        sheet = sample_sheet(job.settings)
     parts, starts, end = [], [], 0
-    for source in as_list(job.settings["parts"][job.wildcards["part"]]):
+    for source in sources:
         path = job.input.download or Path(source)
-        parts.append(read_part(path, source, job.settings, ArrowFile(job.output.rows, end), file_digest(path)))
+        parts.append(read_part(path, source, job.settings, ArrowFile(job.output.rows, end), file_digest(path), sheet))
         starts.append(end)
         end = job.output.rows.stat().st_size
     save(job.output.facts, ParsedFiles(parts, starts))

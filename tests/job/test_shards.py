@@ -4,6 +4,7 @@ import re
 import shutil
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from helpers import (
     as_csv,
@@ -17,11 +18,16 @@ from helpers import (
     validated,
     write_config,
 )
-from in_process import make_results, planned
+from in_process import make_results, planned, without_jobs
 from numpy.testing import assert_allclose
 
 from eigenreport.base.messages import Refusal
+from eigenreport.config import planning
+from eigenreport.config.checking import checked_settings
 from eigenreport.dataset import part_summary
+from eigenreport.dataset.sampling import Sample
+from eigenreport.reading.part import ArrowFile
+from eigenreport.results.storage import restore
 
 VALUES, CODES = gaussian_classes(0, 90, 3)
 VALUES, CODES = VALUES[np.argsort(CODES)] + 20, np.sort(CODES)  # so that each shard lacks a class
@@ -78,9 +84,80 @@ def on_a_cluster(folder, *options):
     return jobs_in(console)
 
 
+def write_large(path, piece):
+    """Blank lines make the file large."""
+    path.write_text(as_csv(VALUES[piece], CODES[piece]) + "\n" * planning.SMALL_FILE_BYTES)
+
+
+def test_small_neighbours_share_a_part_and_other_files_have_their_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(planning, "FILES_IN_A_PART", 3)
+    for name in ("a", "b", "c", "d", "e", "f", "g", "hosts", "h"):
+        (tmp_path / name).touch()
+    write_large(tmp_path / "large", PIECES[0])
+    sources = [*"abcde", "large", *"fg", "hosts", "h", "absent", "builtin:iris"]
+    settings = planning.with_parts("study", checked_settings({"source": sources}), lambda path: path == "hosts")
+    assert list(settings["parts"].values()) == [[*"abc"], [*"de"], "large", [*"fg"], *sources[-4:]]
+
+
+def test_small_files_beside_a_large_one_give_the_whole_and_rerun_exactly(tmp_path):
+    def write(name, piece):
+        (tmp_path / f"{name}.csv").write_text(as_csv(VALUES[piece], CODES[piece]))
+
+    def assert_result_of(rows):
+        make_results(tmp_path, target)
+        assert_allclose(numbers(tmp_path / target, "eigenvalue"), textbook_eigenvalues(VALUES[rows], CODES[rows]))
+        assert_allclose(restore(tmp_path / "results/study/cache/sample.npz", Sample).values, VALUES[rows])
+
+    write("a", slice(0, 10))
+    write("b", slice(10, 11))
+    write_large(tmp_path / "z.csv", slice(20, 90))
+    write_config(tmp_path, {"study": {"source": "*.csv", "label": "class"}})
+    target, again = "results/study/lda/variance.tsv", ["lda", "read", "summarise", "validate"]
+    assert_result_of(np.r_[:11, 20:90])
+    assert planned(tmp_path, target) == []
+    for change, rows in (
+        (lambda: write("b", slice(10, 15)), np.r_[:15, 20:90]),
+        (lambda: write("c", slice(15, 20)), np.r_[:90]),
+        ((tmp_path / "b.csv").unlink, np.r_[:10, 15:90]),
+    ):
+        change()
+        assert planned(tmp_path, target) == again
+        assert_result_of(rows)
+
+
+def test_the_small_file_at_fault_is_named(tmp_path):
+    for name, text in (("a", "x,y,class\n1,2,p\n"), ("b", "x,y,kind\n3,5,q\n"), ("c", "x,y,class\n2,7,q\n")):
+        (tmp_path / f"{name}.csv").write_text(text)
+    write_config(tmp_path, {"study": {"source": "*.csv", "label": "class"}})
+    with pytest.raises(AssertionError, match=r"b\.csv: .*'class'"):
+        make_results(tmp_path, "results/study/cache/plan.npz")
+
+
+def test_rows_that_are_written_again_leave_those_before_them(tmp_path):
+    first, discarded, second = (pa.record_batch({"x": cells}) for cells in ([1, 2], ["a"] * 99, [0.5]))
+    (store := ArrowFile(tmp_path / "rows")).write([first])
+    following = ArrowFile(store.path, (tmp_path / "rows").stat().st_size)
+    following.write([discarded])
+    following.write([second, second])
+    assert (list(store), list(following)) == ([first], [second, second])
+
+
+def test_earlier_datasets_go_first_and_wait_for_no_cores(tmp_path):
+    write_config(tmp_path, {name: {"source": "builtin:iris", "label": "class"} for name in ("z", "a")})
+    priorities, threads = {"z": [], "a": []}, {}
+    for job in without_jobs(tmp_path, "--dry-run").split("rule ")[1:]:
+        facts = dict(re.findall(r"(dataset|priority|threads)(?:=|: )(\w+)", job))
+        if "dataset" in facts:
+            priorities[facts["dataset"]].append(int(facts.get("priority", 0)))
+            threads[facts["dataset"], job.partition(":")[0]] = int(facts.get("threads", 1))
+    assert min(priorities["z"]) > max(priorities["a"])
+    assert (threads["z", "figures"], threads["a", "figures"]) == (1, 2)
+
+
 def test_on_a_cluster_and_a_new_file_is_the_only_one_read(tmp_path):
     for name, piece in (("b", slice(0, 40)), ("c", slice(40, 70))):
-        (tmp_path / f"{name}.csv").write_text(as_csv(VALUES[piece], CODES[piece]))
+        write_large(tmp_path / f"{name}.csv", piece)
     write_config(tmp_path, {"study": {"source": "*.csv", "label": "class"}})
     target = "results/study/lda/variance.tsv"
     assert on_a_cluster(tmp_path, target) == ["lda", "read", "read", "summarise", "summarise", "validate"]

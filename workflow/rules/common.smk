@@ -191,14 +191,14 @@ def later_datasets(wildcards):
 
 
 def in_turn(urgency=0):
-    """A `priority` that puts a dataset's jobs before all those of the next. Among its own, `urgency` (0 to 9) decides."""
+    """A `priority` that puts a dataset's jobs before those of the next. Among its own, `urgency` (0 to 9) decides."""
     return lambda wildcards: 10 * len(later_datasets(wildcards)) + urgency
 
 
 def spare_threads(most):
     """One thread while later datasets have work to do, since Snakemake saves up no cores for a job that needs several.
 
-    It would hand each free core to their jobs, whatever the priority, and this dataset's report would wait for them all.
+    It would hand each free core to their jobs, whatever the priority, and this report would wait for them all.
     """
 
     def threads(wildcards):

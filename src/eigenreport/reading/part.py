@@ -55,7 +55,8 @@ class Census:
 
     def of_columns(self, columns: Sequence[int]) -> "Census":
         """Return the census of just these columns."""
-        return Census(*(getattr(self, field.name)[columns] for field in fields(self)))
+        chosen = np.asarray(columns, int)
+        return Census(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
 @dataclass

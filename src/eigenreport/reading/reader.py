@@ -43,15 +43,26 @@ def naming(source: str) -> Iterator[None]:
         raise
 
 
-def read_part(path: Path, source: str, settings: Mapping[str, Any], target: Store, sha256: str = "") -> Part:
-    """Read `path`, which the config calls `source`, into `target`. A `sha256` that is known saves a pass.
+def sample_sheet(settings: Mapping[str, Any]) -> SampleSheet | None:
+    """Read the dataset's sample sheet, if it has one."""
+    return SampleSheet(settings["samples"], settings["read"], sought_names(settings)) if "samples" in settings else None
+
+
+def read_part(
+    path: Path,
+    source: str,
+    settings: Mapping[str, Any],
+    target: Store,
+    sha256: str = "",
+    sheet: SampleSheet | None = None,
+) -> Part:
+    """Read `path`, which the config calls `source`, into `target`. A known `sha256` or `sheet` saves a pass.
 
     Stray values and ids that the sample sheet lacks are left for `validate`, which knows the rows that are removed.
     """
     with naming(source):
-        sought = sought_names(settings)
-        sheet = SampleSheet(settings["samples"], settings["read"], sought) if "samples" in settings else None
-        table = open_table(path, settings, sought, sheet.ids if sheet else ())
+        sheet = sheet or sample_sheet(settings)
+        table = open_table(path, settings, sought_names(settings), sheet.ids if sheet else ())
         sha256 = verified_checksum(path, settings.get("sha256"), "The file", sha256)
         if sheet:
             sheet.may_lack_rows = True

@@ -13,7 +13,7 @@ from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, nearest, quoted
 from eigenreport.config.settings import filtered_annotations
-from eigenreport.reading.cells.grid import Grid, Layout, Places, Record, Source, tidy
+from eigenreport.reading.cells.grid import Grid, Layout, Places, Record, Source, head_of, tidy
 from eigenreport.reading.cells.numbers import looks_numeric
 from eigenreport.reading.layouts.blocks import TitledBlock, block_titled
 from eigenreport.reading.layouts.footnotes import rows_of
@@ -137,7 +137,9 @@ class Transposed(Source):
         self.own_names = turned_names if named else None
         self.names_from = f"The column {quoted(headings[name_column])}" if name_column else "The first column"
         self.places = Places(source.places.unit, dict(zip(turned_names, self.lines, strict=True)))
-        self.head = self._turned(np.flatnonzero(self._is_sample)[:5]).leading_records()
+        first = self._turned(np.flatnonzero(self._is_sample)[:5])
+        rows = zip(*(column.to_pylist() for column in first.columns), strict=True)  # all are text already
+        self.head = head_of(Record(int(line), list(row)) for line, row in zip(first.lines, rows, strict=True))
         self.description = source.description | {"orientation": "features in rows"}
         self.remarks = Remarks(footnotes=source.footnotes)
 
