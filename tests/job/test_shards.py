@@ -25,7 +25,8 @@ from eigenreport.base.messages import Refusal
 from eigenreport.config import planning
 from eigenreport.config.checking import checked_settings
 from eigenreport.dataset import part_summary
-from eigenreport.dataset.sampling import Sample
+from eigenreport.dataset.plan import Sample
+from eigenreport.pipeline.rows import Rows, gathered
 from eigenreport.reading.part import ArrowFile
 from eigenreport.results.storage import restore
 
@@ -85,8 +86,9 @@ def on_a_cluster(folder, *options):
 
 
 def write_large(path, piece):
-    """Blank lines make the file large."""
-    path.write_text(as_csv(VALUES[piece], CODES[piece]) + "\n" * planning.SMALL_FILE_BYTES)
+    """Spaces after the labels make the file large."""
+    padding = " " * (planning.SMALL_FILE_BYTES // len(CODES[piece]))
+    path.write_text(as_csv(VALUES[piece], [f"{code}{padding}" for code in CODES[piece]]))
 
 
 def test_small_neighbours_share_a_part_and_other_files_have_their_own(tmp_path, monkeypatch):
@@ -134,6 +136,13 @@ def test_the_small_file_at_fault_is_named(tmp_path):
         make_results(tmp_path, "results/study/cache/plan.npz")
 
 
+def test_small_blocks_are_gathered_in_their_order(monkeypatch):
+    monkeypatch.setattr("eigenreport.pipeline.rows.FEWEST_CELLS", 40 * 3)
+    blocks = list(gathered(Rows.of(VALUES, CODES).where(slice(at, at + 1)) for at in range(90)))
+    assert [rows.numbers.tolist() for rows in blocks] == [[*range(1, 41)], [*range(41, 81)], [*range(81, 91)]]
+    assert_allclose(np.concatenate([rows.values for rows in blocks]), VALUES)
+
+
 def test_rows_that_are_written_again_leave_those_before_them(tmp_path):
     first, discarded, second = (pa.record_batch({"x": cells}) for cells in ([1, 2], ["a"] * 99, [0.5]))
     (store := ArrowFile(tmp_path / "rows")).write([first])
@@ -144,15 +153,15 @@ def test_rows_that_are_written_again_leave_those_before_them(tmp_path):
 
 
 def test_earlier_datasets_go_first_and_wait_for_no_cores(tmp_path):
-    write_config(tmp_path, {name: {"source": "builtin:iris", "label": "class"} for name in ("z", "a")})
-    priorities, threads = {"z": [], "a": []}, {}
+    write_config(tmp_path, {name: {"source": "builtin:iris", "label": "class"} for name in ("first", "second")})
+    priorities, threads = {"first": [], "second": []}, {}
     for job in without_jobs(tmp_path, "--dry-run").split("rule ")[1:]:
         facts = dict(re.findall(r"(dataset|priority|threads)(?:=|: )(\w+)", job))
         if "dataset" in facts:
             priorities[facts["dataset"]].append(int(facts.get("priority", 0)))
             threads[facts["dataset"], job.partition(":")[0]] = int(facts.get("threads", 1))
-    assert min(priorities["z"]) > max(priorities["a"])
-    assert (threads["z", "figures"], threads["a", "figures"]) == (1, 2)
+    assert min(priorities["first"]) > max(priorities["second"])
+    assert (threads["first", "figures"], threads["second", "figures"]) == (1, 2)
 
 
 def test_on_a_cluster_and_a_new_file_is_the_only_one_read(tmp_path):

@@ -15,7 +15,7 @@ from eigenreport.base.spelling import quoted
 from eigenreport.dataset.features.selection import joint_census, positions
 from eigenreport.methods.blocks import UNLABELLED, Array
 from eigenreport.pipeline.preparation import OutsideDomain
-from eigenreport.pipeline.rows import GROUP, Rows
+from eigenreport.pipeline.rows import GROUP, Rows, gathered
 from eigenreport.reading.cells.numbers import NumberFormat
 from eigenreport.reading.part import Census, Part, Store, read_batches, values_of
 
@@ -223,7 +223,7 @@ class Table:
 
     def raw(self) -> Iterator[Rows]:
         """Yield the analysed rows as they are before any stage."""
-        return (block.rows for block in self.blocks())
+        return gathered(block.rows for block in self.blocks())
 
     @contextmanager
     def naming_places(self) -> Iterator[None]:

@@ -1,6 +1,6 @@
 """What stages work on: blocks of rows that know their features and where they came from."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from eigenreport.methods.blocks import Array, Blocks
 
 CELLS_IN_MEMORY = 12_000_000
+FEWEST_CELLS = 250_000  # in a block that is worth the fixed cost of a step
 GROUP = "validation.group"  # the key of that column in `Rows.design`
 
 
@@ -72,6 +73,19 @@ def joined(stream: Stream) -> Rows:
         {name: np.concatenate([rows.design[name] for rows in blocks]) for name in first.design},
         first.is_indicator,
     )
+
+
+def gathered(blocks: Iterable[Rows]) -> Iterator[Rows]:
+    """Join small blocks, such as those of files with one sample each, until they have FEWEST_CELLS."""
+    held, cells = list[Rows](), 0
+    for rows in blocks:
+        held.append(rows)
+        cells += rows.values.size
+        if cells >= FEWEST_CELLS:
+            yield joined(held.__iter__)
+            held, cells = [], 0
+    if held:
+        yield joined(held.__iter__)
 
 
 def indicators_of(stream: Stream) -> Array | None:
