@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import scipy.linalg  # noqa: F401  # `threadpool_limits` reaches only the libraries that are loaded
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 

@@ -1,5 +1,6 @@
 """Run some of the folds, just as `cross_validate` would."""
 
+import scipy.linalg  # noqa: F401  # `threadpool_limits` reaches only the libraries that are loaded
 from threadpoolctl import threadpool_limits
 
 from eigenreport.job.files import open_dataset, open_lda

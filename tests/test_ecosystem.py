@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
-from helpers import DATA, cases, numbers, snakemake
+from helpers import DATA, ROOT, cases, numbers, snakemake
 from in_process import drawing_only, make_results, without_jobs
 from numpy.testing import assert_allclose
 
@@ -38,6 +38,24 @@ def test_help_and_version_import_nothing_heavy(option):
     )
     assert "eigenreport" in done.stdout
     assert not any(f" {name}\n" in done.stderr for name in ("numpy", "snakemake", "yaml"))
+
+
+USE_SKLEARN = {"compare_classifiers", "diff", "outliers"}
+SCRIPTS = {path.stem for path in (ROOT / "scripts").glob("*.py")}
+
+
+@pytest.mark.parametrize(
+    ("scripts", "unwanted"),
+    [
+        ({"download", "index", "scale", "verify", "workbook"}, {"pandas", "scipy.special"}),
+        (SCRIPTS - USE_SKLEARN - {"figures"}, {"jsonschema", "matplotlib", "scipy.optimize", "scipy.stats", "sklearn"}),
+    ],
+)
+def test_scripts_start_without_libraries_that_they_may_not_need(scripts, unwanted):
+    program = "import runpy, sys; [runpy.run_path(path) for path in sys.argv[1:]]; print(*sys.modules)"
+    paths = [ROOT / "scripts" / f"{name}.py" for name in scripts]
+    loaded = subprocess.check_output([sys.executable, "-c", program, *paths], text=True).split()
+    assert "eigenreport.job.runner" in loaded and not unwanted.intersection(loaded)
 
 
 HOST = """

@@ -11,11 +11,10 @@ from numbers import Number
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import yaml
-
 from eigenreport import SNAKEFILE
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted, suggestion
+from eigenreport.base.yaml_files import read_yaml
 from eigenreport.config.addresses import up_to_any_url, with_public_forms
 from eigenreport.config.file_systems import refuse_unusable_names
 from eigenreport.config.inheritance import inherited
@@ -36,8 +35,7 @@ EXPONENT_FORM = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")  # YAML reads 
 @cache
 def schema() -> Settings:
     """The JSON schema of a whole config."""
-    text = (Path(SNAKEFILE).parent / "schemas" / "config.schema.yaml").read_text(encoding="utf-8")
-    return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return read_yaml(Path(SNAKEFILE).parent / "schemas" / "config.schema.yaml")
 
 
 def dataset_schema() -> Settings:

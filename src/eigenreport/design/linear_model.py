@@ -114,9 +114,9 @@ def f_ratio(between: Any, within: Any, df_between: int, df_within: int) -> Any:
 
 def benjamini_hochberg(p_values: Array) -> Array:
     """Adjust the `p_values` for the false discovery rate among the tests that were made. NaN stays NaN."""
-    adjusted, tested = p_values.copy(), ~np.isnan(p_values)
-    if tested.any():
-        adjusted[tested] = scipy.stats.false_discovery_control(p_values[tested])
+    adjusted, tests = p_values.copy(), np.count_nonzero(~np.isnan(p_values))
+    largest_first = np.argsort(p_values)[:tests][::-1]  # NaN sorts last
+    adjusted[largest_first] = np.minimum.accumulate(p_values[largest_first] * (tests / np.arange(tests, 0, -1)))
     return adjusted
 
 

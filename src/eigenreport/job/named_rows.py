@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import softmax
+import scipy
 
 from eigenreport.base import limits
 from eigenreport.base.spelling import axis_names
@@ -77,7 +77,7 @@ def _held_out_classes(job: Job, found: Findings) -> tuple[Array, Array]:
     predicted, posteriors = [], []
     for block in HeldOutFile(job.input.fold_rows).blocks(rows):
         predicted.append(block.predicted)
-        posteriors.append(softmax(block.log_joint, axis=1).max(axis=1))
+        posteriors.append(scipy.special.softmax(block.log_joint, axis=1).max(axis=1))
     return np.concatenate(predicted), np.concatenate(posteriors)
 
 

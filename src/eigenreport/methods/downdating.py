@@ -1,7 +1,7 @@
 """The summary of a tall table without a few of its rows: the whole's cross products, less those rows' own."""
 
 import numpy as np
-from scipy.linalg.lapack import dpstrf
+import scipy
 
 from eigenreport.methods.blocks import Array, class_sums
 from eigenreport.methods.linalg import SAFE_FOR_PRODUCTS
@@ -58,7 +58,7 @@ def _factor_of_rank(scatter: Array, rank: int) -> Array | None:
     """F (rank, p) with F'F = `scatter`, by Cholesky with pivoting. None unless it clearly has that `rank`."""
     sizes = np.sqrt(np.diag(scatter))
     units = np.where(sizes > 0, sizes, 1)
-    upper, order, found, _ = dpstrf(scatter / np.outer(units, units), tol=ROUNDING)
+    upper, order, found, _ = scipy.linalg.lapack.dpstrf(scatter / np.outer(units, units), tol=ROUNDING)
     if found != rank or not rank or upper[rank - 1, rank - 1] ** 2 < SAFE_FOR_PRODUCTS:
         return None
     return np.triu(upper[:rank])[:, np.argsort(order)] * sizes

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
 from eigenreport.base.spelling import axis_names, listing, quoted
 from eigenreport.dataset.features.categorical import new_levels
@@ -196,7 +196,7 @@ class Model:
             if not self.lda.why_absent:
                 evidence = log_joint(self.lda.distances(prepared), self.lda.priors)
                 predicted[usable] = np.array(self.classes, object)[evidence.argmax(axis=1)]
-                columns = [softmax(evidence, axis=1), *columns, self.lda.scores(prepared)]
+                columns = [scipy.special.softmax(evidence, axis=1), *columns, self.lda.scores(prepared)]
                 columns += [distances, self.typicality.p_values(distances)]
             numbers[usable] = np.hstack(columns)
             if self.typicality.limits.size:

@@ -12,8 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from eigenreport.base.yaml_files import read_yaml
 from eigenreport.config.settings import filtered_annotations
 from eigenreport.reading.cells.grid import Source, tidy
 
@@ -107,7 +106,7 @@ def known_programs() -> dict[str, Program]:
     """Load every program's description, by the stem of its file."""
     programs = {}
     for path in sorted(FOLDER.glob("*.yaml")):
-        entries = yaml.safe_load(path.read_text(encoding="utf-8"))
+        entries = read_yaml(path)
         programs[path.stem] = Program(**entries | {"cures": [Cure(**cure) for cure in entries.get("cures", [])]})
     return programs
 

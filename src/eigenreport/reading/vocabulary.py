@@ -5,8 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from eigenreport.base.yaml_files import read_yaml
 from eigenreport.reading.cells.numbers import plain_word
 
 UNIT = r"(\(\w+\)|\[[\w%]+\]|\.\w+\.)?"  # (min), [kDa] or, from R, .min.
@@ -15,7 +14,7 @@ WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|\d+|[±#]")
 
 @cache
 def _vocabulary() -> dict[str, Any]:
-    return yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
+    return read_yaml(Path(__file__).with_suffix(".yaml"))
 
 
 @cache

@@ -19,6 +19,7 @@ from eigenreport.results.figure_registry import is_figure
 from eigenreport.results.notes import NOTES, versions_in, warnings_in
 from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
 from eigenreport.wording import class_differences, classical_tests, reductions, terms
+from eigenreport.wording.account import numbering_note, sampling_note
 from eigenreport.wording.answers import answers, best_rival, closest_column, rotated_lines, strongest_on
 from eigenreport.wording.bibliography import BIBTEX_FILE, Bibliography
 from eigenreport.wording.classifier import diagnostic_sentence, rank_conclusion, sampled_for_test
@@ -56,6 +57,8 @@ def write_report(
             {"datasets": {name: settings}}, allow_unicode=True, default_flow_style=None, sort_keys=False
         ),
         found=found,
+        numbering_note=numbering_note,
+        sampling_note=sampling_note,
         profile=found.profile,
         pca=found.pca,
         lda=found.lda,

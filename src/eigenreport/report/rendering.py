@@ -16,7 +16,6 @@ from PIL import Image
 from eigenreport.base.spelling import SMALLEST_P, listing, percent, plural
 from eigenreport.results.figure_registry import HEADING_SHARE
 from eigenreport.results.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE, SHARE, TEXT
-from eigenreport.wording.account import numbering_note, sampling_note
 
 HEADINGS = {
     "p_value": "p",
@@ -100,8 +99,6 @@ def render(template: str, **context: Any) -> str:
         "share": share,
         "plural": plural,
         "listing": listing,
-        "numbering_note": numbering_note,
-        "sampling_note": sampling_note,
         "url": quote,
         "parted": parted,
     }

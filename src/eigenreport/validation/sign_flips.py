@@ -1,7 +1,7 @@
 """Whether one classifier is better than another on the same rows."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from eigenreport.methods.blocks import Array
 
@@ -21,9 +21,9 @@ def sign_flip_test(gains: Array) -> float:
     """
     sizes, gained = np.abs(gains[gains != 0]), int(gains[gains > 0].sum())
     if np.all(sizes == 1):
-        return float(stats.binom.sf(gained - 1, len(sizes), 0.5))
+        return float(scipy.stats.binom.sf(gained - 1, len(sizes), 0.5))
     if len(sizes) > MOST_EXACT_GROUPS:
-        return float(stats.norm.sf(gains.sum() / np.linalg.norm(sizes)))
+        return float(scipy.stats.norm.sf(gains.sum() / np.linalg.norm(sizes)))
     chances = np.ones(1)  # of each sum of the positive gains
     for size in sizes:
         chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2

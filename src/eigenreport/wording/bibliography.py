@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import yaml
+from eigenreport.base.yaml_files import read_yaml
 
 BIBTEX_FILE = "references.bib"
 # Classic BibTeX cannot sort or abbreviate letters outside ASCII.
@@ -57,7 +57,7 @@ class Article:
 @cache
 def known_articles() -> dict[str, Article]:
     """Load all articles that may be cited, by key."""
-    entries = yaml.safe_load(Path(__file__).with_name("bibliography.yaml").read_text(encoding="utf-8"))
+    entries = read_yaml(Path(__file__).with_name("bibliography.yaml"))
     return {key: Article(key, **fields) for key, fields in entries.items()}
 
 

@@ -119,7 +119,7 @@ class SampledStudy:
     def ranks(self) -> Array:
         """The features' ranks (n, q), so that no feature or value dominates. A large table gives evenly spaced ones."""
         most = max(FEWEST_RANKED, RANKED_CELLS // len(self.values))
-        return np.asarray(scipy.stats.rankdata(self.values[:, :: 1 + self.values.shape[1] // most], axis=0))
+        return pd.DataFrame(self.values[:, :: 1 + self.values.shape[1] // most]).rank().to_numpy()
 
     def effect_of_levels(self, levels: Array, after: Design, further: Sequence[Array] = ()) -> Effect:
         """Test a factor (n,) within the classes, `after` a design and any `further` factors. Repeats count once."""
@@ -131,7 +131,7 @@ class SampledStudy:
     def effect_of_slope(self, numbers: Array) -> Effect:
         """Test some numbers (n,) within the classes, after the stated design. Repeats count once."""
         units = self.design.specimens
-        design, ranks = self.design.of_units(units), level_means(scipy.stats.rankdata(numbers)[:, None], units)
+        design, ranks = self.design.of_units(units), level_means(pd.DataFrame(numbers).rank().to_numpy(), units)
         term = as_columns([ranks.ravel()], len(ranks))
         return effect_of(Anova(LinearModel.of(design, [design.codes]), term, level_means(self.ranks, units)))
 

@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from scipy.special import chdtr
+import scipy
 
 from eigenreport.methods.blocks import Array
 from eigenreport.reading.part import Census
@@ -36,7 +36,7 @@ def is_dealt_evenly(column: Array, chance: float) -> bool:
     if len(counts) < 3 or counts.mean() < 2 or counts.var() > counts.mean() / 4:
         return False
     # The lower tail of Pearson's chi-squared, with a quarter added since counts are whole.
-    return bool(chdtr(len(counts) - 1, len(counts) * (counts.var() + 0.25) / counts.mean()) < chance)
+    return bool(scipy.special.chdtr(len(counts) - 1, len(counts) * (counts.var() + 0.25) / counts.mean()) < chance)
 
 
 def serial_digits(column: Array) -> int:

@@ -7,7 +7,6 @@ from itertools import compress, pairwise
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 import scipy
 
 from eigenreport.base import limits
@@ -23,6 +22,8 @@ SLOPE_HINT = "Under `adjust`, a column of nothing but numbers and gaps gets a sl
 
 def _level_codes(cells: Array, levels: list[str]) -> Array:
     """Each cell's position (n,) among the `levels`, or -1. A stored model may list `1.0`, even beside `1`."""
+    import pandas as pd  # it would double the time of a job that only opens the plan
+
     positions = dict(zip(levels, range(len(levels)), strict=True))
     codes, spellings = pd.factorize(cells)
     return np.array([positions.get(cell, -1) for cell in as_levels(spellings, levels)], int)[codes]

@@ -154,9 +154,8 @@ def _axis_tests(eigenvalues: Array, rank: int, df_between: int, df_within: int) 
     for first, correlation in enumerate(np.sqrt(1 / (1 + 1 / eigenvalues))):
         log_inverse = float(np.log1p(eigenvalues[first:]).sum())
         chi_square, df = multiplier * log_inverse, (rank - first) * (df_between - first)
-        tests.append(
-            AxisTest(first + 1, np.exp(-log_inverse), chi_square, df, scipy.stats.chi2.sf(chi_square, df), correlation)
-        )
+        p_value = scipy.special.chdtrc(df, max(chi_square, 0))
+        tests.append(AxisTest(first + 1, np.exp(-log_inverse), chi_square, df, p_value, correlation))
     return tests
 
 
@@ -238,4 +237,4 @@ def _box_test(scatters: Array, freedom: Array) -> BoxTest:
     correction = (np.sum(1 / freedom) - 1 / freedom.sum()) * (2 * rank**2 + 3 * rank - 1)
     chi_square = statistic * (1 - correction / (6 * (rank + 1) * (classes - 1)))
     df = rank * (rank + 1) * (classes - 1) // 2
-    return BoxTest(statistic, chi_square, df, scipy.stats.chi2.sf(chi_square, df))
+    return BoxTest(statistic, chi_square, df, scipy.special.chdtrc(df, max(chi_square, 0)))

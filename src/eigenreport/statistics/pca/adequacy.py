@@ -69,4 +69,4 @@ def _measures(factor: Array, freedom: int) -> Adequacy:
     chi_square = -(freedom - (2 * features + 5) / 6) * 2 * np.log(roots).sum()
     df = features * (features - 1) // 2
     kmo = plain / (plain + partial) if plain > 1e-20 else None
-    return Adequacy(kmo, chi_square, df, scipy.stats.chi2.sf(chi_square, df))
+    return Adequacy(kmo, chi_square, df, scipy.special.chdtrc(df, max(chi_square, 0)))

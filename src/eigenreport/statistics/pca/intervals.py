@@ -113,7 +113,7 @@ def _widening(turns: Array, sample_sizes: Array) -> Array:
     Close axes are shown only when chance has widened their gap, and they then look steadier than they are.
     """
     level = (1 + CONFIDENCE) / 2
-    student = scipy.stats.t.ppf(level, sample_sizes) / scipy.stats.norm.ppf(level)
+    student = scipy.special.stdtrit(sample_sizes, level) / scipy.special.ndtri(level)
     return student / np.sqrt(1 - (np.minimum(turns, MOST_TURN) / TIED_TURN) ** 2)
 
 
