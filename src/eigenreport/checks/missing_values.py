@@ -130,7 +130,7 @@ def zeros_for_not_found(seen: Observed) -> Iterator[Advice]:
         observation = f'Some values are zero, and hardly any others below {faintest:,.0f}: zero may mean "not found".'
         filling = {"missing": "half-minimum"} if seen.settings["missing"] == "drop" else {}
         yield Advice(observation, {"read": {"missing_values": {"*": [0]}}, **filling}, is_doubtful=is_narrow)
-    elif 10 * len(names) > len(positive):
+    elif len(names) > max(len(positive) / 10, len(seen.features) / 100):  # among many counts, a few look so by chance
         observation = f'The zeros in {listing(names, 5)} lie far below all other values, and may mean "not measured".'
         zeros = {name: [0] for name in (["*"] if len(names) == len(positive) > NAMED_COLUMNS else names)}
         yield Advice(observation, {"read": {"missing_values": zeros}}, is_doubtful=len(names) < 3)
