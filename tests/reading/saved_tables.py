@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 from eigenreport.cli import main
 from eigenreport.config.checking import checked_datasets
-from eigenreport.config.planning import with_parts
+from eigenreport.config.planning import source_files, with_parts
 from eigenreport.dataset.validation import validate
 from eigenreport.reading.part import InMemory
 from eigenreport.reading.reader import read_part
@@ -40,7 +40,7 @@ def after_init(*arguments):
     assert main(["init", *map(str, arguments)]) == 0
     (settings,) = checked_datasets(yaml.safe_load(Path("config/config.yaml").read_text("utf-8"))).values()
     settings = with_parts("study", settings)
-    stores = {source: InMemory() for source in settings["parts"].values()}
+    stores = {source: InMemory() for source in source_files(settings)}
     parts = [read_part(Path(source), source, settings, store) for source, store in stores.items()]
     return validate(parts, list(stores.values()), settings)
 
