@@ -66,7 +66,7 @@ class Observed:
         """The first file, which stands for all."""
         return self.table.parts[0]
 
-    @property
+    @cached_property
     def features(self) -> list[str]:
         """The names of the columns of `values`."""
         return list(self.table.features)

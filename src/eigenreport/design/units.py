@@ -99,10 +99,12 @@ class Units:
         shared = self._roots(self.codes[None], span) if is_balanced else None
         statistics = []
         for labellings in self.shuffles.labellings(wanted, seed, size):
-            members = self._members(labellings)
-            sums = (members.toarray() if classes <= DENSE_CLASSES else members) @ weighted
+            members, count = self._members(labellings), len(labellings)
             roots = self._roots(labellings, span) if shared is None else shared
-            contrasts = roots @ sums.reshape(len(labellings), classes, -1)
+            if classes <= DENSE_CLASSES:  # there are fewer contrasts than classes, so they are formed first
+                contrasts = np.tensordot(roots @ members.toarray().reshape(count, classes, -1), weighted, 1)
+            else:
+                contrasts = roots @ (members @ weighted).reshape(count, classes, -1)
             statistics.append(statistic(np.einsum("mkq,mkq->mq", contrasts, contrasts)))
         return np.concatenate(statistics)
 
@@ -120,4 +122,5 @@ class Units:
         products = left @ left.mT
         squares, axes = np.linalg.eigh(products if span is None else span.T @ products @ span)
         axes = axes if span is None else span @ axes
-        return axes.mT / np.sqrt(np.where(squares > NEGLIGIBLE * len(self.codes), squares, np.inf))[:, :, None]
+        is_real = squares > NEGLIGIBLE * len(self.codes)
+        return (axes.mT / np.sqrt(np.where(is_real, squares, np.inf))[:, :, None])[:, is_real.any(axis=0)]

@@ -16,6 +16,7 @@ from eigenreport.results.folder import ResultsFolder
 from eigenreport.results.outputs import TABLES
 
 PAGE_BYTES = 9_500_000
+BYTES_AT_A_TIME = 100_000
 BEST_COMPRESSION = 4  # of a table of numbers or a model; a larger file is not even tried
 MAIN_SHARE = 0.8  # of the room that is left, for one main file; the many small ones get the rest
 WORKBOOK, MODEL, DROPPED_FEATURES = "tables.xlsx", "model.npz", "data/dropped_features.tsv"
@@ -35,7 +36,12 @@ class Attachments:
 
     def load(self, name: str, content: bytes, share: float = 1.0) -> bool:
         """Attach `content` if it needs no more than that `share` of the room that is left, and tell whether it did."""
-        packed = base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
+        with gzip.GzipFile("", "wb", 6, zipped := io.BytesIO(), mtime=0) as stream:
+            for start in range(0, len(content), BYTES_AT_A_TIME):
+                stream.write(content[start : start + BYTES_AT_A_TIME])
+                if zipped.tell() * 4 / 3 > share * self.room:  # in Base64; packing the rest would be in vain
+                    return False
+        packed = base64.b64encode(zipped.getvalue()).decode()
         if fits := (size := len(packed) + 6 * len(name) + 6) <= share * self.room:  # a name may need escapes
             self.items[name], self.room = packed, self.room - size
         return fits

@@ -42,10 +42,13 @@ def excerpt_of(path: Path, table: Table, *, rows: int, columns: int, cells: int,
         whole = next(lines)
         header = whole[:columns]
         most = min(rows, cells // len(header))
-        kept = [row[:columns] for row in islice(lines, most)]
-        is_cut = next(lines, None) is not None
-    if table.ranked_by and kept and (always_sorted or is_cut):
-        kept = _strongest(path, table, header, most)
+        count = sum(1 for _ in islice(lines, most + 1))
+        is_cut = count > most
+        if table.ranked_by and count and (always_sorted or is_cut):
+            kept = _strongest(path, table, header, most)
+        else:
+            stream.seek(0)
+            kept = [row[:columns] for row in islice(csv.reader(stream, delimiter="\t"), 1, most + 1)]
     return Excerpt(table, header, kept, is_cut, len(whole))
 
 

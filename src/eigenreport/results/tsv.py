@@ -19,6 +19,7 @@ UNQUOTED = pyarrow.csv.WriteOptions(include_header=False, batch_size=8192, delim
 def write_table(path: str | Path, header: Sequence[str], pieces: Sequence[Any]) -> None:
     """Write a whole table. Each of its `pieces` is one column (n,), or several (n, k)."""
     frame = pd.concat(map(pd.DataFrame, pieces), axis=1) if pieces and len(pieces[0]) else pd.DataFrame(columns=header)
+    frame = frame.astype(object)  # Python spells the same digits as NumPy does, in half the time
     frame.to_csv(path, sep="\t", header=list(header), index=False, na_rep="nan", lineterminator="\n")
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -96,8 +97,11 @@ class Grid:
     @classmethod
     def of_records(cls, records: Sequence[Record]) -> "Grid":
         """Make a grid from records of equal length."""
-        columns = zip(*(record.cells for record in records), strict=True)
-        return cls([pa.array(column, pa.string()) for column in columns], np.array([r.line for r in records]))
+        rows, width = len(records), len(records[0].cells) if records else 0
+        # One conversion for all cells, or a wide table would spend its time on calls.
+        cells = pa.array(list(chain.from_iterable(record.cells for record in records)), pa.string())
+        cells = cells.take(np.arange(len(cells)).reshape(rows, width).T.ravel())
+        return cls([cells.slice(at * rows, rows) for at in range(width)], np.array([r.line for r in records]))
 
     def text(self, column: int) -> pa.Array:
         """Return a column as trimmed text, with codes spelled out if they have labels."""

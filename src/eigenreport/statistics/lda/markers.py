@@ -20,15 +20,9 @@ def q_values(f: Array, adjusted: Array, study: SampledStudy) -> tuple[Array, int
 
     `f` and `adjusted` are from the F tests of the whole table, under the stated design.
     """
-    units, validation = Units(study.values, study.design), study.settings["validation"]
-    tests, shuffles, doubts = [adjusted], 0, []
-    if units.shuffles.arrangements >= FEWEST_ARRANGEMENTS and units.anova.has_test and units.anova.is_varying.any():
-        shuffled = _shuffled_f(units, validation["seed"])
-        # A large table's sample gives the law of F under shuffles, but its own F would have less power.
-        observed = shuffled[0] if study.sample.is_whole else f
-        p_values = share_as_large(shuffled[:, units.anova.is_varying].ravel(), observed)
-        tests.append(benjamini_hochberg(np.where(np.isnan(adjusted), np.nan, p_values)))
-        shuffles = len(shuffled) - 1
+    validation, doubts = study.settings["validation"], []
+    p_values, shuffles = _by_shuffles(f, study)
+    tests = [adjusted, benjamini_hochberg(np.where(np.isnan(adjusted), np.nan, p_values))]
     for doubt, correction in doubts_about(study):
         rows = None if doubt.name in validation.get("dismiss", []) else study.corrected_rows(correction)
         if rows is not None and (anova := Units(rows.values, correction.applied_to(study.design)).anova).has_test:
@@ -39,10 +33,16 @@ def q_values(f: Array, adjusted: Array, study: SampledStudy) -> tuple[Array, int
     return np.where(np.isnan(adjusted), np.nan, np.fmax.reduce(tests)), shuffles, list(dict.fromkeys(doubts))
 
 
-def _shuffled_f(units: Units, seed: int) -> Array:
-    """Each feature's F (1 + shuffles, p). They are pooled, so many features need fewer shuffles."""
+def _by_shuffles(f: Array, study: SampledStudy) -> tuple[Array, int]:
+    """Each feature's p (p,) or NaN, and the shuffles made. Their F are pooled, so many features need fewer."""
+    units = Units(study.values, study.design)
+    if units.shuffles.arrangements < FEWEST_ARRANGEMENTS or not (units.anova.has_test and units.anova.is_varying.any()):
+        return np.full(len(f), np.nan), 0
     count = int(np.clip(POOLED_VALUES // units.points.shape[1], FEWEST_SHUFFLES, MOST_SHUFFLES))
-    degrees = units.anova.df_between, units.anova.df_within
-    return units.under_shuffles(
+    degrees, seed = (units.anova.df_between, units.anova.df_within), study.settings["validation"]["seed"]
+    shuffled = units.under_shuffles(
         units.standardized, lambda shares: f_ratio(shares, np.maximum(1 - shares, 0), *degrees), count, seed
     )
+    # A large table's sample gives the law of F under shuffles, but its own F would have less power.
+    observed = shuffled[0] if study.sample.is_whole else f
+    return share_as_large(shuffled[:, units.anova.is_varying].ravel(), observed), len(shuffled) - 1
