@@ -90,8 +90,8 @@ def _gap_doubts(study: SampledStudy) -> Iterator[tuple[Doubt, Correction]]:
         return
     gaps, design = np.isnan(study.raw().values), study.design
     if gaps.any():
-        anova = Anova.of_factor(LinearModel.of(design), design.codes, gaps[:, gaps.any(axis=0)].astype(float))
-        if effect_of(anova).p_value < FOLLOWS:
+        models = LinearModel.of(design), LinearModel.of(design, [design.codes])
+        if effect_of(gaps[:, gaps.any(axis=0)].astype(float), *models).p_value < FOLLOWS:
             yield Doubt("gaps", count=int(gaps.sum())), Correction(redraws_gaps=True)
 
 

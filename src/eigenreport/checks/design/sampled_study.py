@@ -15,9 +15,9 @@ from eigenreport.checks.design.doubt import Correction
 from eigenreport.dataset.dataset import Dataset
 from eigenreport.dataset.plan import Sample
 from eigenreport.design.design import Design, combined, first_of_each
-from eigenreport.design.linear_model import Anova, LinearModel, as_columns, level_means
+from eigenreport.design.linear_model import NEGLIGIBLE, LinearModel, f_ratio, level_means
 from eigenreport.methods.blocks import Array
-from eigenreport.methods.linalg import smaller_product
+from eigenreport.methods.linalg import column_squares, smaller_product
 from eigenreport.pipeline.preparation import learn
 from eigenreport.pipeline.rows import Held, Rows, joined, select
 from eigenreport.reading.cells.levels import indicator_columns
@@ -37,17 +37,23 @@ class Effect(NamedTuple):
     correlation: float = 0.0  # intraclass, if the term is a factor
 
 
-def effect_of(anova: Anova) -> Effect:
-    """Test all columns' squares added up, and the largest F, and take the better of the two."""
-    if not anova.has_test or not anova.is_varying.any():
+def effect_of(values: Array, without: LinearModel, with_term: LinearModel) -> Effect:
+    """Test a term on all columns' squares added up, and by the largest F, and take the better of the two.
+
+    It compares two models, since a model absorbs its largest factor, and the term may have thousands of levels.
+    """
+    df_between, df_within = with_term.rank - without.rank, with_term.rows - with_term.rank
+    before, after = without.residuals(values), with_term.residuals(values)
+    is_varying = column_squares(before) > NEGLIGIBLE**2 * column_squares(values)
+    if df_between < 1 or df_within < 1 or not is_varying.any():
         return Effect()
-    ((_, residuals),) = anova.residuals()
-    products = smaller_product(np.vstack([anova.between, residuals]))
+    between, within, products = column_squares(before - after), column_squares(after), smaller_product(before)
     independent = np.trace(products) ** 2 / np.sum(products**2)  # Satterthwaite's count of features
-    f = min(anova.pooled_f(), 1e12)
-    summed = scipy.special.fdtrc(independent * anova.df_between, independent * anova.df_within, f)
-    largest = anova.is_varying.sum() * anova.p_values(np.nanmax(anova.f))
-    return Effect(float(2 * min(summed, largest)), (f - 1) / (f - 1 + anova.model.rows / (anova.df_between + 1)))
+    f = min(f_ratio(between.sum(), within.sum(), df_between, df_within), 1e12)
+    summed = scipy.special.fdtrc(independent * df_between, independent * df_within, f)
+    largest_f = f_ratio(between, within, df_between, df_within)[is_varying].max()
+    largest = is_varying.sum() * scipy.special.fdtrc(df_between, df_within, largest_f)
+    return Effect(float(2 * min(summed, largest)), float((f - 1) / (f - 1 + without.rows / (df_between + 1))))
 
 
 @dataclass(frozen=True)
@@ -125,15 +131,17 @@ class SampledStudy:
         """Test a factor (n,) within the classes, `after` a design and any `further` factors. Repeats count once."""
         units = combined([after.specimens, levels, *further])
         first, design = first_of_each(units), after.of_units(units)
-        model = LinearModel.of(design, [design.codes, *(factor[first] for factor in further)])
-        return effect_of(Anova.of_factor(model, levels[first], level_means(self.ranks, units)))
+        factors = [design.codes, *(factor[first] for factor in further)]
+        models = LinearModel.of(design, factors), LinearModel.of(design, [*factors, levels[first]])
+        return effect_of(level_means(self.ranks, units), *models)
 
     def effect_of_slope(self, numbers: Array) -> Effect:
         """Test some numbers (n,) within the classes, after the stated design. Repeats count once."""
         units = self.design.specimens
         design, ranks = self.design.of_units(units), level_means(pd.DataFrame(numbers).rank().to_numpy(), units)
-        term = as_columns([ranks.ravel()], len(ranks))
-        return effect_of(Anova(LinearModel.of(design, [design.codes]), term, level_means(self.ranks, units)))
+        sloped = replace(design, slopes={**design.slopes, "": ranks.ravel()})  # no column has an empty name
+        models = LinearModel.of(design, [design.codes]), LinearModel.of(sloped, [design.codes])
+        return effect_of(level_means(self.ranks, units), *models)
 
     def corrected_rows(self, correction: Correction) -> Rows | None:
         """Prepare the rows as a correction asks. None if a stage refuses them."""
