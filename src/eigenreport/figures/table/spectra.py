@@ -21,6 +21,7 @@ MOST_PEAKS = 8
 LEAST_PROMINENCE = 0.05  # as a share of the curve's range
 LEAST_EXTREME = 0.25  # as a share of the curve's largest value in size
 LEAST_DISTANCE = 0.03  # as a share of the axis
+POINTS_COMPARED = 1000  # with their neighbours; a longer axis gives evenly spaced ones
 
 
 def ordered_axis(found: Findings) -> Array | None:
@@ -44,10 +45,11 @@ def _is_spectrum(axis: Array, rows: Array) -> bool:
     steps = np.abs(np.diff(axis))
     if np.any(axis % 1) and np.std(steps[steps < GAP * np.median(steps)]) < 0.2 * np.median(steps):
         return True
-    values = np.ma.masked_invalid(rows)
-    values = values - values.mean(axis=0)
-    values = values / values.std(axis=0)  # masked where a feature is constant
-    near, far = (np.abs(values - np.roll(values, shift, 1)).compressed() for shift in (1, len(axis) // 3))
+    points = np.arange(0, len(axis), 1 + len(axis) // POINTS_COMPARED)
+    values = np.ma.masked_invalid([rows[:, points - shift] for shift in (0, 1, len(axis) // 3)])
+    values = values - values.mean(axis=1, keepdims=True)
+    values = values / values.std(axis=1, keepdims=True)  # masked where a feature is constant
+    near, far = (np.abs(values[0] - others).compressed() for others in values[1:])
     return bool(near.size and far.size and np.median(near) < 0.5 * np.median(far))
 
 
