@@ -223,7 +223,7 @@ def test_a_cut_table_keeps_its_strongest_rows(tmp_path, monkeypatch, rows, alway
                 f"{name} 0.5 {f} 0 0 x y 1 {q}"
                 for name, f, q in zip("abcd", [9, 8, 7, 6], [0.4, 0.01, 0, 0.01], strict=True)
             ],
-            ["c", "b", "a"],
+            ["c", "b", "d", "a"],
         ),
     ],
 )
