@@ -7,8 +7,8 @@ from eigenreport.job.files import open_dataset, open_lda, write_records, write_t
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.scaling import Scaler
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.json_files import write_json
+from eigenreport.result_files.storage import restore, save
 from eigenreport.statistics.lda.pairs import PairFindings, compare_pairs
 from eigenreport.statistics.lda.permanova import permanova
 from eigenreport.statistics.terms import analyse_terms

@@ -11,8 +11,8 @@ from eigenreport.job.files import open_dataset, open_lda, open_subset, write_rec
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.pipeline.rows import joined, select
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.json_files import write_json
+from eigenreport.result_files.storage import restore, save
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.folds.fold_cost import fold_cost
 from eigenreport.validation.reductions import Reductions

@@ -6,7 +6,7 @@ from eigenreport.job.files import open_dataset, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.pipeline.rows import as_blocks
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.storage import restore, save
 from eigenreport.statistics.pca.scalings import compare_scalings
 from eigenreport.wording.account import sampling_note
 

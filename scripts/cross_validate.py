@@ -20,8 +20,8 @@ from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import Lda
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.json_files import write_json
+from eigenreport.result_files.storage import restore, save
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.assessment import assess
 from eigenreport.validation.cross_validation import CrossValidation, FoldFits, FoldPlan

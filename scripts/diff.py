@@ -15,7 +15,7 @@ from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Held, Rows, as_blocks
 from eigenreport.pipeline.training import Prepared, Recipe, train
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.storage import restore, save
 from eigenreport.wording.account import sampling_note
 from eigenreport.wording.crosscheck import explanation
 

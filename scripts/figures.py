@@ -9,9 +9,9 @@ from eigenreport.findings.findings import Findings
 from eigenreport.job.job import Job
 from eigenreport.job.named_rows import named_rows
 from eigenreport.job.runner import run_script
-from eigenreport.results.figure_registry import write_figure_list
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import save
+from eigenreport.result_files.figure_registry import write_figure_list
+from eigenreport.result_files.json_files import write_json
+from eigenreport.result_files.storage import save
 
 
 def main(job: Job) -> None:

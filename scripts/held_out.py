@@ -9,7 +9,7 @@ from eigenreport.dataset.plan import Sample
 from eigenreport.job.files import open_dataset, open_lda, streamed_table, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.storage import restore, save
 from eigenreport.validation.auc import log_odds
 from eigenreport.validation.cross_validation import FoldFits, HeldOutSample, cross_validate
 from eigenreport.validation.folds.alignment import on_fewer_axes

@@ -9,7 +9,7 @@ from eigenreport.job.runner import run_script
 from eigenreport.methods.blocks import Array
 from eigenreport.methods.lda import between_factor
 from eigenreport.pipeline.stages.reduction import Stepwise
-from eigenreport.results.storage import save
+from eigenreport.result_files.storage import save
 from eigenreport.wording.lda import lda_warnings
 
 

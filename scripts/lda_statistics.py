@@ -26,7 +26,7 @@ from eigenreport.methods.lda import Lda
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import as_blocks
 from eigenreport.pipeline.stages.reduction import PlsComponents
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.storage import restore, save
 from eigenreport.statistics.interpretation import classification_functions, standardized_coefficients, within_structure
 from eigenreport.statistics.lda.markers import q_values
 from eigenreport.statistics.lda.significance import (

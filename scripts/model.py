@@ -8,7 +8,7 @@ from eigenreport.methods.pca import Pca
 from eigenreport.methods.scaling import Scaler
 from eigenreport.models.file_format import save_model
 from eigenreport.models.model import Model, Reading
-from eigenreport.results.storage import restore
+from eigenreport.result_files.storage import restore
 from eigenreport.validation.typicality import NO_LIMIT, fit_typicality
 
 

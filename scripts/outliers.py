@@ -11,8 +11,8 @@ from eigenreport.job.files import open_dataset, streamed_table, write_records
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.pca import Pca
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.json_files import write_json
+from eigenreport.result_files.storage import restore, save
 from eigenreport.statistics.pca.masking import screen
 from eigenreport.statistics.pca.outliers import distances, outlier_limits
 from eigenreport.wording.outliers import masking_warnings, screen_summary

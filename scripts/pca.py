@@ -7,7 +7,7 @@ from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.pca import covariance_factor, fit_pca
 from eigenreport.methods.scaling import Scaler
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.storage import restore, save
 
 
 def main(job: Job) -> None:

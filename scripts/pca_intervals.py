@@ -5,7 +5,7 @@ from eigenreport.job.files import open_dataset, write_by_feature, write_table
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.pca import Pca
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.storage import restore, save
 from eigenreport.statistics.pca.intervals import Analysis, bootstrap
 
 

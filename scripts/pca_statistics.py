@@ -18,8 +18,8 @@ from eigenreport.methods.rotation import rotate
 from eigenreport.pipeline.rows import as_blocks
 from eigenreport.reading.cells.levels import as_measurement
 from eigenreport.reading.cells.numbers import USUAL_MARKERS
-from eigenreport.results.json_files import read_json, write_json
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.json_files import read_json, write_json
+from eigenreport.result_files.storage import restore, save
 from eigenreport.statistics.interpretation import pca_contributions, pca_correlations
 from eigenreport.statistics.pca.adequacy import adequacy
 from eigenreport.statistics.pca.association import Association, association

@@ -23,8 +23,8 @@ from eigenreport.models.new_table import new_table, table_for
 from eigenreport.models.predictions import write_predictions
 from eigenreport.models.shown_rows import shown_rows
 from eigenreport.reading.part import ArrowFile
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.json_files import write_json
+from eigenreport.result_files.storage import restore, save
 from eigenreport.validation.accuracy import Accuracy
 from eigenreport.validation.doubts import outcomes_for_test_set, shared_groups
 from eigenreport.wording.doubts import observation

@@ -11,8 +11,8 @@ from eigenreport.job.files import annotation_headings, open_dataset, streamed_ta
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile
-from eigenreport.results.json_files import read_json, write_json
-from eigenreport.results.storage import restore
+from eigenreport.result_files.json_files import read_json, write_json
+from eigenreport.result_files.storage import restore
 from eigenreport.statistics.class_summary import class_summary
 from eigenreport.wording.account import published_steps
 

@@ -7,9 +7,9 @@ from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile, ParsedFiles
 from eigenreport.reading.reader import naming, read_part, sample_sheet
-from eigenreport.results.checksums import file_digest
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import save
+from eigenreport.result_files.checksums import file_digest
+from eigenreport.result_files.json_files import write_json
+from eigenreport.result_files.storage import save
 
 
 def main(job: Job) -> None:

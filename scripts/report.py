@@ -5,7 +5,7 @@ from eigenreport.findings.findings import Findings
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.report.page import write_report
-from eigenreport.results.figure_registry import listed_figures
+from eigenreport.result_files.figure_registry import listed_figures
 
 
 def main(job: Job) -> None:

@@ -5,8 +5,8 @@ from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import Summary
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.json_files import write_json
+from eigenreport.result_files.storage import restore, save
 
 
 def main(job: Job) -> None:

@@ -9,7 +9,7 @@ from eigenreport.job.files import open_dataset
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.methods.scaling import Scaler
-from eigenreport.results.storage import restore
+from eigenreport.result_files.storage import restore
 
 
 def main(job: Job) -> None:

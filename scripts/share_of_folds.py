@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 from eigenreport.job.files import open_dataset, open_lda
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
-from eigenreport.results.storage import save
+from eigenreport.result_files.storage import save
 from eigenreport.validation.cross_validation import plan_for_dataset
 from eigenreport.validation.folds.one_fold import FoldShare
 

@@ -4,7 +4,7 @@ from eigenreport.dataset.part_summary import PartSummaries, summarise_part
 from eigenreport.job.files import open_parts
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
-from eigenreport.results.storage import save
+from eigenreport.result_files.storage import save
 
 
 def main(job: Job) -> None:

@@ -10,8 +10,8 @@ from eigenreport.job.files import open_parts
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.reading.part import ArrowFile
-from eigenreport.results.json_files import write_json
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.json_files import write_json
+from eigenreport.result_files.storage import restore, save
 
 
 def main(job: Job) -> None:

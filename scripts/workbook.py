@@ -3,8 +3,8 @@
 from eigenreport.job.job import Job
 from eigenreport.job.runner import run_script
 from eigenreport.report.workbook import write_workbook
-from eigenreport.results.json_files import read_json
-from eigenreport.results.outputs import values_note
+from eigenreport.result_files.json_files import read_json
+from eigenreport.result_files.outputs import values_note
 
 
 def main(job: Job) -> None:

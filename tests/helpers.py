@@ -20,7 +20,7 @@ from eigenreport.pipeline.preparation import learn, steps_of
 from eigenreport.pipeline.rows import Rows, joined
 from eigenreport.reading.part import ArrowFile
 from eigenreport.reading.reader import read_part
-from eigenreport.results.folder import ResultsFolder
+from eigenreport.result_files.folder import ResultsFolder
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(__file__).with_name("data")

@@ -17,7 +17,7 @@ from eigenreport.figures import gallery
 from eigenreport.figures.axes.scores import score_plot
 from eigenreport.figures.classes.held_out import held_out_scores
 from eigenreport.job.runner import run_job
-from eigenreport.results.json_files import read_json
+from eigenreport.result_files.json_files import read_json
 
 
 def without_jobs(folder, *options, succeeds=True, snakefile=ROOT / "Snakefile"):

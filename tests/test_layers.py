@@ -7,7 +7,7 @@ from helpers import ROOT
 
 PACKAGE = ROOT / "src" / "eigenreport"
 ORDER = """
-__init__ base config results textbook methods pipeline reading design dataset checks validation statistics
+__init__ base config result_files textbook methods pipeline reading design dataset checks validation statistics
 crosscheck models findings wording figures report job api estimators cli notebook
 """
 

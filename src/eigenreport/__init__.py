@@ -12,10 +12,6 @@ _package = Path(__file__).resolve().parent
 _home = _package / "bundle" if (_package / "bundle").is_dir() else _package.parents[1]
 SNAKEFILE = str(_home / "workflow" / "Snakefile")
 
-# Python binds a subpackage's name here on its first import alone. The public `results` is the function.
-import_module("eigenreport.results")
-del globals()["results"]
-
 
 def __getattr__(name: str) -> Any:
     # Imported on first use: every job and every `--help` would otherwise pay for them.

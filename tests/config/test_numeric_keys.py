@@ -27,7 +27,7 @@ from eigenreport.models.new_table import new_table
 from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.rows import Held, Rows
 from eigenreport.pipeline.training import Recipe, train
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.storage import restore, save
 from eigenreport.statistics.pca.intervals import Analysis, bootstrap
 from eigenreport.statistics.pca.retention import components_to_keep
 from eigenreport.validation.permutation import permutation_test

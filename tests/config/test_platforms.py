@@ -25,7 +25,7 @@ from eigenreport.config.planning import source_files
 from eigenreport.figures import gallery
 from eigenreport.reading.fetch import fetch
 from eigenreport.reading.opening import open_table
-from eigenreport.results.json_files import write_json
+from eigenreport.result_files.json_files import write_json
 
 TABLE = pd.read_csv(DATA / "numerics/base.csv")
 PLAIN = {"source": "a.csv", "label": "class"}

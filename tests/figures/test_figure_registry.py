@@ -3,7 +3,7 @@
 import re
 
 from eigenreport.figures.gallery import MODULES
-from eigenreport.results.figure_registry import REGISTRY, listed_figures
+from eigenreport.result_files.figure_registry import REGISTRY, listed_figures
 
 
 def test_every_entry_names_a_drawing():

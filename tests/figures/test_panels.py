@@ -21,7 +21,7 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.figures import gallery
 from eigenreport.figures.layout.canvas import Chart
 from eigenreport.figures.layout.panels import height_warning, joint_description
-from eigenreport.results.figure_registry import REGISTRY, refuse_wrong_panels
+from eigenreport.result_files.figure_registry import REGISTRY, refuse_wrong_panels
 
 
 def cached(study, name):

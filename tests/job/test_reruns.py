@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose
 from eigenreport.config import planning
 from eigenreport.config.repeated_keys import repeated_keys
 from eigenreport.reading.reader import read_part
-from eigenreport.results.json_files import read_json
+from eigenreport.result_files.json_files import read_json
 
 SCALER = "results/study/scale/scaler.json"
 FILES = ("data/profile.json", "pca/variance.tsv", "lda/scores.tsv")

@@ -28,7 +28,7 @@ from eigenreport.dataset import part_summary
 from eigenreport.dataset.plan import Sample
 from eigenreport.pipeline.rows import Rows, gathered
 from eigenreport.reading.part import ArrowFile
-from eigenreport.results.storage import restore
+from eigenreport.result_files.storage import restore
 
 VALUES, CODES = gaussian_classes(0, 90, 3)
 VALUES, CODES = VALUES[np.argsort(CODES)] + 20, np.sort(CODES)  # so that each shard lacks a class

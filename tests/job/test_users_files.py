@@ -14,7 +14,7 @@ from helpers import as_csv, command, contents, gaussian_classes, snakemake, writ
 from in_process import drawing_only, make_results, planned, without_jobs
 
 from eigenreport.figures.axes.new_rows import new_rows
-from eigenreport.results.json_files import read_json
+from eigenreport.result_files.json_files import read_json
 
 LOOK_ALIKES = [
     "figures/pca_new_colours.png",

@@ -13,7 +13,7 @@ from eigenreport.cli import main
 from eigenreport.models.model import MarkedRows
 from eigenreport.models.new_table import new_table
 from eigenreport.models.predictions import Predicted, write_predictions
-from eigenreport.results.json_files import read_json
+from eigenreport.result_files.json_files import read_json
 
 
 # At 1% a row, 1 or more of 20 has a chance of 18%, and 2 or more of 1.7%.

@@ -14,7 +14,7 @@ from eigenreport.pipeline.folds import make_folds
 from eigenreport.pipeline.preparation import Step, learn, steps_of
 from eigenreport.pipeline.rows import joined
 from eigenreport.pipeline.training import Recipe, train
-from eigenreport.results.storage import flattened
+from eigenreport.result_files.storage import flattened
 from eigenreport.validation.folds import one_fold
 from eigenreport.validation.folds import shortcuts as cross_validation
 

@@ -11,7 +11,7 @@ from helpers import findings_of
 from eigenreport.config.checking import checked_settings
 from eigenreport.report.exhibits import Exhibits
 from eigenreport.report.explorer import explorer_data
-from eigenreport.results.outputs import TABLES
+from eigenreport.result_files.outputs import TABLES
 
 SETTINGS = checked_settings(oracle.SETTINGS)
 

@@ -25,9 +25,9 @@ from eigenreport.models.predictions import write_predictions
 from eigenreport.models.shown_rows import shown_rows
 from eigenreport.report.exhibits import prediction_excerpt
 from eigenreport.report.explorer import explorer_data
-from eigenreport.results.folder import ResultsFolder
-from eigenreport.results.json_files import read_json
-from eigenreport.results.storage import save
+from eigenreport.result_files.folder import ResultsFolder
+from eigenreport.result_files.json_files import read_json
+from eigenreport.result_files.storage import save
 
 SETTINGS = checked_settings(oracle.SETTINGS)
 BIRDS = "id,x,y,kind,tag,year,class\n3,0,0,a,R-7,2007,young\n6,9,9,a,R-9,2008,old\n2,90,0,,B-1,2009,old\n"

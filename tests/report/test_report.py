@@ -32,8 +32,8 @@ from eigenreport.report.attachments import Attachments
 from eigenreport.report.excerpts import count_rows, excerpt_of
 from eigenreport.report.page import write_report
 from eigenreport.report.workbook import write_workbook
-from eigenreport.results.folder import ResultsFolder
-from eigenreport.results.outputs import TABLES
+from eigenreport.result_files.folder import ResultsFolder
+from eigenreport.result_files.outputs import TABLES
 
 CLASSES = ["<b>x</b>", "=1+1", "_$a^$", "01"]
 FEATURES = ["</script><i>", "@SUM(A1)", "$x_1$", '4" pot\uffff & b']

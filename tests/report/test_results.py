@@ -45,7 +45,7 @@ from eigenreport.figures.axes import features, new_rows, scores, trust, variance
 from eigenreport.figures.classes import held_out
 from eigenreport.figures.layout.canvas import Canvas
 from eigenreport.figures.marks.projection import projections
-from eigenreport.results.outputs import TABLES
+from eigenreport.result_files.outputs import TABLES
 from eigenreport.wording.walkthrough import in_other_tools
 
 IDS, WRONG = list(USED.name), HELD_OUT.argmax(axis=1) != Y

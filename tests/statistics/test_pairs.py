@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from eigenreport.config.checking import checked_settings
-from eigenreport.results.outputs import TABLES
+from eigenreport.result_files.outputs import TABLES
 from eigenreport.statistics.lda import pairs as pairs_module
 from eigenreport.statistics.lda.pairs import are_alike, compare_pairs, holm
 from eigenreport.validation.cross_validation import cross_validate

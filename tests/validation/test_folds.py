@@ -24,7 +24,7 @@ from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.preparation import OutsideDomain
 from eigenreport.pipeline.rows import Held, Rows
 from eigenreport.pipeline.training import Recipe, train
-from eigenreport.results.storage import restore, save
+from eigenreport.result_files.storage import restore, save
 from eigenreport.validation.cross_validation import CrossValidation, plan_folds
 from eigenreport.validation.folds.one_fold import FoldShare
 from eigenreport.validation.folds.shortcuts import held_out

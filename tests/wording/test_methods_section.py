@@ -18,8 +18,8 @@ from sklearn.metrics import roc_auc_score
 from eigenreport.config.checking import checked_settings
 from eigenreport.pipeline.preparation import STAGES
 from eigenreport.pipeline.training import train
-from eigenreport.results.json_files import read_json
-from eigenreport.results.outputs import values_note
+from eigenreport.result_files.json_files import read_json
+from eigenreport.result_files.outputs import values_note
 from eigenreport.statistics.interpretation import classification_functions
 from eigenreport.wording.bibliography import Bibliography, known_articles
 from eigenreport.wording.methods_text import methods_text

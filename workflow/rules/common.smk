@@ -17,8 +17,8 @@ from eigenreport.job import ingredients
 from eigenreport.job.ingredients import SCRIPTS
 from eigenreport.job.description import JobDescription, job_name
 from eigenreport.job.run import saved
-from eigenreport.results.figure_registry import listed_figures
-from eigenreport.results.outputs import TABLES
+from eigenreport.result_files.figure_registry import listed_figures
+from eigenreport.result_files.outputs import TABLES
 
 # `configfile:` merges, so the default is loaded only when the user names no datasets.
 IS_EXAMPLE = "datasets" not in config and not os.path.exists("config/config.yaml")

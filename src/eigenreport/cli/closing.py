@@ -9,9 +9,9 @@ from typing import Any
 from eigenreport.base.messages import REFUSAL_MARK, WARNING_MARK
 from eigenreport.job.receipts import Ledger, Receipt
 from eigenreport.job.run import FAILURES, INDEX, Run
-from eigenreport.results.checksums import checksum
-from eigenreport.results.json_files import read_json
-from eigenreport.results.notes import NOTES, warnings_in
+from eigenreport.result_files.checksums import checksum
+from eigenreport.result_files.json_files import read_json
+from eigenreport.result_files.notes import NOTES, warnings_in
 
 # Names a file in which the workflow describes itself to `eigenreport run`.
 RUN_VARIABLE = "EIGENREPORT_RUN"

@@ -9,8 +9,8 @@ from eigenreport.base.messages import Refusal, refuse_read_only
 from eigenreport.config.planning import input_files
 from eigenreport.dataset.check_settings import refuse_impossible
 from eigenreport.job.run import Run
-from eigenreport.results.checksums import SCRATCH
-from eigenreport.results.json_files import read_json
+from eigenreport.result_files.checksums import SCRATCH
+from eigenreport.result_files.json_files import read_json
 
 # Newer than every result. A job that has it as an input runs, whatever Snakemake's triggers and notes are.
 OUT_OF_DATE = SCRATCH / "out_of_date"

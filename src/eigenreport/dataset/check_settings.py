@@ -11,7 +11,7 @@ from eigenreport.base.spelling import listing, quoted
 from eigenreport.config.planning import table_files
 from eigenreport.config.settings import SET_ASIDE
 from eigenreport.pipeline.training import resolve_priors
-from eigenreport.results.figure_registry import refuse_wrong_panels
+from eigenreport.result_files.figure_registry import refuse_wrong_panels
 
 
 def refuse_impossible(settings: Mapping[str, Any], profile: Mapping[str, Any]) -> None:

@@ -24,7 +24,7 @@ from eigenreport.figures.layout.parts import Drawing, settled
 from eigenreport.figures.marks.projection import Projection, projections
 from eigenreport.figures.table import data, spectra
 from eigenreport.findings.findings import Findings
-from eigenreport.results.figure_registry import HEADING_SHARE, REGISTRY, Entry
+from eigenreport.result_files.figure_registry import HEADING_SHARE, REGISTRY, Entry
 
 # The modules that the registry names. Importing them here makes the figures' job rerun when one changes.
 MODULES = {

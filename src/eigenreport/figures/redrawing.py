@@ -12,9 +12,9 @@ from eigenreport.base.spelling import listing, quoted, suggestion
 from eigenreport.figures.gallery import Gallery
 from eigenreport.figures.layout.canvas import settle
 from eigenreport.findings.findings import Findings
-from eigenreport.results.figure_registry import is_figure
-from eigenreport.results.folder import ResultsFolder
-from eigenreport.results.json_files import read_json
+from eigenreport.result_files.figure_registry import is_figure
+from eigenreport.result_files.folder import ResultsFolder
+from eigenreport.result_files.json_files import read_json
 
 RECORD = "cache/drawings.json"
 RUN_AGAIN = "Run the workflow again."

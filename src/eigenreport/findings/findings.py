@@ -19,9 +19,9 @@ from eigenreport.methods.scaling import Scaler
 from eigenreport.methods.summary import Summary
 from eigenreport.models.shown_rows import ShownRows
 from eigenreport.pipeline.training import ReducedLda
-from eigenreport.results.folder import ResultsFolder
-from eigenreport.results.outputs import MARKERS_TABLE, declared
-from eigenreport.results.tsv import read_table
+from eigenreport.result_files.folder import ResultsFolder
+from eigenreport.result_files.outputs import MARKERS_TABLE, declared
+from eigenreport.result_files.tsv import read_table
 from eigenreport.statistics.lda.pairs import PairFindings
 from eigenreport.statistics.lda.permanova import Permanova
 from eigenreport.statistics.lda.significance import Applicability

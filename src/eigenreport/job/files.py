@@ -21,11 +21,11 @@ from eigenreport.methods.blocks import Array
 from eigenreport.methods.summary import Summary
 from eigenreport.pipeline.training import ReducedLda
 from eigenreport.reading.part import ArrowFile, ParsedFiles, Part
-from eigenreport.results import tsv
-from eigenreport.results.drafts import final_path
-from eigenreport.results.json_files import read_json
-from eigenreport.results.outputs import COMPUTED_HEADING, declared
-from eigenreport.results.storage import restore
+from eigenreport.result_files import tsv
+from eigenreport.result_files.drafts import final_path
+from eigenreport.result_files.json_files import read_json
+from eigenreport.result_files.outputs import COMPUTED_HEADING, declared
+from eigenreport.result_files.storage import restore
 
 CELLS_AT_A_TIME = 1_000_000
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenreport import SNAKEFILE
-from eigenreport.results.checksums import checksum, file_digest, text_digest
+from eigenreport.result_files.checksums import checksum, file_digest, text_digest
 
 PACKAGE = Path(__file__).parents[1]
 SCHEMA = Path(SNAKEFILE).parent / "schemas" / "config.schema.yaml"

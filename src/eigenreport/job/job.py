@@ -6,8 +6,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from eigenreport.results.drafts import Drafts
-from eigenreport.results.folder import ResultsFolder
+from eigenreport.result_files.drafts import Drafts
+from eigenreport.result_files.folder import ResultsFolder
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from eigenreport.findings.findings import Findings, NamedRows
 from eigenreport.job.files import numbering_of_own_rows, open_dataset
 from eigenreport.job.job import Job
 from eigenreport.methods.blocks import UNLABELLED, Array
-from eigenreport.results.tsv import columns_at
+from eigenreport.result_files.tsv import columns_at
 from eigenreport.statistics.pca.outliers import distances
 from eigenreport.validation.folds.held_out_file import HeldOutFile
 

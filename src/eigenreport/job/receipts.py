@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenreport.job.ingredients import key_of, setting
-from eigenreport.results.checksums import file_digest
+from eigenreport.result_files.checksums import file_digest
 
 
 @dataclass(frozen=True)

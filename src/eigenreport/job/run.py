@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from eigenreport.job.receipts import Ledger
-from eigenreport.results.checksums import SCRATCH, text_digest
+from eigenreport.result_files.checksums import SCRATCH, text_digest
 
 FIRST_STEPS = ("download", "read", "summarise", "validate")  # they write only working files
 INDEX = "index.html"

@@ -18,11 +18,11 @@ from eigenreport.job.description import JobDescription
 from eigenreport.job.job import Job
 from eigenreport.job.receipts import Ledger, Receipt
 from eigenreport.job.run import FAILURES, FIRST_STEPS, Run
-from eigenreport.results.checksums import checksum
-from eigenreport.results.drafts import Drafts
-from eigenreport.results.folder import ResultsFolder
-from eigenreport.results.json_files import read_json, write_json
-from eigenreport.results.notes import loaded_versions
+from eigenreport.result_files.checksums import checksum
+from eigenreport.result_files.drafts import Drafts
+from eigenreport.result_files.folder import ResultsFolder
+from eigenreport.result_files.json_files import read_json, write_json
+from eigenreport.result_files.notes import loaded_versions
 
 Script = Callable[[Job], None]
 logger = logging.getLogger("eigenreport")

@@ -19,7 +19,7 @@ from eigenreport.models.model import Model, Reading
 from eigenreport.pipeline.preparation import Preparation
 from eigenreport.pipeline.rows import Rows
 from eigenreport.reading.cells.levels import indicator_columns
-from eigenreport.results.storage import arrays_and_others
+from eigenreport.result_files.storage import arrays_and_others
 from eigenreport.validation.typicality import Typicality
 
 FORMAT_VERSION = 3

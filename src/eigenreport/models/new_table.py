@@ -31,7 +31,7 @@ from eigenreport.reading.part import ArrowFile, Part, Store
 from eigenreport.reading.reader import convert, naming
 from eigenreport.reading.roles import Roles
 from eigenreport.reading.sheets import SampleSheet
-from eigenreport.results.outputs import COMPUTED_HEADING, PREDICTIONS, TRUE_CLASS
+from eigenreport.result_files.outputs import COMPUTED_HEADING, PREDICTIONS, TRUE_CLASS
 
 # Where a new table's labels are among its named columns. They are metadata, since they may be anything at all.
 LABEL = "(label)"

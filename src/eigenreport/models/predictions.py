@@ -17,8 +17,8 @@ from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
 from eigenreport.models.model import MarkedRows, Model
 from eigenreport.models.new_table import has_true_classes, headings_for, text_columns, true_classes
-from eigenreport.results.outputs import PREDICTIONS, TRUE_CLASS
-from eigenreport.results.tsv import write_header, write_rows
+from eigenreport.result_files.outputs import PREDICTIONS, TRUE_CLASS
+from eigenreport.result_files.tsv import write_header, write_rows
 from eigenreport.validation.accuracy import Accuracy, design_effect_of
 from eigenreport.validation.auc import AUC_CELLS, areas_under_roc, log_odds
 from eigenreport.validation.typicality import LEVEL

@@ -13,8 +13,8 @@ from eigenreport.dataset.table import Table
 from eigenreport.methods.blocks import Array
 from eigenreport.models.new_table import describing_columns
 from eigenreport.models.predictions import Predicted
-from eigenreport.results.outputs import AXES, TRUE_CLASS
-from eigenreport.results.tsv import columns_at
+from eigenreport.result_files.outputs import AXES, TRUE_CLASS
+from eigenreport.result_files.tsv import columns_at
 
 SAMPLED_ROWS = 2_000
 ATYPICAL_ROWS = 100  # figures name the first few, even if errors fill the page's table

@@ -17,8 +17,8 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.config.file_systems import with_slashes
 from eigenreport.config.settings import SHEETS, Settings, as_list, is_remote
 from eigenreport.notebook.frames import frame_of, parquet_of, with_categories, with_column_names
-from eigenreport.results.checksums import checksum, text_digest
-from eigenreport.results.drafts import Drafts
+from eigenreport.result_files.checksums import checksum, text_digest
+from eigenreport.result_files.drafts import Drafts
 
 CONFIG = "config/config.yaml"
 SIGNATURE = "# Written by eigenreport.run, which replaces this file only while the rest has the checksum "

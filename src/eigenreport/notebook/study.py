@@ -23,10 +23,10 @@ from eigenreport.job.ingredients import changed_files, has_other_code, setting
 from eigenreport.job.receipts import Ledger, Receipt
 from eigenreport.models.python_model import PythonModel
 from eigenreport.notebook.project import CONFIG, Project
-from eigenreport.results.json_files import read_json
-from eigenreport.results.notes import warnings_in
-from eigenreport.results.outputs import TABLES, TEXT, declared
-from eigenreport.results.tsv import read_table
+from eigenreport.result_files.json_files import read_json
+from eigenreport.result_files.notes import warnings_in
+from eigenreport.result_files.outputs import TABLES, TEXT, declared
+from eigenreport.result_files.tsv import read_table
 
 END_OF_FIRST_SCREEN = "<!-- end of the first screen -->"  # in the page's template
 WITHOUT_THE_REST = "<style>nav, .file { display: none } a { pointer-events: none }</style>"

@@ -17,7 +17,7 @@ import urllib3
 from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.config.addresses import full_address
-from eigenreport.results.checksums import checksum
+from eigenreport.result_files.checksums import checksum
 
 logger = logging.getLogger(__name__)
 

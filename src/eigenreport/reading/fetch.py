@@ -9,7 +9,7 @@ from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing
 from eigenreport.config.file_systems import scratch_folder
 from eigenreport.config.settings import is_remote
-from eigenreport.results.checksums import checksum
+from eigenreport.result_files.checksums import checksum
 
 logger = logging.getLogger(__name__)
 BUNDLED = Path(__file__).with_name("bundled")

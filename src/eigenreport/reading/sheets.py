@@ -16,7 +16,7 @@ from eigenreport.reading.fetch import local_copy
 from eigenreport.reading.formats.delimited import DelimitedText
 from eigenreport.reading.formats.detection import open_source
 from eigenreport.reading.opening import table_of
-from eigenreport.results.checksums import checksum
+from eigenreport.result_files.checksums import checksum
 
 # The headings of the ids that QIIME 2 accepts. Other sheets use the common ones too, and their ids may start with #.
 OWN_HEADINGS = {"#sampleid", "#sample id", "#otuid", "#otu id", "sample-id", "feature-id"}

@@ -12,8 +12,8 @@ import pandas as pd
 
 from eigenreport.report.excerpts import blocks_of
 from eigenreport.report.workbook import write_workbook
-from eigenreport.results.folder import ResultsFolder
-from eigenreport.results.outputs import TABLES
+from eigenreport.result_files.folder import ResultsFolder
+from eigenreport.result_files.outputs import TABLES
 
 PAGE_BYTES = 9_500_000
 BYTES_AT_A_TIME = 100_000

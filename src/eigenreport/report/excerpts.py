@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenreport.base.spelling import SMALLEST_P
 from eigenreport.methods.blocks import Array
-from eigenreport.results.outputs import P_VALUE, TEXT, Table
+from eigenreport.result_files.outputs import P_VALUE, TEXT, Table
 
 Row = list[str]
 CONSTANT = "(constant)"

@@ -15,9 +15,9 @@ from eigenreport.figures.layout.names import annotated_labels, labels_with_names
 from eigenreport.models.shown_rows import ShownRows
 from eigenreport.report.excerpts import Excerpt, count_rows, excerpt_of
 from eigenreport.report.rendering import FORMATS, heading, pictures_of
-from eigenreport.results.figure_registry import REGISTRY
-from eigenreport.results.folder import ResultsFolder
-from eigenreport.results.outputs import (
+from eigenreport.result_files.figure_registry import REGISTRY
+from eigenreport.result_files.folder import ResultsFolder
+from eigenreport.result_files.outputs import (
     AXES,
     COMPUTED_HEADING,
     LOADINGS_TABLE,
@@ -28,7 +28,7 @@ from eigenreport.results.outputs import (
     TRUE_CLASS,
     declared,
 )
-from eigenreport.results.tsv import columns_at
+from eigenreport.result_files.tsv import columns_at
 
 ROWS_SHOWN, COLUMNS_SHOWN = 15, 16
 ROTATED_ROWS = 60  # they are sorted by component, so fewer would hide a questionnaire's last components

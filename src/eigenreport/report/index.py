@@ -13,7 +13,7 @@ import yaml
 from eigenreport.config.planning import DERIVED
 from eigenreport.report.excerpts import blocks_of
 from eigenreport.report.rendering import picture_of, render
-from eigenreport.results.json_files import read_json
+from eigenreport.result_files.json_files import read_json
 
 THUMBNAIL = (420, 320)
 NOT_OF_THE_FIT = (*DERIVED, "figures", "predict", "sha256")

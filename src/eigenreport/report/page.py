@@ -15,9 +15,9 @@ from eigenreport.report.attachments import MAIN_SHARE, MODEL, Attachments, as_js
 from eigenreport.report.exhibits import MAIN_TABLES, Exhibits
 from eigenreport.report.explorer import explorer_data, plotly_library
 from eigenreport.report.rendering import render
-from eigenreport.results.figure_registry import is_figure
-from eigenreport.results.notes import NOTES, versions_in, warnings_in
-from eigenreport.results.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
+from eigenreport.result_files.figure_registry import is_figure
+from eigenreport.result_files.notes import NOTES, versions_in, warnings_in
+from eigenreport.result_files.outputs import LOADINGS_TABLE, MARKERS_TABLE, declared, values_note
 from eigenreport.wording import class_differences, classical_tests, reductions, terms
 from eigenreport.wording.account import numbering_note, sampling_note
 from eigenreport.wording.answers import answers, best_rival, closest_column, rotated_lines, strongest_on

@@ -14,8 +14,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from eigenreport.base.spelling import SMALLEST_P, listing, percent, plural
-from eigenreport.results.figure_registry import HEADING_SHARE
-from eigenreport.results.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE, SHARE, TEXT
+from eigenreport.result_files.figure_registry import HEADING_SHARE
+from eigenreport.result_files.outputs import COMPUTED_HEADING, FIXED, NUMBER, P_VALUE, SHARE, TEXT
 
 HEADINGS = {
     "p_value": "p",

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import xlsxwriter
 
 from eigenreport.report.excerpts import Excerpt, excerpt_of
-from eigenreport.results.outputs import LOADINGS_TABLE, MAIN_ROWS, MARKERS_TABLE, TEXT, declared
+from eigenreport.result_files.outputs import LOADINGS_TABLE, MAIN_ROWS, MARKERS_TABLE, TEXT, declared
 
 OTHER_ROWS = 10_000  # a table that is not a main one keeps this many of its strongest or first rows
 PREVIEW_ROWS = 1_000  # of a table with a line for each sample that is longer than that

@@ -8,7 +8,7 @@ import numpy as np
 from eigenreport.base.spelling import in_a_series, listing, percent, plural, quoted, sentences
 from eigenreport.design.shuffles import LEVEL
 from eigenreport.findings.findings import Findings
-from eigenreport.results.tsv import read_table
+from eigenreport.result_files.tsv import read_table
 from eigenreport.wording import class_differences, classes, doubts, terms
 from eigenreport.wording.account import numbering_note
 from eigenreport.wording.lda import no_lda

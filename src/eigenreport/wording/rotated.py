@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenreport.findings.findings import Findings
-from eigenreport.results.tsv import read_table
+from eigenreport.result_files.tsv import read_table
 
 COMPONENTS_SHOWN, FEATURES_SHOWN = 8, 10
 

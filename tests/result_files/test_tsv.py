@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 
-from eigenreport.results import tsv
+from eigenreport.result_files import tsv
 
 
 def test_text_is_quoted_by_the_usual_rule(tmp_path):

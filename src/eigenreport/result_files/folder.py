@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from eigenreport.results.json_files import read_json
+from eigenreport.result_files.json_files import read_json
 
 Kind = TypeVar("Kind")
 
@@ -33,7 +33,7 @@ class ResultsFolder:
 
     def record(self, name: str, kind: type[Kind]) -> Kind:
         """Load a cached dataclass."""
-        from eigenreport.results.storage import restore  # the lightest steps need no NumPy
+        from eigenreport.result_files.storage import restore  # the lightest steps need no NumPy
 
         return restore(self.path(name), kind)
 
