@@ -111,7 +111,7 @@ def test_the_walk_reaches_keys_at_every_depth():
 
 @each_key
 def test_a_whole_float_is_the_integer(path):
-    assert any(outcome(path, number) for number in WHOLE)
+    assert any(outcome(path, number) for number in ([0.25] if path == ("rows", "test") else WHOLE))  # it is a share
     for number in WHOLE:
         if number == 1 and path in (("components",), ("lda", "reduce", "pca")):
             assert outcome(path, 1.0) is None  # one axis, or all of the variance?

@@ -72,7 +72,8 @@ def test_the_report_is_self_contained_and_its_links_hold(iris_run):
         text = page.read_text("utf-8")
         assert all(source.startswith("data:") for source in re.findall(r'src="([^"]*)"', text))
         for link in re.findall(r'<a [^>]*href="([^"]*)"', text):
-            assert f'id="{link[1:]}"' in text if link.startswith("#") else (page.parent / link).exists(), link
+            file = page.parent / link.partition("?")[0]
+            assert f'id="{link[1:]}"' in text if link.startswith("#") else file.exists(), link
     report = (iris_run / "results/iris/report.html").read_text("utf-8")
     assert all(words in report for words in ("72.77%", "99.15%", "38.9562", "6f608b71a731"))
     assert report.count('<figure id="figure-') == len(list((iris_run / "results/iris/figures").glob("*.png")))
@@ -97,6 +98,7 @@ def test_the_command_in_an_empty_folder_gives_the_same_bytes(iris_run, tmp_path)
     program = [home / "bin" / "python", "-c", "import sys, eigenreport.cli; sys.exit(eigenreport.cli.main())", "run"]
     for _ in ("from scratch", "with nothing to do"):
         lines = subprocess.check_output(program, cwd=tmp_path, stderr=subprocess.STDOUT, text=True).splitlines()
+        lines = [line for line in lines if not line.endswith(" steps done")]  # a slower machine prints more of these
         assert lines[-1] == f"Report: {tmp_path / 'results/iris/report.html'}" and len(lines) < 10
         assert "Iris example" in lines[-3] and "eigenreport init" in lines[-2] and "98.0%" in lines[-4]
     ours, theirs = contents(tmp_path / "results"), contents(iris_run / "results")

@@ -47,9 +47,10 @@ def test_init_asks_which_number_is_the_value(capsys):
 
 
 def test_visits_are_not_averaged():
-    first = tidy_table().assign(visit="before")
+    areas = AREAS[:, :3]  # `init` would leave out the last, which is a copy
+    first = tidy_table(areas).assign(visit="before")
     pd.concat([first, first.assign(visit="after", area=first.area * 1.5)]).to_csv("t.csv", index=False)
-    assert_allclose(values_of(after_init("t.csv", "--label", "visit")), np.vstack([AREAS, AREAS * 1.5]))
+    assert_allclose(values_of(after_init("t.csv", "--label", "visit")), np.vstack([areas, areas * 1.5]))
 
 
 @pytest.mark.parametrize("label", [(), ("--label", "arm"), ("--label", "visit")])

@@ -89,7 +89,7 @@ def test_an_accuracy_that_rests_on_replicates_is_suspect(out):
     assert np.mean(BY_ROW == LABELS) > np.mean(BY_SUBJECT == LABELS) + 0.3
     accuracy = accuracy_of(out / "ungrouped")
     assert accuracy["verdict"] == "suspect"
-    for words in ("'patient'", f"accuracy is {np.mean(BY_SUBJECT == LABELS):.1%}", "Set `validation.group: patient`"):
+    for words in ("'patient'", f"accuracy is {np.mean(BY_SUBJECT == LABELS):.1%}", "set `validation.group: patient`"):
         assert words in accuracy["summary"]
 
 

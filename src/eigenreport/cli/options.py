@@ -8,8 +8,6 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-import yaml
-
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import in_a_series
 from eigenreport.config.file_systems import with_slashes
@@ -91,6 +89,7 @@ def for_command(message: str, command: str) -> str:
 
 def with_options(message: str, options: Collection[str]) -> str:
     """Respell each setting in a message that the command takes, such as `read.decimal: ","`, as its option."""
+    import yaml  # `--help` and `--version` do without it
 
     def typed(found: re.Match[str]) -> str:
         key = found[1]

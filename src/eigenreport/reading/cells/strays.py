@@ -19,6 +19,7 @@ from eigenreport.reading.vocabulary import means
 
 KINDS_REMEMBERED = 12
 BRACKETED = r"\(\D{0,3}\d[\d.,]*\)$"  # as accountants write a loss
+LONGEST_CODE = 100  # in characters; a longer cell is prose, which no setting should spell out
 
 
 @dataclass
@@ -135,6 +136,8 @@ def _cures(value: str, lost: Sequence[str]) -> list[str]:
         "If the column is not a measurement, add it to `ignore`.",
         "Otherwise correct the cell, or delete the row if it holds units, totals or notes.",
     ]
+    if len(value) > LONGEST_CODE:
+        return cures[1:]
     if re.match(LESS_THAN + r"[\d.,]", value):
         return ['If it is a detection limit, set `read.below_limit: "<"`, and it becomes half of that.', *cures]
     cures.insert(1, f"If it stands for a number, set `read.values: {{{literal(value)}: NUMBER}}`.")
