@@ -4,8 +4,11 @@ import io
 import logging
 import runpy
 import shlex
+import subprocess
+import threading
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -33,6 +36,23 @@ def without_jobs(folder, *options, succeeds=True, snakefile=ROOT / "Snakefile"):
         snakemake.cli.main(["--cores", "2", "--snakefile", str(snakefile), *options])
     assert (end.value.code == 0) == succeeds, console.getvalue()
     return console.getvalue()
+
+
+def run_here(folder, *options, **keywords):
+    """What Snakemake prints in a run that it schedules and keeps notes of. Scripts are called, not started."""
+    start, one_at_a_time = subprocess.Popen, threading.Lock()
+
+    def call_or_start(command, **how):
+        if " --job " not in str(command):
+            return start(command, **how)
+        _python, _flag, script, *words = shlex.split(command.removeprefix("set -euo pipefail;"))
+        with one_at_a_time:
+            status = run_job(runpy.run_path(script)["main"], words)
+        return start(f"exit {status}", **how)
+
+    for_the_shell = SimpleNamespace(**vars(subprocess) | {"Popen": call_or_start})
+    with _logging_restored(), mock.patch("snakemake.shell.sp", for_the_shell):
+        return without_jobs(folder, *options, "--scheduler", "greedy", **keywords)
 
 
 def planned(folder, *options):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
-from helpers import DATA, ROOT, cases, numbers, snakemake
-from in_process import drawing_only, make_results, without_jobs
+from helpers import DATA, ROOT, cases, numbers
+from in_process import drawing_only, make_results, run_here, without_jobs
 from numpy.testing import assert_allclose
 
 from eigenreport.cli import main
@@ -84,7 +84,7 @@ rule everything:
 )
 def test_as_a_module_with_its_own_results_folder(placement, results, tmp_path):
     (host := tmp_path / "Snakefile").write_text(HOST.format(base=DATA / "numerics/base.csv", placement=placement))
-    snakemake(tmp_path, target := f"{results}/study/lda/variance.tsv", snakefile=host)
+    run_here(tmp_path, target := f"{results}/study/lda/variance.tsv", snakefile=host)
     wanted = cases("numerics")["base"]["expect"]["lda_eigenvalue"]
     assert_allclose(numbers(tmp_path / target, "eigenvalue"), wanted)
     assert "Nothing to be done" in without_jobs(tmp_path, "--dry-run", target, snakefile=host)

@@ -107,6 +107,7 @@ def test_a_run_uses_the_secrets_and_shows_none(served, tmp_path):
         "annotations": {"source": served("features.csv")},
         "predict": {"new": {"source": served("rows.csv", "&part=2"), "samples": served("samples.csv")}},
         "label": "class",
+        "figures": {"formats": ["svg"], "dpi": 50},
     }
     Path("config.yaml").write_text(yaml.safe_dump({"datasets": {"study": study}}))
     options = [

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 from helpers import ROOT, as_csv, console_of, contents, gaussian_classes, snakemake, write_config
-from in_process import carry_out, commands_for, make_results, planned, without_jobs
+from in_process import carry_out, commands_for, make_results, planned, run_here, without_jobs
 from numpy.testing import assert_allclose
 
 from eigenreport.config import planning
@@ -49,7 +49,7 @@ def test_any_history_ends_in_the_bytes_of_a_fresh_run(seed, tmp_path):
 
     def run(where, wanted, succeeds=True, **changes):
         write_config(where, {"study": settings | changes})
-        snakemake(where, *wanted, succeeds=succeeds)
+        run_here(where, *wanted, succeeds=succeeds)
 
     def public(where):
         return {
@@ -134,7 +134,7 @@ def scaled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scaled")
     write_table(folder / "a.csv", 0)
     write_config(folder, {"study": {"source": "a.csv", "label": "class"}})
-    snakemake(folder, SCALER)
+    run_here(folder, SCALER)
     return folder
 
 
@@ -182,7 +182,7 @@ def test_a_mended_setting_is_noticed_after_a_refusal(tmp_path):
     write_table(tmp_path / "a.csv", 0)
     for site, succeeds in (("p", True), ("typo", False), ("q", True)):
         write_config(tmp_path, {"study": {"source": "a.csv", "label": "class", "rows": {"keep": {"site": site}}}})
-        snakemake(tmp_path, SCALER, succeeds=succeeds)
+        run_here(tmp_path, SCALER, succeeds=succeeds)
         assert (tmp_path / SCALER).exists()
     wanted = pd.read_csv(tmp_path / "a.csv").query("site == 'q'")[["x1", "x2", "x3"]].mean()
     assert_allclose(read_json(tmp_path / SCALER)["centre"], wanted)

@@ -12,13 +12,14 @@ from helpers import (
     gaussian_classes,
     jobs_in,
     numbers,
+    read_tsv,
     snakemake,
     textbook_eigenvalues,
     textbook_scatters,
     validated,
     write_config,
 )
-from in_process import make_results, planned, without_jobs
+from in_process import make_results, planned, run_here, without_jobs
 from numpy.testing import assert_allclose
 
 from eigenreport.base.messages import Refusal
@@ -27,7 +28,8 @@ from eigenreport.config.checking import checked_settings
 from eigenreport.dataset import part_summary
 from eigenreport.dataset.plan import Sample
 from eigenreport.pipeline.rows import Rows, gathered
-from eigenreport.reading.part import ArrowFile
+from eigenreport.reading.part import ArrowFile, ParsedFiles
+from eigenreport.result_files.json_files import read_json
 from eigenreport.result_files.storage import restore
 
 VALUES, CODES = gaussian_classes(0, 90, 3)
@@ -169,12 +171,11 @@ def test_on_a_cluster_and_a_new_file_is_the_only_one_read(tmp_path):
         write_large(tmp_path / f"{name}.csv", piece)
     write_config(tmp_path, {"study": {"source": "*.csv", "label": "class"}})
     target = "results/study/lda/variance.tsv"
-    assert on_a_cluster(tmp_path, target) == ["lda", "read", "read", "summarise", "summarise", "validate"]
+    assert jobs_in(run_here(tmp_path, target)) == ["lda", "read", "read", "summarise", "summarise", "validate"]
     assert_allclose(numbers(tmp_path / target, "eigenvalue"), textbook_eigenvalues(VALUES[:70], CODES[:70]))
 
     (tmp_path / "a.csv").write_text(as_csv(VALUES[70:], CODES[70:]))
-    assert planned(tmp_path, target) == ["lda", "read", "summarise", "validate"]
-    snakemake(tmp_path, target)
+    assert on_a_cluster(tmp_path, target) == ["lda", "read", "summarise", "validate"]
     assert_allclose(numbers(tmp_path / target, "eigenvalue"), textbook_eigenvalues(VALUES, CODES))
     (tmp_path / "a.csv").unlink()
     assert planned(tmp_path, target) == ["lda", "validate"]
@@ -186,11 +187,58 @@ def test_folds_that_are_spread_over_a_cluster_give_the_same_bytes(tmp_path):
     refitted = {"transform": ["pqn"], "validation": {"folds": 7}}  # each fold learns its own medians
     write_config(plain, {"study": {"source": "table.csv", "label": "class", **refitted}})
     make_results(plain, "results/study/lda/variance.tsv")
-    spread, scatter = shutil.copytree(plain, tmp_path / "spread"), ("--set-scatter", "folds=3")
+    spread, scatter = shutil.copytree(plain, tmp_path / "spread"), ("--set-scatter", "folds=2")
 
     jobs = on_a_cluster(spread, "results/study/lda/accuracy.json", *scatter)
-    assert jobs == ["cross_validate", *3 * ["share_of_folds"]]
+    assert jobs == ["cross_validate", *2 * ["share_of_folds"]]
     make_results(spread, "results/study/lda/held_out.tsv", *scatter)
     make_results(plain, "results/study/lda/held_out.tsv")
     found, wanted = (contents(folder / "results/study/lda") for folder in (spread, plain))
     assert found == wanted and {"accuracy.json", "held_out.tsv", "ranks.tsv"} <= set(wanted)
+
+
+def with_a_file_for_each_sample(folder, values=VALUES[::3], sheet_lacks=(), **settings):
+    """Files of positions and values, and a sheet of their classes. Returns the dataset's results folder."""
+    (folder / "samples").mkdir()
+    for at, row in enumerate(values):
+        lines = [f"{400 + 10 * position},{value!r}\n" for position, value in enumerate(row.tolist())]
+        (folder / f"samples/s{at:02}.csv").write_text("".join(["position,value\n", *lines]))
+    listed = [f"s{at:02},{code}\n" for at, code in enumerate(CODES[::3]) if at not in sheet_lacks]
+    (folder / "sheet.csv").write_text("".join(["id,class\n", *listed]))
+    given = {"source": "samples", "samples": "sheet.csv", "label": "class", "read": {"transpose": True}}
+    write_config(folder, {"study": given | settings})
+    make_results(folder, "results/study/lda/variance.tsv", "results/study/data/profile.json")
+    return folder / "results/study"
+
+
+def test_files_of_one_sample_are_stacked_and_each_is_still_named(tmp_path):
+    values = VALUES[::3].copy()
+    values[4], values[7, 1], values[20] = values[3], np.nan, values[19]
+    out = with_a_file_for_each_sample(tmp_path, values, rows={"drop": {"id": ["s04"]}})
+    (facts,) = out.glob("cache/parts/*.facts.npz")
+    assert [part.rows for part in restore(facts, ParsedFiles).parts] == [30]
+    used = np.delete(np.arange(30), [4, 7])
+    assert_allclose(
+        numbers(out / "lda/variance.tsv", "eigenvalue"), textbook_eigenvalues(values[used], CODES[::3][used])
+    )
+    dropped = {row["id"]: row["place"] for row in read_tsv(out / "data/dropped_rows.tsv")}
+    assert dropped == {"s04": "samples/s04.csv, column 2", "s07": "samples/s07.csv, column 2"}
+    profile = read_json(out / "data/profile.json")
+    assert [file["source"] for file in profile["files"]] == [f"samples/s{at:02}.csv" for at in range(30)]
+    (copies,) = (text for text in profile["warnings"] if "identical" in text)
+    assert "s19.csv" in copies and "s20.csv" in copies
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"sheet_lacks": [11]}, r"samples/s11\.csv: .*'s11'"),
+        (
+            {"values": np.where(np.arange(30)[:, None] == 12, -1, VALUES[::3]), "transform": ["log"]},
+            r"s12\.csv, line 2",
+        ),
+    ],
+)
+def test_a_refusal_names_its_file_in_a_stack(options, words, tmp_path):
+    with pytest.raises(AssertionError, match=words):
+        with_a_file_for_each_sample(tmp_path, **options)

@@ -11,7 +11,7 @@ from pathlib import Path
 import oracle
 import pytest
 from helpers import as_csv, command, contents, gaussian_classes, snakemake, write_config
-from in_process import drawing_only, make_results, planned, without_jobs
+from in_process import drawing_only, make_results, planned, run_here, without_jobs
 
 from eigenreport.figures.axes.new_rows import new_rows
 from eigenreport.result_files.json_files import read_json
@@ -121,7 +121,7 @@ def test_an_edited_table_is_kept_when_it_is_made_again(copy):
     table = copy / "results/study/lda/directions.tsv"
     original = table.read_bytes()
     table.write_bytes(original + b"my remark\n")
-    assert "is kept as directions.edited-" in snakemake(copy, "results/study/lda/directions.tsv")
+    assert "is kept as directions.edited-" in run_here(copy, "results/study/lda/directions.tsv")
     assert table.read_bytes() == original
     assert [path.read_bytes() for path in table.parent.glob("directions.edited-*")] == [original + b"my remark\n"]
 

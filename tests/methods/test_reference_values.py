@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 from helpers import DATA, IRIS, cases, in_memory, iris, validated
 from numpy.testing import assert_allclose
+from sklearn.metrics import silhouette_score
 
 from eigenreport.methods.lda import between_factor, fit_lda
 from eigenreport.methods.pca import covariance_factor, fit_pca
 from eigenreport.methods.scaling import fit_scaler
 from eigenreport.methods.summary import summarise
 from eigenreport.pipeline.training import resolve_priors
-from eigenreport.statistics.pca.scalings import compare_scalings
+from eigenreport.statistics.pca.scalings import compare_scalings, silhouette
 from eigenreport.wording.lda import lda_warnings
 
 
@@ -95,3 +96,14 @@ def test_unscaled_pca_keeps_small_components_beside_huge_ones():
         exact -= mpmath.ones(60, 60) * exact / 60
         wanted = sorted(map(float, mpmath.eigsy(exact.T * exact / 59, eigvals_only=True)), reverse=True)
     assert_allclose(pca_of(summarise(values, np.zeros(60, int), 1), "none").eigenvalues, wanted, rtol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_silhouette_is_sklearns(seed):
+    random = np.random.default_rng(seed)
+    points, codes = random.normal(size=(900, 2)).round(seed), random.choice([-1, 0, 2, 3], 900)
+    points[codes == 2] += 1
+    codes[0] = 7  # a class of one row
+    wanted = silhouette_score(points[codes >= 0], codes[codes >= 0])
+    assert silhouette(points, codes) == pytest.approx(wanted, abs=1e-9)
+    assert silhouette(np.zeros((4, 2)), np.array([0, 0, 1, 1])) == 0

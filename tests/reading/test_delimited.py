@@ -66,6 +66,12 @@ def test_spellings_of_one_table(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", SAME_TABLE)
+def test_spellings_of_a_table_too_wide_for_arrows_parser(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("eigenreport.reading.formats.delimited.ARROW_COLUMNS", 1)
+    assert_clean(validated(tmp_path, SAME_TABLE[name], label="class"))
+
+
+@pytest.mark.parametrize("name", SAME_TABLE)
 def test_spellings_without_a_name_to_look_for(name, tmp_path):
     assert_array_equal(validated(tmp_path, SAME_TABLE[name]).sample.values, VALUES)
 

@@ -6,7 +6,8 @@ import json
 import os
 import re
 import shutil
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -261,6 +262,7 @@ def test_the_index_compares_the_datasets(out):
     assert out.with_name("index.html").read_text("utf-8").count("<img") == 3
 
 
+LAPTOP = {"width": 1200, "height": 800}
 BROWSERS = {
     "chromium": (["chromium", "google-chrome", "chromium-browser"], {"args": ["--disable-gpu", "--disable-quic"]}),
     "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox"}),  # the stock program, over WebDriver BiDi
@@ -298,26 +300,36 @@ def saved(page, button, path):
     return path.read_bytes()
 
 
+@cache
+def tab_of(browser, **device):
+    """Tests share a tab, since a browser takes longer to start one than to load the page afresh."""
+    tab = browser.new_page(**device)
+    tab.context.set_offline(True)
+    return tab
+
+
 @contextmanager
-def alone(browser, report, folder, unfolded=True, **device):
+def alone(browser, report, folder, unfolded=True, viewport=LAPTOP, **device):
     """The page, copied away from its results, offline, and free of errors."""
-    page, faults = browser.new_page(**{"viewport": {"width": 1200, "height": 800}} | device), []
+    page, faults = tab_of(browser, **device), []
     address = Path(shutil.copy(report, folder)).as_uri()
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on(
-        "request",
-        lambda request: (
-            request.url == address or request.url.startswith(("data:", "blob:")) or faults.append(request.url)
+    listeners = {
+        "console": lambda message: message.type == "error" and faults.append(message.text),
+        "pageerror": lambda error: faults.append(error),
+        "request": lambda sent: (
+            sent.url == address or sent.url.startswith(("data:", "blob:")) or faults.append(sent.url)
         ),
-    )
-    page.context.set_offline(True)
-    page.goto(address)
-    if unfolded:
-        page.get_by_role("button", name="Open all").click()
-        page.wait_for_selector("#plot .point")
-    yield page
-    page.close()
+    }
+    page.set_viewport_size(viewport)
+    with ExitStack() as leaving:
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            leaving.callback(page.remove_listener, event, listener)
+        page.goto(address)
+        if unfolded:
+            page.get_by_role("button", name="Open all").click()
+            page.wait_for_selector("#plot .point")
+        yield page
     assert faults == []
 
 
@@ -363,13 +375,14 @@ def test_the_copied_page_hands_over_its_files(page, out, downloads):
 
 
 def test_the_page_links_to_the_index_only_if_it_was_reached_from_there(browser, out):
-    with closing(browser.new_page()) as page:
-        page.goto((out / "report.html").as_uri())
-        assert page.get_by_role("link", name="All datasets").count() == 0
-        page.goto(out.with_name("index.html").as_uri())
-        page.get_by_role("link", name="study", exact=True).click()
-        page.get_by_role("link", name="All datasets").click()
-        expect(page.locator("h1")).to_have_text("PCA and LDA reports")
+    page = tab_of(browser)
+    page.set_viewport_size(LAPTOP)
+    page.goto((out / "report.html").as_uri())
+    assert page.get_by_role("link", name="All datasets").count() == 0
+    page.goto(out.with_name("index.html").as_uri())
+    page.get_by_role("link", name="study", exact=True).click()
+    page.get_by_role("link", name="All datasets").click()
+    expect(page.locator("h1")).to_have_text("PCA and LDA reports")
 
 
 @pytest.fixture(scope="module")
@@ -415,15 +428,22 @@ def test_a_crowded_page_has_the_main_files_and_explains_the_rest(browser, crowde
         expect(figure.locator("tbody td").first).to_have_text("IL1")
 
 
-def test_any_of_15000_genes_has_its_loading_on_the_page_before_the_model_does(browser, crowded, tmp_path):
-    folder, random = shutil.copytree(crowded, tmp_path / "genome"), np.random.default_rng(0)
+@pytest.fixture(scope="module")
+def genome(crowded, tmp_path_factory):
+    """The page of 15,000 genes, and their loadings."""
+    folder, random = shutil.copytree(crowded, tmp_path_factory.mktemp("genome") / "genes"), np.random.default_rng(0)
     (folder / "model.npz").write_bytes(random.bytes(3 * 10**6))  # it would fit, were it first
     loadings = pd.DataFrame(random.normal(size=(15_000, 10)) / 120, columns=[f"PC{at + 1}" for at in range(10)])
     loadings.rename(index="ENSG{:011}".format).to_csv(folder / "pca/loadings.tsv", sep="\t", index_label="feature")
     write_report("genes", checked_settings(DATASETS["spectra"]), findings_of(folder), folder / "report.html")
-    assert (folder / "report.html").stat().st_size < 10e6
+    return folder / "report.html", loadings
+
+
+def test_any_of_15000_genes_has_its_loading_on_the_page_before_the_model_does(browser, genome, tmp_path):
+    report, loadings = genome
+    assert report.stat().st_size < 10e6
     weakest = loadings.abs().max(axis=1).idxmin()
-    with alone(browser, folder / "report.html", tmp_path) as page:
+    with alone(browser, report, tmp_path) as page:
         figure = page.locator('[data-table="pca/loadings.tsv"]')
         figure.get_by_role("searchbox").fill(f"ENSG{weakest:011}")
         expect(figure.locator(".count")).to_contain_text("in place 15,000 of 15,000")

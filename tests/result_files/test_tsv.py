@@ -21,3 +21,13 @@ def test_a_cell_in_quotes_changes_no_other_cell(name, written):
     columns = [np.array([name, "plain"]), np.array([1, 2]), np.array([0.1 + 0.2, np.nan]), np.array([True, False])]
     tsv.write_rows(stream := io.BytesIO(), columns)
     assert stream.getvalue().decode() == f"{written}\t1\t0.30000000000000004\ttrue\nplain\t2\t\tfalse\n"
+
+
+def test_every_number_of_a_whole_table_is_read_back_exactly(tmp_path):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(50, 4)) * 10.0 ** random.integers(-300, 300, (50, 4))
+    values[:2] = [[np.nan, np.inf, -np.inf, 5e-324], [0, 1, 1e22, 0.1 + 0.2]]
+    tsv.write_table(tmp_path / "table", list("abcdefg"), [range(50), values, [None, *"x" * 49], np.arange(50) > 0])
+    header, *rows = (line.split("\t") for line in (tmp_path / "table").read_text().splitlines())
+    assert header == list("abcdefg") and [rows[0][at] for at in (0, 1, 5, 6)] == ["0", "nan", "nan", "False"]
+    np.testing.assert_array_equal([[float(cell) for cell in row[1:5]] for row in rows], values)

@@ -82,6 +82,9 @@ def test_closed_form_leave_one_out_equals_refits(seed):
         (4, "loo", False, {"shrinkage": 0.3}),
         (4, "loo", False, {"shrinkage": 0.0, "missing": "median"}),
         (60, "loo", False, {"shrinkage": "ledoit-wolf"}),
+        (46, "loo", False, {"shrinkage": 2e-4}),
+        (60, 3, True, {"shrinkage": 1.0}),
+        (200, 5, False, {"shrinkage": 0.01}),
     ],
 )
 def test_every_route_learns_inside_the_fold(features, folds, grouped, options):

@@ -66,8 +66,8 @@ def _slips(subject: str, counts: Mapping[str, int]) -> Iterator[str]:
 def copy_warnings(dataset: Dataset, sample: Sample) -> Iterator[str]:
     """Warn of identical files, or of many identical rows, which could be in a training and a test fold at once."""
     by_content: dict[str, list[str]] = {}
-    for part in dataset.table.parts:
-        by_content.setdefault(part.origin["sha256"], []).append(part.origin["source"])
+    for origin in (origin for part in dataset.table.parts for origin in part.origins):
+        by_content.setdefault(origin["sha256"], []).append(origin["source"])
     is_indicator = dataset.plan.is_indicator
     if copies := next((sources for sources in by_content.values() if len(sources) > 1), None):
         yield f"The files {listing(copies)} are identical, so their rows count twice. Keep one in `source`."

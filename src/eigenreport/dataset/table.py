@@ -63,6 +63,10 @@ class Block:
         """Each row's place (n,) in its file."""
         return self.batch["line"].to_numpy()
 
+    def source(self, row: int) -> str:
+        """Name a row's file. A table that came from Python has none."""
+        return str(self.batch["source"][row]) if self.part.stacked_origins else self.part.origin.get("source", "")
+
     def metadata(self, name: str) -> pa.Array:
         """Return a metadata column, as text."""
         if name not in self.part.metadata:  # empty in this file, text in another
@@ -111,7 +115,7 @@ class Block:
         places, line = self.part.places, self.lines[row]
         name = "" if column is None else self.features[column]
         where = places.row(line) if column is None else places.cell(line, self.part.indicators.get(name, name))
-        return f"{self.part.origin['source']}, {where}" if "source" in self.part.origin else where
+        return f"{source}, {where}" if (source := self.source(row)) else where
 
     @property
     def rows(self) -> Rows:

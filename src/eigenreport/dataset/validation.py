@@ -149,7 +149,7 @@ def validate(
         "file_steps": from_file,
         "steps": account.steps,
         "transforms": [stage.short_name for stage in preparation.stages if stage.changes_values],
-        "files": [part.origin for part in parts],
+        "files": [origin for part in parts for origin in part.origins],
     }
     plan = Plan(
         list(table.features),

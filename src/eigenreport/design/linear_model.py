@@ -23,8 +23,11 @@ Batches = Callable[[], Iterable[tuple[Any, Array]]]
 
 def indicators(factors: Sequence[Array], rows: int) -> Any:
     """Build a sparse 0/1 matrix with a column for each level of each factor (rows,)."""
-    columns = [scipy.sparse.csr_array((np.ones(rows), (np.arange(rows), factor))) for factor in factors]
-    return scipy.sparse.hstack([scipy.sparse.csr_array((rows, 0)), *columns], format="csr")
+    starts = np.cumsum([0, *(int(factor.max()) + 1 for factor in factors)])
+    columns = (np.array(factors, int).reshape(-1, rows).T + starts[:-1]).ravel()
+    return scipy.sparse.csr_array(
+        (np.ones(columns.size), columns, np.arange(rows + 1) * len(factors)), (rows, starts[-1])
+    )
 
 
 def as_columns(slopes: Sequence[Array], rows: int) -> Any:
@@ -36,7 +39,7 @@ def as_columns(slopes: Sequence[Array], rows: int) -> Any:
 def level_means(values: Array, levels: Array, weights: Array | None = None) -> Array:
     """Give the mean (L, p) of the `values` (n, p) at each of the `levels` (n,), which are numbered without gaps."""
     weights = np.ones(len(levels)) if weights is None else weights
-    members = scipy.sparse.csr_array((weights, (levels, np.arange(len(levels)))))
+    members = scipy.sparse.csc_array((weights, levels, np.arange(len(levels) + 1)))
     return members @ values / np.bincount(levels, weights)[:, None]
 
 
@@ -69,8 +72,11 @@ class LinearModel:
             factors = factors or [np.zeros(rows, int)]
         else:
             factors = [factor for factor in factors if not is_constant_within(factor, absorbed)]
-        self.columns = scipy.sparse.hstack([indicators(factors, rows), as_columns(slopes, rows)], format="csr")
-        self.root = inverse_root(self.products(self.columns, self.columns), self.columns)
+        self.columns, self.root = indicators(factors, rows), np.zeros((0, 0))
+        if slopes:
+            self.columns = scipy.sparse.hstack([self.columns, as_columns(slopes, rows)], format="csr")
+        if self.columns.shape[1]:
+            self.root = inverse_root(self.products(self.columns, self.columns), self.columns)
         self.rank: int = self.root.shape[1] + (0 if absorbed is None else int(absorbed.max()) + 1)
 
     @classmethod

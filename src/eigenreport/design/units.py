@@ -108,7 +108,7 @@ class Units:
             statistics.append(statistic(np.einsum("mkq,mkq->mq", contrasts, contrasts)))
         return np.concatenate(statistics)
 
-    def _members(self, labellings: Array) -> scipy.sparse.csc_array:
+    def _members(self, labellings: Array) -> "scipy.sparse.csc_array":
         """A 0/1 row (m K, units) for each class of each of the `labellings` (m, units)."""
         (count, units), classes = labellings.shape, self.codes.max() + 1
         cells = (labellings + classes * np.arange(count)[:, None]).T.ravel()

@@ -67,12 +67,17 @@ def key_of(ingredient: str) -> str:
 
 def digests(rule: str, files: Iterable[str]) -> list[str]:
     """Digest a rule's code, and the content of the user's `files`. A download does not depend on our code."""
-    return ([] if rule == "download" else [f"code of {rule}: {code_digest(rule)}"]) + _contents(files)
+    return ([] if rule == "download" else [f"code of {rule}: {code_digest(rule)}"]) + contents(files)
+
+
+def code_among(texts: Iterable[str], rule: str) -> list[str]:
+    """Pick the digest of a rule's code from those of a run."""
+    return [text for text in texts if text.startswith(f"code of {rule}:")]
 
 
 def all_digests(files: Iterable[str]) -> list[str]:
     """Every digest that a job could be given now."""
-    return [text for script in sorted(SCRIPTS.glob("*.py")) for text in digests(script.stem, [])] + _contents(files)
+    return [text for script in sorted(SCRIPTS.glob("*.py")) for text in digests(script.stem, [])] + contents(files)
 
 
 def has_other_code(ingredients: Iterable[str]) -> bool:
@@ -87,5 +92,6 @@ def changed_files(ingredients: Iterable[str], home: Path) -> list[str]:
     return [name for name, path, digest in files if path.is_file() and not checksum(path).startswith(digest)]
 
 
-def _contents(files: Iterable[str]) -> list[str]:
+def contents(files: Iterable[str]) -> list[str]:
+    """Digest the content of the user's `files`."""
     return [f"content of {path}: {file_digest(path)[:16]}" for path in files]

@@ -96,7 +96,7 @@ def _carry_out(main: Script, described: JobDescription, run: Run, threads: int, 
         run.clear_away(described.dataset)
     ledger, drafts = run.ledger(described.dataset), Drafts()
     # Taken now, since a file may have been saved after the run was planned.
-    digests = ingredients.digests(described.rule, described.reads)
+    digests = ingredients.contents(described.reads)
     try:
         job = Job(
             input=_by_name(described.input, Path),
@@ -110,7 +110,7 @@ def _carry_out(main: Script, described: JobDescription, run: Run, threads: int, 
         )
         main(job)
         for path in described.reads:
-            if not set(ingredients.digests(described.rule, [path])).issubset(digests):
+            if not set(ingredients.contents([path])).issubset(digests):
                 raise Refusal(f"{path} was saved while it was being read. Run again.")
         if described.name in ledger.receipts:  # without one, nothing tells an earlier release's files from the user's
             warn(ledger.keep_copies(drafts.files_in_folders()))
@@ -121,6 +121,7 @@ def _carry_out(main: Script, described: JobDescription, run: Run, threads: int, 
         if described.rule == "validate":
             run.clear_away(described.dataset, newly_validated=True)
         used = {*(ingredients.setting(ledger.settings, key) for key in described.settings), *digests}
+        used.update(ingredients.code_among(run.digests, described.rule))
         _publish(drafts, ledger, described.name, used | ledger.ingredients_of(job.results.inputs))
     finally:
         drafts.discard()

@@ -35,7 +35,7 @@ class Whitened(NamedTuple):
 
 
 class WideTable:
-    """`values` (n, p) with p far above n. Leaving out rows changes only each column's scale and the class means."""
+    """`values` (n, p) with p above n. Leaving out rows changes only each column's scale and the class means."""
 
     def __init__(self, values: Array, codes: Array, classes: int) -> None:
         self.codes, self.known = codes, codes != UNLABELLED
@@ -62,29 +62,37 @@ class WideTable:
             return None
 
         products = self._products(np.where(flat, 0, 1 / np.sqrt(np.where(flat, 1, within))))
-        membership = (self.codes[kept] == np.arange(len(priors))[:, None]) / sizes
-        to_means = np.zeros((len(priors), len(self.codes)))  # takes all rows to the class means
-        to_means[:, kept] = membership
-        to_residuals = np.eye(len(self.codes))[kept] - to_means[self.codes[kept]]
+        codes = self.codes[kept]
+        membership = (codes == np.arange(len(priors))[:, None]) / sizes
+
+        def less_class_means(rows: Array) -> Array:
+            return rows - (membership @ rows)[codes]
+
+        with_residuals = less_class_means(products[kept])  # of each residual with each row
+        among_residuals = less_class_means(with_residuals[:, kept].T)
         shrinkage = 0.0 if isinstance(setting, str) else setting
         if is_estimated(setting, int(np.sum(~flat | lent)), freedom):
-            inner = to_residuals @ products @ to_residuals.T
-            shrinkage = intensity(np.sum(np.diag(inner) ** 2), np.sum(inner**2), counts.sum(), np.sum(~flat))
+            fourth_powers = np.sum(np.diag(among_residuals) ** 2)
+            shrinkage = intensity(fourth_powers, np.sum(among_residuals**2), counts.sum(), np.sum(~flat))
         if shrinkage < LEAST_SHRINKAGE:
             return None
-        if lent.any():
-            extra = self.centred[:, lent] * np.sqrt(shrinkage / typical_squares(within, between, flat)[lent])
-            products += extra @ extra.T
 
-        # Any n coordinates with these products serve as the rows. In them the shrinkage's target is the identity.
-        squares, vectors = np.linalg.eigh(products)
-        points = vectors * np.sqrt(np.maximum(squares, 0))
-        spread = to_residuals @ points
-        covariance = ((1 - shrinkage) * spread.T @ spread + shrinkage * np.eye(len(points))) / freedom
-        points = np.linalg.solve(np.linalg.cholesky(covariance), points.T).T
-        centroids, present = to_means @ points, priors * (counts > 0)
-        centre = present @ centroids / present.sum()
-        return Whitened(points[held] - centre, (centroids - centre) * (counts > 0)[:, None], counts)
+        # The held-out rows and the centroids, about the fit's centre, as weighted sums of all rows.
+        to_means, present = np.zeros((len(priors), len(self.codes))), priors * (counts > 0)
+        to_means[:, kept] = membership
+        to_held = np.flatnonzero(held)[:, None] == np.arange(len(held))
+        to_points = np.vstack([to_held, to_means]) - present @ to_means / present.sum()
+        # By Woodbury's identity, their products after whitening need only a system among the residuals.
+        along = with_residuals @ to_points.T
+        system = (1 - shrinkage) * among_residuals + shrinkage * np.eye(len(codes))
+        shrunk_away = (1 - shrinkage) * along.T @ np.linalg.solve(system, along)
+        whitened = (to_points @ products @ to_points.T - shrunk_away) / shrinkage
+        if lent.any():
+            extra = to_points @ self.centred[:, lent] / np.sqrt(typical_squares(within, between, flat)[lent])
+            whitened += extra @ extra.T
+        squares, vectors = np.linalg.eigh(freedom * whitened)  # any coordinates with these products will do
+        rows, centroids = np.split(vectors * np.sqrt(np.maximum(squares, 0)), [len(to_held)])
+        return Whitened(rows, centroids * (counts > 0)[:, None], counts)
 
     def _products(self, weights: Array) -> Array:
         """The rows' inner products (n, n) after weighting the columns, a slice at a time so that it stays in cache."""

@@ -61,7 +61,7 @@ class Census:
 
 @dataclass
 class Part:
-    """What reading one file found, apart from its rows."""
+    """What reading one file found, or a stack of files, apart from the rows."""
 
     rows: int
     columns: list[str]
@@ -95,6 +95,13 @@ class Part:
     # The notation and `missing_values` of each of the `named` columns, by its name.
     formats: dict[str, dict[str, Any]] = field(default_factory=dict)
     notation: Notation = field(default_factory=Notation)
+    # The `origin` of each file, if several were stacked. The stored rows then name theirs in a column `source`.
+    stacked_origins: list[dict[str, str]] = field(default_factory=list)
+
+    @property
+    def origins(self) -> list[dict[str, str]]:
+        """Return the `origin` of each file that gave rows."""
+        return self.stacked_origins or [self.origin]
 
     @property
     def names_by_position(self) -> dict[str, str]:

@@ -18,9 +18,24 @@ UNQUOTED = pyarrow.csv.WriteOptions(include_header=False, batch_size=8192, delim
 
 def write_table(path: str | Path, header: Sequence[str], pieces: Sequence[Any]) -> None:
     """Write a whole table. Each of its `pieces` is one column (n,), or several (n, k)."""
-    frame = pd.concat(map(pd.DataFrame, pieces), axis=1) if pieces and len(pieces[0]) else pd.DataFrame(columns=header)
-    frame = frame.astype(object)  # Python spells the same digits as NumPy does, in half the time
-    frame.to_csv(path, sep="\t", header=list(header), index=False, na_rep="nan", lineterminator="\n")
+    with open(path, "wb") as stream:
+        write_header(stream, header)
+        if pieces and len(pieces[0]):
+            _write_lines(stream, list(map(_cells_by_row, pieces)))
+
+
+def _cells_by_row(piece: Any) -> pa.Array:
+    """Each row's cells as one text. They are spelled all at once, so that a table's width costs nothing."""
+    frame = pd.DataFrame(piece)
+    if set(frame.dtypes) == {np.dtype(float)}:
+        cells = pa.array(frame.to_numpy().ravel()).cast(pa.string())
+    else:
+        cells = _quoted_if_needed(pa.array(map(str, frame.to_numpy(object, na_value="nan").ravel()), pa.string()))
+    return pc.binary_join(pa.ListArray.from_arrays(np.arange(len(frame) + 1) * frame.shape[1], cells), "\t")
+
+
+def _write_lines(stream: BinaryIO, columns: Sequence[pa.Array]) -> None:
+    stream.write("".join(f"{row}\n" for row in pc.binary_join_element_wise(*columns, "\t").to_pylist()).encode())
 
 
 def read_table(path: str | Path, rows: int | None = None) -> pd.DataFrame:
@@ -43,7 +58,7 @@ def columns_at(path: str | Path, positions: np.ndarray) -> dict[str, list[str]]:
 
 def write_header(stream: BinaryIO, names: Sequence[str]) -> None:
     """Start a table that `write_rows` goes on with."""
-    write_rows(stream, [pa.array([name], pa.string()) for name in names])
+    _write_lines(stream, [_cells_by_row(np.array([names], object))])
 
 
 def write_rows(stream: BinaryIO, columns: Sequence[pa.Array | np.ndarray]) -> None:
@@ -52,8 +67,7 @@ def write_rows(stream: BinaryIO, columns: Sequence[pa.Array | np.ndarray]) -> No
     try:
         pyarrow.csv.write_csv(pa.table(arrays, [""] * len(arrays)), lines := pa.BufferOutputStream(), UNQUOTED)
     except pa.ArrowInvalid:  # some cell needs quotes, and Arrow would put them round all text
-        rows = pc.binary_join_element_wise(*map(_quoted_if_needed, arrays), "\t").to_pylist()
-        stream.write("".join(f"{row}\n" for row in rows).encode())
+        _write_lines(stream, list(map(_quoted_if_needed, arrays)))
     else:
         stream.write(lines.getvalue())
 

@@ -1,6 +1,5 @@
 """`filter`: quality control of the features. It is applied once, and so should not see a label."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from eigenreport.dataset.account import Account
 from eigenreport.dataset.features.annotations import failing_annotations
 from eigenreport.dataset.rows.conditions import Conditions, in_words
 from eigenreport.dataset.rows.gaps import gaps_by_feature
-from eigenreport.dataset.table import Table
+from eigenreport.dataset.table import Block, Table
 from eigenreport.methods.blocks import Array
 
 ROUNDING = 1e-12  # every limit is inclusive
@@ -62,15 +61,19 @@ def _classes_singled_out(fitted: Table, whole: Table, among: Mapping[str, Any]) 
     """The fitted classes that have rows `among` which the spread is taken, unless all have."""
     conditions = Conditions("filter.max_rsd.among", among)
     # Fitted rows may have been renamed or averaged, so they are recognised by their place in the file.
-    picked: dict[str, list[int]] = defaultdict(list)
+    picked = set[tuple[str, int]]()
     for block in whole.all_blocks():
-        picked[block.part.origin.get("source", "")].extend(block.lines[conditions.hold(block).any(axis=0)])
+        picked.update(_places(block.where(np.flatnonzero(conditions.hold(block).any(axis=0)))))
     classes, singled_out = set[str](), set[str]()
     for block in fitted.all_blocks():
-        is_picked = np.isin(block.lines, picked[block.part.origin.get("source", "")])
+        is_picked = [place in picked for place in _places(block)]
         classes.update(block.labels.unique().to_pylist())
         singled_out.update(block.labels.filter(is_picked).unique().to_pylist())
     return sorted(singled_out - {""}) if classes - singled_out - {""} else []
+
+
+def _places(block: Block) -> list[tuple[str, int]]:
+    return [(block.source(row), line) for row, line in enumerate(block.lines.tolist())]
 
 
 def _missing(table: Table, limit: float, _: Account) -> _Test:

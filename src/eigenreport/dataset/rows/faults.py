@@ -45,9 +45,19 @@ def refuse_faults(parts: Sequence[Part], stores: Sequence[Store], settings: Mapp
     warnings = []
     for part, store in zip(parts, stores, strict=True):
         if part.stray_lines or part.sheet_ids:
-            with naming(part.origin["source"]):
-                warnings += _check(Table.of_part(part, store), settings)
+            table = Table.of_part(part, store)
+            with naming(_file_at_fault(table, KeptRows(settings))):
+                warnings += _check(table, settings)
     return warnings
+
+
+def _file_at_fault(table: Table, is_kept: KeptRows) -> str:
+    """A stack has no stray cells, so there it is the first file whose id the sheet lacks."""
+    part = table.parts[0]
+    for block in table.kept_blocks(is_kept) if part.stacked_origins else []:
+        for row in np.flatnonzero(~np.isin(block.ids.to_pylist(), part.sheet_ids))[:1]:
+            return block.source(row)
+    return part.origin["source"]
 
 
 def _check(table: Table, settings: Mapping[str, Any]) -> list[str]:

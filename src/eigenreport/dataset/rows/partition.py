@@ -158,7 +158,7 @@ def stored(blocks: Iterable[Block], like: Table, name: str, new_store: NewStore)
 
 def _write(blocks: Iterator[Block], store: Store) -> Part:
     first, labels = next(blocks), Counter[str]()
-    part, census = first.part, None
+    part, census, sources = first.part, None, set[str]()
 
     def batches() -> Iterator[pa.RecordBatch]:
         nonlocal census
@@ -166,11 +166,19 @@ def _write(blocks: Iterator[Block], store: Store) -> Part:
             census = census.followed_by(Census.of(block.values.T)) if census else Census.of(block.values.T)
             labels.update({item["values"]: item["counts"] for item in block.labels.value_counts().to_pylist()})
             keys = {key: block.batch[key] for key in part.keys} | {"id": block.ids}
+            if part.stacked_origins:
+                keys["source"] = block.batch["source"]
+                sources.update(keys["source"].to_pylist())
             yield batch_of(block.lines, keys, [block.metadata(name) for name in part.metadata], block.values)
 
     store.write(batches())
     assert census is not None
-    numeric, annotations = list(first.features), annotations_of(part, first.features)
     return replace(
-        part, rows=labels.total(), census=census, numeric=numeric, labels=dict(labels), annotations=annotations
+        part,
+        rows=labels.total(),
+        census=census,
+        numeric=list(first.features),
+        labels=dict(labels),
+        annotations=annotations_of(part, first.features),
+        stacked_origins=[origin for origin in part.stacked_origins if origin["source"] in sources],
     )

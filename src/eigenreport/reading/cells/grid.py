@@ -97,11 +97,16 @@ class Grid:
     @classmethod
     def of_records(cls, records: Sequence[Record]) -> "Grid":
         """Make a grid from records of equal length."""
-        rows, width = len(records), len(records[0].cells) if records else 0
         # One conversion for all cells, or a wide table would spend its time on calls.
         cells = pa.array(list(chain.from_iterable(record.cells for record in records)), pa.string())
+        return cls.of_cells(cells, np.array([record.line for record in records]))
+
+    @classmethod
+    def of_cells(cls, cells: pa.Array, lines: Array) -> "Grid":
+        """Make a grid from all its `cells`, row after row."""
+        rows, width = len(lines), len(cells) // max(1, len(lines))
         cells = cells.take(np.arange(len(cells)).reshape(rows, width).T.ravel())
-        return cls([cells.slice(at * rows, rows) for at in range(width)], np.array([r.line for r in records]))
+        return cls([cells.slice(at * rows, rows) for at in range(width)], lines)
 
     def text(self, column: int) -> pa.Array:
         """Return a column as trimmed text, with codes spelled out if they have labels."""

@@ -15,6 +15,7 @@ from typing import Any, TextIO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from eigenreport.base.messages import Progress, Refusal
@@ -113,10 +114,10 @@ class DelimitedText(Source):
 
     def _regular(self, text: str, line: int, layout: Layout) -> tuple[Grid, int] | None:
         """Arrow's fast parser, for a block in which every line is one full row."""
-        if len(layout.names) > ARROW_COLUMNS:
-            return None
         if self.separator == WHITESPACE or ('"' in text and (text.count('"') % 2 or ' "' in text)):
             return None
+        if len(layout.names) > ARROW_COLUMNS:
+            return None if '"' in text else self._split(text, line, layout)
         names, encoded = [str(at) for at in range(len(layout.names))], text.encode()
         piece = max(500_000, 1000 * len(names))  # bytes: few enough for the processor's cache, but many rows
         with suppress(pa.ArrowInvalid):
@@ -130,6 +131,13 @@ class DelimitedText(Source):
                 columns = [column.chunk(0) for column in table.combine_chunks().columns]
                 return Grid(columns, np.arange(line, line + len(table))), line + len(table)
         return None
+
+    def _split(self, text: str, line: int, layout: Layout) -> tuple[Grid, int] | None:
+        """Without quotes, full rows need only be cut at each separator."""
+        rows = pc.split_pattern(pa.array(text.split("\n")[:-1]), self.separator)
+        if pc.list_value_length(rows).unique().to_pylist() != [len(layout.names)]:
+            return None
+        return Grid.of_cells(rows.flatten(), np.arange(line, line + len(rows))), line + len(rows)
 
     def _any(self, text: str, rest: TextIO, line: int, layout: Layout) -> tuple[Grid | None, int]:
         """Python's parser, which tells lines from rows and reads on if the block ends inside quotes."""

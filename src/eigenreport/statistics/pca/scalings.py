@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from eigenreport.methods.blocks import UNLABELLED, Array, Blocks
 from eigenreport.methods.linalg import row_squares
 from eigenreport.methods.pca import fit_pca
 from eigenreport.methods.scaling import SCALINGS, fit_scaler
 from eigenreport.methods.summary import Summary, summarise_blocks
+
+DISTANCES_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,21 @@ def compare_scalings(
 
 def silhouette(points: Array, codes: Array) -> float:
     """Compute Rousseeuw's mean silhouette of labelled `points` (n, 2); NaN without two classes to compare."""
-    # Imported here, so that loading a `Comparison` to draw it does not cost a second.
-    import sklearn
-    from sklearn.metrics import silhouette_score
-
-    points, codes = points[codes != UNLABELLED], codes[codes != UNLABELLED]
-    if not 1 < len(np.unique(codes)) < len(codes):
+    points, codes = points[codes != UNLABELLED], np.unique(codes[codes != UNLABELLED], return_inverse=True)[1]
+    sizes, rows = np.bincount(codes), np.arange(len(codes))
+    if not 1 < len(sizes) < len(codes):
         return float("nan")
-    with sklearn.config_context(working_memory=8):  # MB of pairwise distances at a time
-        return float(silhouette_score(points, codes))
+    # scikit-learn has this too, but importing it takes longer than all the rest of the job.
+    members = np.split(points[np.argsort(codes)], np.cumsum(sizes)[:-1])
+    sums = np.column_stack([_summed_distances(points, own) for own in members])
+    inside = sums[rows, codes] / np.maximum(sizes[codes] - 1, 1)
+    sums[rows, codes] = np.inf
+    nearest = np.min(sums / sizes, axis=1)
+    larger = np.maximum(inside, nearest)
+    is_defined = (sizes[codes] > 1) & (larger > 0)  # the other rows count as 0
+    return float(np.sum((nearest - inside)[is_defined] / larger[is_defined]) / len(codes))
+
+
+def _summed_distances(points: Array, others: Array) -> Array:
+    pieces = np.array_split(points, 1 + len(points) * len(others) // DISTANCES_AT_ONCE)
+    return np.concatenate([scipy.spatial.distance.cdist(piece, others).sum(axis=1) for piece in pieces])

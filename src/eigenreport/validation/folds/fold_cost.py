@@ -38,7 +38,8 @@ def fold_cost(lda: Lda, recipe: Recipe, design: Design, width: int) -> FoldCost:
 def _seconds(lda: Lda, recipe: Recipe, design: Design, width: int) -> float:
     rows, features = len(design.codes), len(lda.centre)
     side = min(rows, features)
-    if not recipe.learns and is_wide(lda, rows):
+    # Narrower tables are priced as refits, whatever their shortcut, so that stored configs keep their folds.
+    if not recipe.learns and is_wide(lda, rows) and features > 2 * rows:
         return PER_FIT + PER_PRODUCT * rows**2 * features + PER_CUBE * rows**3
     stages = sum(PASSES_PER_STAGE.get(step.name, 3) for step in recipe.steps)
     seconds = PER_FIT + PER_CELL * rows * (width * (1 + stages) + features) + _removal(recipe, design)

@@ -51,7 +51,7 @@ def held_out(task: FoldTask, workers: int = 1, share: tuple[int, int] = (0, 1)) 
 
 def is_wide(lda: Lda, rows: int) -> bool:
     """Whether refits are quicker among the rows, with the table in memory."""
-    return bool(lda.shrinkage) and 2 * rows < len(lda.centre) <= WIDE_CELLS / rows
+    return bool(lda.shrinkage) and rows < len(lda.centre) <= WIDE_CELLS / rows
 
 
 def can_subtract(lda: Lda, recipe: Recipe, rows: int, folds: int) -> bool:
