@@ -1,7 +1,7 @@
 import oracle
 import pytest
-from helpers import snakemake, write_config
-from in_process import make_results
+from helpers import write_config
+from in_process import make_results, run_here
 
 SHARED_RUNS = ("iris_run", "study")
 # These start first, so that no worker is left with one of them while the others idle.
@@ -20,7 +20,7 @@ LONGEST = (
 def iris_run(tmp_path_factory):
     """A folder in which the default workflow has run. Tests that change it must work on a copy."""
     folder = tmp_path_factory.mktemp("iris")
-    (folder / "console.txt").write_text(snakemake(folder))
+    (folder / "console.txt").write_text(run_here(folder))
     return folder
 
 

@@ -191,7 +191,7 @@ def _as_a_study(frame: pd.DataFrame, roles: Roles, y: Any, settings: Settings) -
     """Take the frame through the workflow's own reading and validation."""
     if y is not None:
         frame, settings = frame.assign(**{Y_COLUMN: _labels(y, len(frame))}), settings | {"label": Y_COLUMN}
-    columns = Columns(open_frame(frame, roles.candidates), None)
+    columns = Columns(open_frame(frame, roles.candidates, settings["read"]["decimal"]), None)
     roles = replace(assign_roles(columns, settings), candidates=roles.candidates, chosen=True)
     part = convert(roles, settings["read"], store := InMemory())
     # A constant column changes no result unless a transform mixes it in, so it keeps its row in the loadings.

@@ -9,7 +9,7 @@ import oracle
 import pandas as pd
 import pytest
 import yaml
-from helpers import ROOT, as_csv, console_of, contents, gaussian_classes, snakemake, write_config
+from helpers import ROOT, as_csv, console_of, contents, gaussian_classes, write_config
 from in_process import carry_out, commands_for, make_results, planned, run_here, without_jobs
 from numpy.testing import assert_allclose
 
@@ -118,13 +118,12 @@ def test_any_lost_output_is_made_again(lost, rules, iris_run, tmp_path):
     assert planned(folder) == rules
 
 
-def test_only_a_failed_job_and_those_after_it_run_again(iris_run, tmp_path):
+def test_only_a_failed_job_and_those_after_it_run_again(iris_run, tmp_path, monkeypatch):
     folder = shutil.copytree(iris_run, tmp_path / "copy")
     settings = yaml.safe_load((ROOT / "config/config.yaml").read_text())["datasets"]["iris"]
     write_config(folder, {"iris": settings | {"figures": {"font_size": 12}}})
-    (folder / "site").mkdir()
-    (folder / "site/sitecustomize.py").write_text("import sys; sys.modules['matplotlib.figure'] = None")
-    assert "Error in rule figures" in snakemake(folder, succeeds=False, env=os.environ | {"PYTHONPATH": "site"})
+    monkeypatch.setattr("eigenreport.figures.gallery.draw_all", None)
+    assert "Error in rule figures" in run_here(folder, succeeds=False)
     assert planned(folder) == AFTER_THE_FIGURES
 
 

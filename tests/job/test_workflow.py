@@ -25,8 +25,10 @@ from helpers import (
     snakemake,
     write_config,
 )
-from in_process import commands_for, make_results, planned, without_jobs
+from in_process import commands_for, drawing_only, make_results, planned, run_here, without_jobs
 from numpy.testing import assert_allclose
+
+from eigenreport.crosscheck import comparisons
 
 
 @pytest.fixture
@@ -102,7 +104,10 @@ def test_the_command_in_an_empty_folder_gives_the_same_bytes(iris_run, tmp_path)
         assert lines[-1] == f"Report: {tmp_path / 'results/iris/report.html'}" and len(lines) < 10
         assert "Iris example" in lines[-3] and "eigenreport init" in lines[-2] and "98.0%" in lines[-4]
     ours, theirs = contents(tmp_path / "results"), contents(iris_run / "results")
-    assert [name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name)] == []
+    # A job's notes list the libraries that its process had loaded, and `iris_run` had one process for all.
+    noting = {".receipts", "notes"}
+    differing = [name for name in theirs if ours[name] != theirs[name] and Path(name).parent.name not in noting]
+    assert set(ours) == set(theirs) and differing == []
 
 
 FROM_THE_PCA = {"pca", "outliers", "pca_intervals", "pca_statistics", "diff", "model", "predict", "workbook"}
@@ -169,14 +174,17 @@ def test_the_runner_and_the_schema_count_as_every_steps_code(file, old, edited_p
     )
 
 
-def test_an_error_in_our_fit_fails_the_run_after_the_report(rerun, edited_package):
-    environment = edited_package(
-        "../../scripts/diff.py", "found = compare", "pca.eigenvalues[0] *= 1.001; found = compare"
-    )
-    # The report is written under another NumPy than the one that made the fit.
-    Path(environment["PYTHONPATH"], "sitecustomize.py").write_text("import numpy; numpy.__version__ = '2.99.0'")
-    with_iris_settings(rerun, figures={"formats": [], "dpi": 50})
-    assert "PCA eigenvalues" in snakemake(rerun, succeeds=False, env=environment)[-1500:]
+def test_an_error_in_our_fit_fails_the_run_after_the_report(rerun, monkeypatch):
+    def with_a_wrong_pca(rows, summary, scaler, pca, *others):
+        pca.eigenvalues[0] *= 1.001
+        return compare(rows, summary, scaler, pca, *others)
+
+    compare = comparisons.compare_with_others
+    monkeypatch.setattr(comparisons, "compare_with_others", with_a_wrong_pca)
+    monkeypatch.setattr(np, "__version__", "2.99.0")  # the report is written under another NumPy than made the fit
+    with drawing_only():
+        assert "PCA eigenvalues" in run_here(rerun, "--forcerun", "diff", succeeds=False)[-1500:]
+    monkeypatch.undo()
     page = (rerun / "results/iris/report.html").read_text("utf-8")
     assert "without an explanation" in page
     assert f"NumPy {np.__version__} (Harris" in page and f"numpy {np.__version__} and 2.99.0" in page

@@ -177,3 +177,9 @@ def test_an_interrupt_leaves_no_lock_and_no_job(tmp_path):
         eigenreport.run(birds(), tmp_path, label="kind")
     assert not [*tmp_path.glob(".snakemake/locks/*")] and signal.getsignal(signal.SIGINT) is handler
     assert not [own for own in psutil.process_iter(["cwd"]) if own.info["cwd"] == str(tmp_path)]
+
+
+def test_numbers_among_text_are_saved_with_the_mark_that_will_read_them(tmp_path):
+    mixed = birds(c=["1,5", *[1.234] * 11])
+    source = written(tmp_path, mixed, label="kind", read={"decimal": ",", "thousands": "."})["source"]
+    assert pd.read_parquet(tmp_path / source)["c"].tolist() == ["1,5", *["1,234"] * 11]

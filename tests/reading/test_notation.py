@@ -172,3 +172,23 @@ def test_a_new_table_may_spell_levels_otherwise():
 def test_slips_among_a_features_levels_get_a_warning():
     found = validated(Path(), saved(COUNTS, smokes=["Yes", "No"] * 3 + ["yes", "No"]), categorical="smokes")
     assert any("'Yes' (3 rows) and 'yes' (1 row)" in text for text in found.profile["warnings"])
+
+
+EUROPEAN = {"decimal": ",", "thousands": "."}
+STORED = [1.234, 2.0, 1.875, 3.125, 2.625, 1.001, 4.0, 2.345]
+
+
+def test_a_sheets_stored_numbers_are_not_read_by_the_tables_marks(tmp_path):
+    ids = pd.Index([f"s{at}" for at in range(8)], name="id")
+    pd.DataFrame({"age": STORED}, ids).to_parquet(sheet := tmp_path / "sheet.parquet")
+    table = pd.DataFrame({"a": AMOUNTS, "b": OTHER}, ids).to_csv(sep=";", decimal=",")
+    found = validated(tmp_path, table, samples=str(sheet), read=EUROPEAN, transform=[{"adjust": ["age"]}])
+    assert found.dataset.design.slopes["age"].tolist() == STORED
+
+
+def test_a_frames_numbers_among_text_are_not_read_by_its_marks():
+    clean = pd.DataFrame({"a": STORED, "b": OTHER})
+    mixed = clean.assign(a=["1,234", *STORED[1:]])
+    model = eigenreport.fit(mixed, read=EUROPEAN)
+    assert_allclose(model.scaler.centre, clean.mean())
+    assert_allclose(model.predict(mixed)["PC1"], model.predict(clean)["PC1"])

@@ -263,9 +263,11 @@ def test_the_index_compares_the_datasets(out):
 
 
 LAPTOP = {"width": 1200, "height": 800}
+NO_PANEL = {"browser.download.alwaysOpenPanel": False, "browser.download.panel.shown": True}
 BROWSERS = {
     "chromium": (["chromium", "google-chrome", "chromium-browser"], {"args": ["--disable-gpu", "--disable-quic"]}),
-    "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox"}),  # the stock program, over WebDriver BiDi
+    # The stock program, over WebDriver BiDi. Its panel of downloads would take the focus from later tests.
+    "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox", "firefox_user_prefs": NO_PANEL}),
 }
 
 
@@ -275,7 +277,7 @@ def downloads(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=BROWSERS)
-def browser(request, downloads):
+def browser(request, downloads, out):  # `out` comes first, since Snakemake cannot run within Playwright's event loop
     names, options = BROWSERS[request.param]
     program = next(filter(None, map(shutil.which, names)), None)
     if not program:

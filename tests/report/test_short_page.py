@@ -27,6 +27,8 @@ from eigenreport.wording.doubts import survived
 from eigenreport.wording.shuffles import permutation_p
 from eigenreport.wording.verdict import verdict_sentence
 
+pytestmark = pytest.mark.usefixtures("study")  # so that one worker has them all, and makes `results` once
+
 WORDS, FIGURES, TABLES = 1100, 9, 6  # the manual promises 1,200, 10 and 6
 WORDY = " a b c d e f g h i j k l m n o p q r s t u v w x y z"
 QUICK = {"source": "table.csv", "figures": {"formats": [], "dpi": 50}, "validation": {"permutations": 99, "folds": 3}}

@@ -72,7 +72,7 @@ rule outliers:
         notes=f"{NOTES}/outliers.json",
     log:
         f"{LOGS}/outliers.log",
-    priority: in_turn()
+    priority: in_turn(1)
     conda:
         ENVIRONMENT
     resources:

@@ -13,7 +13,7 @@ rule diff:
         notes=f"{NOTES}/diff.json",
     log:
         f"{LOGS}/diff.log",
-    priority: in_turn()
+    priority: in_turn(1)
     conda:
         ENVIRONMENT
     resources:

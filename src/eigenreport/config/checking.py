@@ -60,13 +60,17 @@ def checked_settings(settings: Mapping[str, Any]) -> Settings:
     return _complete(with_public_forms(_checked({"source": "-", **settings}, dataset_schema()), {}), "")
 
 
-def _checked(value: Mapping[str, Any], rules: Settings) -> Settings:
+@cache
+def _validator_class() -> Any:
     from jsonschema import Draft202012Validator, validators  # jobs get checked settings, and need not import it
 
     checker = Draft202012Validator.TYPE_CHECKER.redefine("number", lambda _, instance: _is_number(instance))
-    validator = validators.extend(Draft202012Validator, type_checker=checker)(rules)
+    return validators.extend(Draft202012Validator, type_checker=checker)
+
+
+def _checked(value: Mapping[str, Any], rules: Settings) -> Settings:
     value = _as_meant(value, rules)
-    faults = [_explain(error) for error in validator.iter_errors(value)]
+    faults = [_explain(error) for error in _validator_class()(rules).iter_errors(value)]
     if faults:
         raise Refusal("\n".join(dict.fromkeys(faults)))
     return dict(value)

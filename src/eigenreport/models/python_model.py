@@ -87,7 +87,8 @@ class PythonModel(Model):
     def _frame_rows(self, frame: pd.DataFrame) -> tuple[Rows, Any]:
         """The rows, and their ids if the frame has any."""
         features = feature_columns(self.measured_inputs, open_frame(frame).names)
-        roles, store = roles_for(Columns(open_frame(frame, features), None), self, self.reading.read), InMemory()
+        table = open_frame(frame, features, self.reading.read["decimal"])
+        roles, store = roles_for(Columns(table, None), self, self.reading.read), InMemory()
         ids = None if frame.index.dtype.kind == "i" else frame.index
         # A column that is merely called `id` is preferred to row numbers, but not to the frame's row names.
         id_name = roles.columns.names[roles.keys["id"]] if "id" in roles.keys else None

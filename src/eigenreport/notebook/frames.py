@@ -28,9 +28,11 @@ def frame_of(table: Any) -> pd.DataFrame:
     return frame
 
 
-def parquet_of(frame: pd.DataFrame, with_row_numbers: bool, features: Collection[str]) -> bytes:
+def parquet_of(frame: pd.DataFrame, with_row_numbers: bool, features: Collection[str], decimal: str) -> bytes:
     """Save a frame, with its index first. One that only counts from 0 is kept `with_row_numbers`."""
-    saved = pd.DataFrame({str(name): _storable(cells, str(name) in features).array for name, cells in frame.items()})
+    saved = pd.DataFrame(
+        {str(name): _storable(cells, str(name) in features, decimal).array for name, cells in frame.items()}
+    )
     has_index = with_row_numbers or any(frame.index.names) or not frame.index.equals(saved.index)
     if has_index:
         saved.index = _index_as_text(frame.index, saved.columns)
@@ -40,7 +42,7 @@ def parquet_of(frame: pd.DataFrame, with_row_numbers: bool, features: Collection
     return content.getvalue().to_pybytes()
 
 
-def _storable(cells: pd.Series, is_feature: bool) -> pd.Series:
+def _storable(cells: pd.Series, is_feature: bool, decimal: str) -> pd.Series:
     """Numbers and spans of time stay as they are. All else is spelled as pandas shows it, with its gaps."""
     if isinstance(cells.dtype, pd.SparseDtype):
         cells = cells.sparse.to_dense()
@@ -48,12 +50,12 @@ def _storable(cells: pd.Series, is_feature: bool) -> pd.Series:
         return cells.astype("boolean").astype("Int64")
     if cells.dtype.kind == "c":
         raise Refusal(f"The column {cells.name} holds complex numbers. Give their parts or sizes instead.")
-    return cells if cells.dtype.kind in "iufm" or isinstance(cells.dtype, pd.PeriodDtype) else _as_text(cells)
+    return cells if cells.dtype.kind in "iufm" or isinstance(cells.dtype, pd.PeriodDtype) else _as_text(cells, decimal)
 
 
-def _as_text(cells: pd.Series) -> pd.Series:
+def _as_text(cells: pd.Series, decimal: str = ".") -> pd.Series:
     spelled = cells.astype(str) if cells.dtype.kind == "M" else cells.astype(object)
-    return pd.Series([*map(as_text, spelled)], cells.index, "string").mask(cells.isna().to_numpy())
+    return pd.Series([as_text(cell, decimal) for cell in spelled], cells.index, "string").mask(cells.isna().to_numpy())
 
 
 def _index_as_text(index: pd.Index, columns: pd.Index) -> pd.Index:

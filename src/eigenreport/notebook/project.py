@@ -34,6 +34,7 @@ class Project:
         self.results = folder / "results" / self.name
         self._frames: dict[str, bytes] = {}
         self._features: list[str] = []  # a Boolean column among them is saved as 0 and 1
+        self._decimal = "."
 
     def write(self, table: Any, settings: Settings) -> None:
         """Write the config and any frames. Nothing is written if the settings or the folder are refused."""
@@ -88,15 +89,16 @@ class Project:
         frame, is_pandas = None if _is_path(table) else frame_of(table), isinstance(table, pd.DataFrame)
         given = given if frame is None else with_column_names(frame, given)
         self._features = as_list(_plain(given.get("features")))
+        self._decimal = _decimal_in(given, ".")
         tables = {key: self._entry(given[key], with_row_numbers=False) for key in SHEETS if key in given}
         if isinstance(given.get("predict"), Mapping):
             tables["predict"] = {name: self._entry(own, "id" not in given) for name, own in given["predict"].items()}
         settings = {key: _plain(value, key in ("rows", "filter")) for key, value in (given | tables).items()}
         if frame is None:
-            return {"source": self._source(table, False)} | settings
+            return {"source": self._source(table, False, self._decimal)} | settings
         read = settings["read"] if isinstance(settings.get("read"), Mapping) else {}
         has_other_ids = "id" in settings or "samples" in settings or read.get("transpose") or read.get("long")
-        source = self._source(frame, is_pandas and not has_other_ids)
+        source = self._source(frame, is_pandas and not has_other_ids, self._decimal)
         return {"source": source} | with_categories(frame, settings, is_pandas)
 
     def _entry(self, given: Any, with_row_numbers: bool) -> Any:
@@ -104,23 +106,28 @@ class Project:
         entry = dict(given) if isinstance(given, Mapping) else {"source": given}
         if (table := entry.get("source")) is not None:
             is_numbered = with_row_numbers and isinstance(table, pd.DataFrame) and not {"id", "samples"} & set(entry)
-            entry["source"] = self._source(table, is_numbered)
+            entry["source"] = self._source(table, is_numbered, _decimal_in(entry, self._decimal))
         return entry | {key: self._entry(entry[key], False) for key in SHEETS if key in entry}
 
-    def _source(self, table: Any, with_row_numbers: bool) -> Any:
+    def _source(self, table: Any, with_row_numbers: bool, decimal: str) -> Any:
         """Where the workflow, which runs in the folder, finds a table."""
         if not _is_path(table):
-            content = parquet_of(frame_of(table), with_row_numbers, self._features)
+            content = parquet_of(frame_of(table), with_row_numbers, self._features, decimal)
             self._frames[name := FRAME.format(hashlib.sha256(content).hexdigest())] = content
             return name
         if isinstance(table, list | tuple):
-            return [self._source(own, with_row_numbers) for own in table]
+            return [self._source(own, with_row_numbers, decimal) for own in table]
         if not (source := os.fspath(table)) or is_remote(source):
             return source
         path = Path(source).expanduser()
         whole = path.parent.resolve() / path.name
         is_near = not path.is_absolute() and whole.drive == self.folder.drive  # then the two can be moved together
         return with_slashes(os.path.relpath(whole, self.folder) if is_near else str(whole))
+
+
+def _decimal_in(settings: Mapping[str, Any], inherited: str) -> str:
+    read = settings.get("read")
+    return str(read.get("decimal") or inherited) if isinstance(read, Mapping) else inherited
 
 
 def _is_path(table: Any) -> bool:

@@ -146,9 +146,9 @@ def _with_flags(settings: Mapping[str, Any], program: str, headings: Headings) -
     return {**settings, "filter": {**given, "drop": {**flags, **given.get("drop", {})}}}
 
 
-def open_frame(frame: pd.DataFrame, features: Sequence[int] = ()) -> OpenTable:
+def open_frame(frame: pd.DataFrame, features: Sequence[int] = (), decimal: str = ".") -> OpenTable:
     """Open a data frame as a table, whose columns at the positions `features` will be read as numbers."""
-    source = FrameTable(frame, features)
+    source = FrameTable(frame, features, decimal)
     names = source.own_names or []
     if (repeated := pd.Index(names).duplicated()).any():
         raise Refusal(f"The table repeats the column {listing(pd.Index(names)[repeated])}. Rename one.")

@@ -105,7 +105,13 @@ def read_sheet(
         grids, sha256 = list(table.grids()), checksum(file)
     if not grids:
         raise Refusal("It has no rows.")
-    columns = {name: pa.concat_arrays([grid.names(at) for grid in grids]) for at, name in enumerate(table.names)}
+
+    def cells(grid: Grid, at: int) -> pa.Array:
+        """Stored numbers are spelled with the mark that will read them again."""
+        is_stored = pa.types.is_floating(grid.columns[at].type) and at not in grid.value_labels
+        return pc.replace_substring(grid.names(at), ".", read["decimal"]) if is_stored else grid.names(at)
+
+    columns = {name: pa.concat_arrays([cells(grid, at) for grid in grids]) for at, name in enumerate(table.names)}
     return columns, table.source.id_name, sha256
 
 

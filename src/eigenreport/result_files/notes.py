@@ -32,7 +32,8 @@ def versions_in(notes: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     for note in notes:
         for library, version in note["versions"].items():
             seen.setdefault(library, {})[version] = None
-    return {library: " and ".join(versions) for library, versions in seen.items()}
+    order = ["eigenreport", "Python", "snakemake", *LIBRARIES.values()]
+    return {library: " and ".join(seen[library]) for library in order if library in seen}
 
 
 def warnings_in(notes: Iterable[Mapping[str, Any]]) -> list[str]:

@@ -59,16 +59,18 @@ def holds_numbers(column: pd.Series, numbers: NumberFormat) -> bool:
     return any(map(looks_numeric, cells))
 
 
-def as_text(value: object) -> str:
-    """Spell a label or an id as a file would, so that 1.0 is "1"."""
-    return tidy(str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value))
+def as_text(value: object, decimal: str = ".") -> str:
+    """Spell a cell as a file with that `decimal` mark would, so that 1.0 is "1"."""
+    is_float = isinstance(value, float | np.floating)
+    return str(value).removesuffix(".0").replace(".", decimal) if is_float else tidy(str(value))
 
 
 class FrameTable(Source):
     """A DataFrame as a source of cells. Numeric features stay numbers; all else becomes text."""
 
-    def __init__(self, frame: pd.DataFrame, features: Sequence[int]) -> None:
-        self.frame, self.features, self.places = frame, set(features), Places("row", {})
+    def __init__(self, frame: pd.DataFrame, features: Sequence[int], decimal: str = ".") -> None:
+        """A feature's numbers among text are spelled with the `decimal` mark that will read that text."""
+        self.frame, self.features, self.decimal, self.places = frame, set(features), decimal, Places("row", {})
         self.description, self.own_names = {}, [tidy(str(name)) for name in frame.columns.tolist()]
         self.value_labels: dict[int, dict[str, str]] = {}
 
@@ -84,7 +86,7 @@ class FrameTable(Source):
 
     def _grid(self, start: int, rows: int) -> Grid:
         block = self.frame.iloc[start : start + rows]
-        columns = [_cells(column, at in self.features) for at, (_, column) in enumerate(block.items())]
+        columns = [_cells(column, at in self.features, self.decimal) for at, (_, column) in enumerate(block.items())]
         return Grid(columns, np.arange(start, start + len(block)) + 1, self.value_labels)
 
 
@@ -96,8 +98,9 @@ def refuse_too_many_cells(cells: int, kind: str) -> None:
         )
 
 
-def _cells(column: pd.Series, is_feature: bool) -> pa.Array:
+def _cells(column: pd.Series, is_feature: bool, decimal: str) -> pa.Array:
     if is_feature and column.dtype.kind in "iufb":
         return pa.array(column.to_numpy(float, na_value=np.nan), from_pandas=True)
     codes, kinds = pd.factorize(column)
-    return pa.array([*map(as_text, kinds), ""], pa.string()).take(codes % (len(kinds) + 1))
+    spelled = [as_text(kind, decimal if is_feature else ".") for kind in kinds]
+    return pa.array([*spelled, ""], pa.string()).take(codes % (len(kinds) + 1))
