@@ -93,7 +93,7 @@ class Units:
         """
         classes = self.codes.max() + 1
         size = max(1, BATCH_CELLS // (classes * max(*residuals.shape, classes)))
-        weighted = residuals * np.sqrt(self.model.weights)[:, None]
+        weighted = residuals * np.sqrt(self.model.weights)[:, None] if self._has_weights else residuals
         # Where every level keeps its mix of classes, the contrasts of all labellings have the same lengths.
         is_balanced = self.shuffles.scheme.is_exact and not self.design.slopes and not self._has_weights
         shared = self._roots(self.codes[None], span) if is_balanced else None
