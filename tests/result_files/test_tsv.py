@@ -23,7 +23,8 @@ def test_a_cell_in_quotes_changes_no_other_cell(name, written):
     assert stream.getvalue().decode() == f"{written}\t1\t0.30000000000000004\ttrue\nplain\t2\t\tfalse\n"
 
 
-def test_every_number_of_a_whole_table_is_read_back_exactly(tmp_path):
+def test_every_number_of_a_whole_table_is_read_back_exactly(tmp_path, monkeypatch):
+    monkeypatch.setattr(tsv, "CELLS_AT_A_TIME", 100)
     random = np.random.default_rng(0)
     values = random.normal(size=(50, 4)) * 10.0 ** random.integers(-300, 300, (50, 4))
     values[:2] = [[np.nan, np.inf, -np.inf, 5e-324], [0, 1, 1e22, 0.1 + 0.2]]

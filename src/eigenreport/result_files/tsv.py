@@ -12,21 +12,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+CELLS_AT_A_TIME = 500_000
 NEEDS_QUOTES = '[\t\n\r"]'
 UNQUOTED = pyarrow.csv.WriteOptions(include_header=False, batch_size=8192, delimiter="\t", quoting_style="none")
 
 
 def write_table(path: str | Path, header: Sequence[str], pieces: Sequence[Any]) -> None:
     """Write a whole table. Each of its `pieces` is one column (n,), or several (n, k)."""
+    frames, step = list(map(pd.DataFrame, pieces)), max(1, CELLS_AT_A_TIME // len(header))
     with open(path, "wb") as stream:
         write_header(stream, header)
-        if pieces and len(pieces[0]):
-            _write_lines(stream, list(map(_cells_by_row, pieces)))
+        for start in range(0, len(frames[0]) if frames else 0, step):
+            _write_lines(stream, [_cells_by_row(frame.iloc[start : start + step]) for frame in frames])
 
 
-def _cells_by_row(piece: Any) -> pa.Array:
+def _cells_by_row(frame: pd.DataFrame) -> pa.Array:
     """Each row's cells as one text. They are spelled all at once, so that a table's width costs nothing."""
-    frame = pd.DataFrame(piece)
     if set(frame.dtypes) == {np.dtype(float)}:
         cells = pa.array(frame.to_numpy().ravel()).cast(pa.string())
     else:
@@ -58,7 +59,7 @@ def columns_at(path: str | Path, positions: np.ndarray) -> dict[str, list[str]]:
 
 def write_header(stream: BinaryIO, names: Sequence[str]) -> None:
     """Start a table that `write_rows` goes on with."""
-    _write_lines(stream, [_cells_by_row(np.array([names], object))])
+    _write_lines(stream, [_cells_by_row(pd.DataFrame(np.array([names], object), dtype=object))])
 
 
 def write_rows(stream: BinaryIO, columns: Sequence[pa.Array | np.ndarray]) -> None:
