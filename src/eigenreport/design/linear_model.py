@@ -23,11 +23,8 @@ Batches = Callable[[], Iterable[tuple[Any, Array]]]
 
 def indicators(factors: Sequence[Array], rows: int) -> Any:
     """Build a sparse 0/1 matrix with a column for each level of each factor (rows,)."""
-    starts = np.cumsum([0, *(int(factor.max()) + 1 for factor in factors)])
-    columns = (np.array(factors, int).reshape(-1, rows).T + starts[:-1]).ravel()
-    return scipy.sparse.csr_array(
-        (np.ones(columns.size), columns, np.arange(rows + 1) * len(factors)), (rows, starts[-1])
-    )
+    columns = [scipy.sparse.csr_array((np.ones(rows), (np.arange(rows), factor))) for factor in factors]
+    return scipy.sparse.hstack([scipy.sparse.csr_array((rows, 0)), *columns], format="csr")
 
 
 def as_columns(slopes: Sequence[Array], rows: int) -> Any:
@@ -39,7 +36,7 @@ def as_columns(slopes: Sequence[Array], rows: int) -> Any:
 def level_means(values: Array, levels: Array, weights: Array | None = None) -> Array:
     """Give the mean (L, p) of the `values` (n, p) at each of the `levels` (n,), which are numbered without gaps."""
     weights = np.ones(len(levels)) if weights is None else weights
-    members = scipy.sparse.csc_array((weights, levels, np.arange(len(levels) + 1)))
+    members = scipy.sparse.csr_array((weights, (levels, np.arange(len(levels)))))
     return members @ values / np.bincount(levels, weights)[:, None]
 
 

@@ -13,6 +13,7 @@ from eigenreport.base import limits
 from eigenreport.base.messages import Refusal
 from eigenreport.base.spelling import listing, quoted
 from eigenreport.reading.cells.grid import Grid, Layout, Places, Record, Source, head_of
+from eigenreport.reading.formats.frames import as_text
 from eigenreport.reading.formats.sheet_size import Range, excel_cells, ods_survey
 from eigenreport.reading.names import Names
 
@@ -52,7 +53,7 @@ class WorkbookSheet(Source):
 
     def _text(self, cell: object) -> str:
         if isinstance(cell, float):  # a class typed as 1 is stored as 1.0
-            return repr(cell).removesuffix(".0").replace(".", self.decimal)
+            return as_text(cell, self.decimal)
         return str(cell).upper() if isinstance(cell, bool) else str(cell)
 
     def grids(self, layout: Layout) -> Iterator[Grid]:
