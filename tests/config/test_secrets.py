@@ -18,7 +18,7 @@ import pandas as pd
 import pytest
 import yaml
 from helpers import DATA, as_csv, gaussian_classes, read_tsv, snakemake
-from in_process import run_here, without_jobs
+from in_process import run_here
 
 from eigenreport.base.messages import Refusal
 from eigenreport.cli import main
@@ -108,7 +108,6 @@ def test_a_run_uses_the_secrets_and_shows_none(served, tmp_path):
         "annotations": {"source": served("features.csv")},
         "predict": {"new": {"source": served("rows.csv", "&part=2"), "samples": served("samples.csv")}},
         "label": "class",
-        "figures": {"formats": ["svg"], "dpi": 50},
     }
     Path("config.yaml").write_text(yaml.safe_dump({"datasets": {"study": study}}))
     options = [
@@ -118,10 +117,10 @@ def test_a_run_uses_the_secrets_and_shows_none(served, tmp_path):
         f"datasets={{study: {{predict: {{more: '{served('moved.csv')}'}}}}}}",
     ]
     # The jobs that need a secret run as processes of their own, which must find it.
-    console = snakemake(tmp_path, "results/study/predictions/more.tsv", "--printshellcmds", *options)
-    console += run_here(tmp_path, "--printshellcmds", *options) + without_jobs(
-        tmp_path, "--report", "all.zip", *options
-    )
+    predictions = [f"results/study/predictions/{name}.tsv" for name in ("new", "more")]
+    console = snakemake(tmp_path, *predictions, "--printshellcmds", *options)
+    console += run_here(tmp_path, "--printshellcmds", *options)
+    console += snakemake(tmp_path, "--report", "all.zip", *options)
     assert len(read_tsv("results/study/pca/scores.tsv")) == 40
     assert [len(read_tsv(f"results/study/predictions/{name}.tsv")) for name in ("new", "more")] == [15, 40]
     assert "/rows.csv" in Path("results/study/report.html").read_text("utf-8")

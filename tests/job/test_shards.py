@@ -187,10 +187,10 @@ def test_folds_that_are_spread_over_a_cluster_give_the_same_bytes(tmp_path):
     refitted = {"transform": ["pqn"], "validation": {"folds": 7}}  # each fold learns its own medians
     write_config(plain, {"study": {"source": "table.csv", "label": "class", **refitted}})
     make_results(plain, "results/study/lda/variance.tsv")
-    spread, scatter = shutil.copytree(plain, tmp_path / "spread"), ("--set-scatter", "folds=2")
+    spread, scatter = shutil.copytree(plain, tmp_path / "spread"), ("--set-scatter", "folds=3")
 
     jobs = on_a_cluster(spread, "results/study/lda/accuracy.json", *scatter)
-    assert jobs == ["cross_validate", *2 * ["share_of_folds"]]
+    assert jobs == ["cross_validate", *3 * ["share_of_folds"]]
     make_results(spread, "results/study/lda/held_out.tsv", *scatter)
     make_results(plain, "results/study/lda/held_out.tsv")
     found, wanted = (contents(folder / "results/study/lda") for folder in (spread, plain))

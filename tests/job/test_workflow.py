@@ -94,6 +94,17 @@ def test_output_for_machines_stands_alone(rerun):
     assert printed.stdout.startswith("output_file\t") and "Verdict" not in printed.stdout + printed.stderr
 
 
+def without_loaded_libraries(results):
+    """A job's notes list those that its process had loaded, and `iris_run` had one process for all its jobs."""
+    files = contents(results)
+    for name, content in files.items():
+        if "cache/notes/" in name:
+            files[name] = json.loads(content) | {"versions": None}
+        elif ".receipts/" in name:
+            files[name] = re.sub(rb'("cache/notes/[^"]*": )"\w+"', rb"\1", content)  # the notes' checksums
+    return files
+
+
 def test_the_command_in_an_empty_folder_gives_the_same_bytes(iris_run, tmp_path):
     # Also from a Python whose path holds what a shell or Snakemake might misread.
     (home := tmp_path / "my {env} <1>").symlink_to(sys.prefix)
@@ -103,11 +114,8 @@ def test_the_command_in_an_empty_folder_gives_the_same_bytes(iris_run, tmp_path)
         lines = [line for line in lines if not line.endswith(" steps done")]  # a slower machine prints more of these
         assert lines[-1] == f"Report: {tmp_path / 'results/iris/report.html'}" and len(lines) < 10
         assert "Iris example" in lines[-3] and "eigenreport init" in lines[-2] and "98.0%" in lines[-4]
-    ours, theirs = contents(tmp_path / "results"), contents(iris_run / "results")
-    # A job's notes list the libraries that its process had loaded, and `iris_run` had one process for all.
-    noting = {".receipts", "notes"}
-    differing = [name for name in theirs if ours[name] != theirs[name] and Path(name).parent.name not in noting]
-    assert set(ours) == set(theirs) and differing == []
+    ours, theirs = (without_loaded_libraries(folder / "results") for folder in (tmp_path, iris_run))
+    assert [name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name)] == []
 
 
 FROM_THE_PCA = {"pca", "outliers", "pca_intervals", "pca_statistics", "diff", "model", "predict", "workbook"}
